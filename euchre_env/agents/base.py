@@ -1,0 +1,74 @@
+"""What an agent is."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from euchre_env.engine.action import ACTIONS, Action
+from euchre_env.engine.chance import MAX_SEED, resolve_seed
+from euchre_env.engine.rules import Rules
+from euchre_env.engine.state import Array
+from euchre_env.engine.view import View, ViewBatch
+from euchre_env.errors import EuchreError
+
+
+class Assessment(NamedTuple):
+    """An agent's opinion of one move."""
+
+    probability: float
+    value: float | None  # expected points for the hand, if the agent estimates them
+
+
+class Agent:
+    """A player. Write `act`, or `act_batch` to decide many games at once; each supplies the other.
+
+    Draw any randomness from `self.rng`, so that a seed repeats a result.
+    """
+
+    sees_all_cards = False  # if set, views show every card, and every report says so
+
+    def __init__(self, rules: Rules | str = "four_player", seed: int | None = None) -> None:
+        self.rules = Rules.parse(rules)
+        self.rng = np.random.default_rng(resolve_seed(seed))
+
+    def act(self, view: View) -> Action | int | str:
+        """One of `view.legal_actions`, or its number or text."""
+        if not plays_batches(self):
+            raise NotImplementedError(f"{type(self).__name__} must define act or act_batch")
+        require_turn(view)
+        return ACTIONS[self.act_batch(ViewBatch.of([view]))[0]]
+
+    def act_batch(self, views: ViewBatch) -> Array:
+        """An action number for each view."""
+        return np.array([Action.parse(self.act(view)) for view in views], np.int64)
+
+    def analyse(self, view: View) -> dict[Action, Assessment]:
+        """Each legal move's probability and value. By default, only the move that `act` makes."""
+        choice = Action.parse(self.act(view))
+        return {move: Assessment(float(move == choice), None) for move in view.legal_actions}
+
+
+def plays_batches(agent: Any) -> bool:
+    """Whether an agent has an `act_batch` of its own."""
+    return getattr(type(agent), "act_batch", Agent.act_batch) is not Agent.act_batch
+
+
+def sees_all_cards(agent: Any) -> bool:
+    """Any object with `act` is an agent, so the declaration may be missing."""
+    return bool(getattr(agent, "sees_all_cards", False))
+
+
+def require_turn(view: View) -> None:
+    if view.turn != view.seat:
+        reason = "the hand is over" if view.turn is None else f"seat {view.turn} is to move"
+        raise EuchreError(f"Seat {view.seat} cannot act: {reason}. Pass game.view(game.seat).")
+
+
+def draw_key(agent: Agent) -> int:
+    """A key for compiled code, from the agent's random stream."""
+    return int(agent.rng.integers(MAX_SEED))
+
+
+def actions_for(agent: Any, views: ViewBatch) -> Array:
+    """`act_batch`, for any object with `act`."""
+    return agent.act_batch(views) if plays_batches(agent) else Agent.act_batch(agent, views)

@@ -1,0 +1,103 @@
+"""Turning views into a network's inputs, and its outputs back into actions."""
+
+from functools import cached_property
+
+import numpy as np
+
+from euchre_env.agents.features import (
+    CHART,
+    feature_layout,
+    hidden_layout,
+    output_count,
+    write_features,
+)
+from euchre_env.agents.hidden_features import write_hidden_features
+from euchre_env.engine.cards import NONE, NUM_ACTIONS
+from euchre_env.engine.face_up import Workspace
+from euchre_env.engine.game import Game
+from euchre_env.engine.rules import Rules, record_of
+from euchre_env.engine.state import Array
+from euchre_env.engine.view import ViewBatch, critic_rows, records_of
+from euchre_env.errors import EuchreError, one_of
+from euchre_env.plugins import build, describe, load_class
+
+
+class Encoder:
+    """The plain observation, with one output for each action. Override `features` to change it."""
+
+    def __init__(self, rules: Rules) -> None:
+        self.rules = rules
+
+    def features(self, views: ViewBatch) -> Array:
+        """`[views, size]`: what the policy sees."""
+        return views.observation()
+
+    def encode(self, views: ViewBatch) -> tuple[Array, Array]:
+        """The features, and `[views, outputs]`: each output's action, or -1 if it is illegal."""
+        actions = np.where(views.action_mask(), np.arange(NUM_ACTIONS, dtype=np.int8), NONE)
+        return np.asarray(self.features(views), np.float32), actions
+
+    def hidden(self, views: ViewBatch) -> Array:
+        """`[views, size]`: what only a critic sees, from views that show all cards."""
+        return critic_rows(self.rules, records_of(views), views.seat).astype(np.float32)
+
+
+class RelativeEncoder(Encoder):
+    """Suits in order from trump, and cards by their rank among those still in play."""
+
+    def features(self, views: ViewBatch) -> Array:
+        return self.encode(views)[0]
+
+    def encode(self, views: ViewBatch) -> tuple[Array, Array]:
+        layout = feature_layout(views.rules)
+        rows = np.zeros((len(views), layout.size), np.float32)
+        actions = np.full((len(views), output_count(views.rules)), NONE, np.int8)
+        record, chart = record_of(views.rules), np.zeros(1, CHART)[0]
+        write_features(record, layout.offsets, records_of(views), chart, rows, actions)
+        return rows, actions
+
+    def hidden(self, views: ViewBatch) -> Array:
+        layout = hidden_layout(views.rules)
+        rows = np.zeros((len(views), layout.size), np.float32)
+        record, chart = record_of(views.rules), np.zeros(1, CHART)[0]
+        write_hidden_features(record, layout.offsets, records_of(views), chart, self._work, rows)
+        return rows
+
+    @cached_property
+    def _work(self) -> Workspace:
+        # The longer games would spend more on the solver than on the network.
+        return Workspace.new(exact_tricks={2: 4, 6: 3}.get(self.rules.seats, self.rules.tricks))
+
+
+ENCODERS = {"relative": RelativeEncoder, "observation": Encoder}
+
+
+def make_encoder(name: str, rules: Rules) -> Encoder:
+    """A built-in encoder, or a user's, checked on a pair of views."""
+    if ":" not in name:
+        return ENCODERS[one_of("encoder", name, ENCODERS)](rules)
+    encoder = build(f"the encoder {name}", load_class("encoder", name), {"rules": rules}, {})
+    if not isinstance(encoder, Encoder):
+        raise EuchreError(f"The encoder {name} must be a subclass of euchre_env.agents.Encoder.")
+    try:
+        features, _ = encoder.encode(opening_views(rules))
+    except Exception as error:
+        raise EuchreError(f"The encoder {name} raised {describe(error)}") from error
+    if features.ndim != 2 or len(features) != 2:
+        raise EuchreError(
+            f"The encoder {name} must return shape (views, size), "
+            f"but gave {features.shape} for 2 views."
+        )
+    return encoder
+
+
+def measure(encoder: Encoder) -> tuple[int, int]:
+    """How many inputs and outputs a network needs for this encoder."""
+    features, actions = encoder.encode(opening_views(encoder.rules))
+    return features.shape[1], actions.shape[1]
+
+
+def opening_views(rules: Rules, all_cards: bool = False) -> ViewBatch:
+    """Two views to try an encoder on."""
+    games = Game(rules, seed=0), Game(rules, seed=1)
+    return ViewBatch.of([game.view(game.seat, all_cards=all_cards) for game in games])

@@ -1,0 +1,63 @@
+"""What a critic is told beyond the policy's features: the other hands, and the face-up result."""
+
+from euchre_env.agents.features import Chart, draw_chart, mark_slots
+from euchre_env.engine.bits import count, last
+from euchre_env.engine.cards import CALL, SUIT_CARDS, weakest
+from euchre_env.engine.face_up import Workspace, play_out
+from euchre_env.engine.jit import compiled, kernel
+from euchre_env.engine.knowledge import conceal
+from euchre_env.engine.layout import Offsets
+from euchre_env.engine.moves import legal_moves, make_move
+from euchre_env.engine.scoring import hand_reward
+from euchre_env.engine.seats import clockwise, is_making
+from euchre_env.engine.state import DISCARD, NAME_TRUMP, PLAY, Array, RulesRecord, State
+
+
+@kernel
+def write_hidden_features(
+    rules: RulesRecord, at: Offsets, views: Array, chart: Chart, work: Workspace, rows: Array
+) -> None:
+    """Fill `rows`, which start as zeros, from views that show all cards."""
+    for index in range(len(views)):
+        view, row = views[index], rows[index]
+        work.states[0] = view
+        conceal(rules, work.states[0], view.viewer, False)
+        draw_chart(rules, work.states[0], chart)  # the same slots as the policy's
+        write_hands(rules, at, view, chart, row)
+        work.states[0] = view
+        write_face_up_result(rules, at, work.states[0], chart.trump, work, row)
+
+
+@compiled
+def write_hands(rules: RulesRecord, at: Offsets, view: State, chart: Chart, row: Array) -> None:
+    slots = rules.deck_size + 1
+    for seat in range(rules.seats):
+        place = clockwise(view.viewer, seat, rules.seats)
+        for pile in range(rules.piles):
+            if not view.played >> view.tops[seat, pile] & 1:
+                row[at.face_down + place * slots + chart.slot[view.bottoms[seat, pile]]] = 1
+        if place and not view.sitting_out >> seat & 1:
+            mark_slots(row, at.hands + (place - 1) * slots, chart, view.hands[seat])
+            for suit in range(4):
+                length = count(view.hands[seat] & SUIT_CARDS[chart.trump, suit])
+                row[at.lengths + (place - 1) * 4 + chart.lane[suit]] = length / 2
+
+
+@compiled
+def write_face_up_result(
+    rules: RulesRecord, at: Offsets, state: State, trump: int, work: Workspace, row: Array
+) -> None:
+    """Solve the hand. Before the play, suppose that the seat calls and nobody goes alone."""
+    me = state.viewer
+    while state.phase < PLAY:
+        legal = legal_moves(rules, state)
+        if state.phase <= NAME_TRUMP:
+            make_move(rules, state, CALL + trump)
+        else:
+            make_move(rules, state, weakest(legal, trump) if state.phase == DISCARD else last(legal))
+    play_out(rules, state, work)
+    side = rules.tricks + 1 if is_making(rules, state, me) else 0
+    row[at.tricks + side + state.tricks[rules.team[state.maker]]] = 1
+    for team in range(rules.teams):
+        place = clockwise(rules.team[me], team, rules.teams)
+        row[at.rewards + place] = hand_reward(rules, state, team) / rules.majority

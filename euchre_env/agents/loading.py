@@ -1,0 +1,75 @@
+"""From the text that names an agent to the agent."""
+
+from functools import partial
+from importlib.metadata import entry_points
+from pathlib import Path
+from typing import Any
+
+from euchre_env.agents.base import Agent, plays_batches
+from euchre_env.agents.policy import load_policy
+from euchre_env.engine.chance import resolve_seed
+from euchre_env.engine.rules import Rules
+from euchre_env.errors import EuchreError, unknown
+from euchre_env.plugins import build, load_class
+from euchre_env.specs import parse_spec
+
+PLUGIN_GROUP = "euchre_env.agents"
+POLICY_FILE = "policy.safetensors"
+BUILT_IN = {
+    "random": "baselines:RandomAgent",
+    "simple": "baselines:SimpleAgent",
+    "heuristic": "baselines:HeuristicAgent",
+    "pimc": "pimc:PimcAgent",
+    "oracle": "pimc:OracleAgent",
+    "ismcts": "ismcts:IsmctsAgent",
+    "split": "split:SplitAgent",
+    "openspiel": "openspiel:OpenSpielAgent",
+}
+
+
+def make_agent(
+    spec: str | Path, rules: Rules | str = "four_player", seed: int | None = None, **options: Any
+) -> Agent:
+    """Create an agent from its name, a weights file, `file.py:Class` or `module:Class`.
+
+    Options follow a colon, as in `pimc:deals=200`, or are passed as keywords.
+    """
+    name, written = parse_spec(str(spec))
+    return instantiate(name, _find(name), Rules.parse(rules), seed, written | options)
+
+
+def instantiate(
+    name: str, factory: Any, rules: Rules, seed: int | None, options: dict[str, Any]
+) -> Agent:
+    """Call a class or function with those of `rules` and `seed` that it takes."""
+    seed = resolve_seed(seed)
+    agent = build(f"the agent {name}", factory, {"rules": rules, "seed": seed}, options)
+    if not plays_batches(agent) and getattr(type(agent), "act", Agent.act) is Agent.act:
+        raise EuchreError(f"The agent {name} needs a method act(self, view) that returns a move.")
+    if isinstance(agent, Agent) and not hasattr(agent, "rng"):
+        # Its own __init__ did not call the base class's.
+        vars(agent).update(vars(Agent(rules, seed)) | vars(agent))
+    return agent
+
+
+def _find(name: str) -> Any:
+    if name.lower() in BUILT_IN:
+        return load_class("agent", f"{__package__}.{BUILT_IN[name.lower()]}")
+    path = Path(name).expanduser()
+    if path.suffix.lower() == ".py":
+        raise EuchreError(f"Name the class too, as in {name}:MyAgent.")
+    if path.suffix.lower() == ".safetensors" or path.is_file():
+        return partial(load_policy, path)
+    if (path / POLICY_FILE).is_file():
+        return partial(load_policy, path / POLICY_FILE)
+    if name.partition(":")[0].lower() in BUILT_IN:
+        raise EuchreError(f"Cannot read {name!r}. Write options as name:key=value.")
+    if ":" in name:
+        return load_class("agent", name)
+    plugins = {plugin.name: plugin.value for plugin in entry_points(group=PLUGIN_GROUP)}
+    if name in plugins:
+        return load_class("agent", plugins[name])
+    raise EuchreError(
+        f"{unknown('agent', name, [*BUILT_IN, *plugins])} "
+        "An agent can also be a weights file, a run's folder, file.py:Class or module:Class."
+    )

@@ -1,0 +1,84 @@
+"""The policy file: a network's weights, and what it was made for. Reading one runs no code."""
+
+import json
+import warnings
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import numpy as np
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save
+
+from euchre_env.engine.rules import Rules
+from euchre_env.engine.state import Array
+from euchre_env.errors import EuchreError
+from euchre_env.system import replacing
+
+FORMAT_VERSION = 1
+MAX_BYTES = 2**30
+_KEY = "euchre_env"  # a single key keeps the file's bytes the same from run to run
+
+
+@dataclass(frozen=True)
+class PolicyCard:
+    """What the weights are for. A custom `encoder` or `network` is recorded by class name only."""
+
+    rules: str
+    encoder: str
+    network: str
+    inputs: int
+    hidden: list[int]
+    outputs: int
+    algorithm: str
+    hands: int
+
+
+def write_policy(path: Path, card: PolicyCard, tensors: dict[str, Array]) -> None:
+    header = json.dumps({"format": FORMAT_VERSION, **asdict(card)})
+    with replacing(path) as partial:
+        partial.write_bytes(save(tensors, {_KEY: header}))
+
+
+def read_policy(path: Path, rules: Rules) -> tuple[PolicyCard, dict[str, Array]]:
+    """Read weights that can play under `rules`."""
+    if not path.is_file():
+        raise EuchreError(f"There is no weights file {path}. Check the path.")
+    if path.stat().st_size > MAX_BYTES:
+        raise EuchreError(f"{path} is over the 1 GiB limit for a weights file.")
+    try:
+        with safe_open(path, "numpy") as file:
+            card = _read_card(path, (file.metadata() or {}).get(_KEY))
+            tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+    except (SafetensorError, TypeError) as error:
+        raise EuchreError(
+            f"{path} is truncated, or is not a weights file ({error}). "
+            "Copy policy.safetensors from the run's folder again."
+        ) from None
+    if not all(np.isfinite(tensor).all() for tensor in tensors.values()):
+        raise EuchreError(f"{path} holds weights that are not finite. Use an earlier policy.")
+    _check_game(path, Rules.parse(card.rules), rules)
+    return card, tensors
+
+
+def _read_card(path: Path, text: str | None) -> PolicyCard:
+    try:
+        header = json.loads(text or "")
+        version = int(header.pop("format"))
+        if version <= FORMAT_VERSION:
+            return PolicyCard(**header)
+    except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
+        raise EuchreError(
+            f"{path} does not say which Euchre game and network it is for. "
+            "Use a policy.safetensors that `euchre train` wrote."
+        ) from None
+    raise EuchreError(f"{path} is in format {version}, which is newer. Upgrade euchre-env.")
+
+
+def _check_game(path: Path, trained: Rules, rules: Rules) -> None:
+    if trained.seats != rules.seats:
+        raise EuchreError(
+            f"{path} was trained for {trained} ({trained.seats} players) and cannot play "
+            f"{rules} ({rules.seats}). Set the rules to {trained}, or train for {rules}."
+        )
+    if trained != rules:
+        warnings.warn(f"{path} was trained for {trained}, and is playing {rules}.", stacklevel=1)

@@ -1,0 +1,7 @@
+"""Measuring agents against each other on duplicate deals."""
+
+from euchre_env.arena.contest import evaluate
+from euchre_env.arena.player import AgentError
+from euchre_env.arena.result import Result
+
+__all__ = ["AgentError", "Result", "evaluate"]

@@ -1,0 +1,59 @@
+"""95% intervals. A sample is always one deal or match, averaged over its rotations."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from euchre_env.engine.state import Array
+
+ALPHA = 0.05
+
+
+class Estimate(NamedTuple):
+    mean: float
+    ci95: float | None  # the half-width; None for a single sample
+
+    def __str__(self) -> str:
+        return f"{self.mean:+.3f}" + ("" if self.ci95 is None else f" ± {self.ci95:.3f}")
+
+
+def mean_interval(samples: Array) -> Estimate:
+    """Student's t interval, for a number of samples fixed in advance."""
+    from scipy.special import stdtrit  # slow to import, and workers never need it
+
+    if len(samples) < 2:
+        return Estimate(float(samples.mean()), None)
+    error = samples.std(ddof=1) / np.sqrt(len(samples))
+    return Estimate(float(samples.mean()), float(stdtrit(len(samples) - 1, 1 - ALPHA / 2) * error))
+
+
+def ratio_interval(points: Array, hands: Array) -> Estimate:
+    """Total points over total hands, by the delta method, as matches differ in length."""
+    ratio = points.sum() / hands.sum()
+    return Estimate(float(ratio), mean_interval((points - ratio * hands) / hands.mean()).ci95)
+
+
+def anytime_interval(samples: Array, low: float, high: float) -> Estimate:
+    """An interval that holds however often it is looked at, for samples from `low` to `high`.
+
+    A gambler who stakes a share b of their wealth on each sample x exceeding m multiplies it by
+    1 + b (x - m). If m is the true mean the game is fair, so by Ville's inequality the wealth
+    ever reaches 2 / ALPHA with a chance of ALPHA / 2 at most. Any m at which it has is ruled out,
+    and likewise for bets the other way. Wealth is split evenly over a range of stakes.
+    """
+    values, counts = np.unique(samples, return_counts=True)
+    stakes = 0.98 / (high - low) * 0.5 ** np.arange(9)
+    mean = float(samples.mean())
+
+    def distance_to_limit(direction: int) -> float:
+        kept, doubted = mean, low if direction > 0 else high
+        for _ in range(40):
+            middle = (kept + doubted) / 2
+            log_wealth = np.log1p(np.outer(stakes, direction * (values - middle))) @ counts
+            if np.logaddexp.reduce(log_wealth) - np.log(len(stakes)) >= np.log(2 / ALPHA):
+                doubted = middle
+            else:
+                kept = middle
+        return abs(doubted - mean)
+
+    return Estimate(mean, max(distance_to_limit(1), distance_to_limit(-1)))

@@ -1,0 +1,1 @@
+"""The rules of Euchre, written once as compiled functions, and the objects over them."""

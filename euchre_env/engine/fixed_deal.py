@@ -1,0 +1,102 @@
+"""Laying out a deal that the caller chose, and reading one back from a state."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any
+
+from euchre_env.engine.action import ACTIONS, Action, actions_in
+from euchre_env.engine.bits import mask_of
+from euchre_env.engine.cards import NONE
+from euchre_env.engine.rules import MAX_TARGET, Rules
+from euchre_env.engine.state import State
+from euchre_env.errors import EuchreError, IllegalActionError, whole_number
+
+
+def set_dealer(rules: Rules, state: State, dealer: Any) -> None:
+    state["dealer"] = whole_number("dealer", dealer, 0, rules.seats - 1)
+    state["seat"] = (state["dealer"] + 1) % rules.seats
+
+
+def set_score(rules: Rules, state: State, score: Any) -> None:
+    by_team = _sized("score", score, rules.teams, "numbers, one for each team")
+    points = [whole_number("A score", value, 0, 2 * MAX_TARGET) for value in by_team]
+    if max(points) >= rules.target and points.count(max(points)) == 1:
+        raise EuchreError(
+            f"At {points} a match to {rules.target} is already won. "
+            "Give a lower score or a higher target."
+        )
+    state["score"][: rules.teams] = points
+
+
+def set_cards(rules: Rules, state: State, hands: Any, upcard: Any, piles: Any) -> None:
+    """Replace the cards of a hand that was just dealt."""
+    if (upcard is not None) != (rules.bidding == "upcard"):
+        need = "Give upcard" if upcard is None else "Leave upcard out"
+        raise EuchreError(f"{need}: these rules have bidding={rules.bidding}.")
+    if (piles is not None) != bool(rules.piles):
+        need = "Give piles" if piles is None else "Leave piles out"
+        raise EuchreError(f"{need}: two players have piles on the table, and other games do not.")
+
+    dealt = []
+    for seat, hand in enumerate(_sized("hands", hands, rules.seats, "hands, one for each seat")):
+        cards = _cards(rules, f"Seat {seat}'s hand", hand, rules.hand_size)
+        state["hands"][seat] = mask_of(cards)
+        dealt += cards
+    if upcard is not None:
+        dealt += _cards(rules, "upcard", [upcard], 1)
+        state["upcard"] = dealt[-1]
+    if piles is not None:
+        for seat, row in enumerate(_sized("piles", piles, 2, "lists, one for each seat")):
+            pairs = _sized(f"Seat {seat}'s piles", row, rules.piles, "(face_down, face_up) pairs")
+            for pile, pair in enumerate(pairs):
+                dealt += _cards(rules, f"Seat {seat}'s pile {pile}", pair, 2)
+                state["bottoms"][seat, pile], state["tops"][seat, pile] = dealt[-2:]
+            state["face_up"][seat] = mask_of(state["tops"][seat])
+
+    card, times = Counter(dealt).most_common(1)[0]
+    if times > 1:
+        raise EuchreError(f"{card} is dealt {times} times, but the deck has one. Use it once.")
+
+
+def read_deal(rules: Rules, state: State) -> dict[str, Any]:
+    """The keywords of `Game.from_deal` that start this state's hand again."""
+    hands = state["hands"][: rules.seats].tolist()
+    for seat, action in zip(state["movers"].tolist(), state["moves"].tolist(), strict=True):
+        if action != NONE and ACTIONS[action].is_card:
+            hands[seat] |= 1 << action
+    elsewhere = [state["upcard"], *state["tops"].flat, *state["bottoms"].flat]
+    not_in_hand = mask_of(card for card in elsewhere if card != NONE)
+    deal: dict[str, Any] = {
+        "dealer": int(state["dealer"]),
+        "hands": [[str(card) for card in actions_in(hand & ~not_in_hand)] for hand in hands],
+    }
+    if rules.bidding == "upcard":
+        deal["upcard"] = str(ACTIONS[state["upcard"]])
+    if rules.piles:
+        deal["piles"] = [
+            [(str(ACTIONS[down]), str(ACTIONS[up])) for down, up in zip(*layers, strict=True)]
+            for layers in zip(state["bottoms"], state["tops"], strict=True)
+        ]
+    deal["score"] = (state["score"] - state["points"])[: rules.teams].tolist()
+    return deal
+
+
+def _sized(what: str, items: Any, size: int, kind: str) -> list[Any]:
+    if isinstance(items, str):
+        items = items.replace(",", " ").split()
+    found = list(items) if isinstance(items, Iterable) else [items]
+    if len(found) != size:
+        raise EuchreError(f"{what} must have {size} {kind}, not {len(found)}.")
+    return found
+
+
+def _cards(rules: Rules, what: str, items: Any, size: int) -> list[Action]:
+    try:
+        cards = [Action.parse(item) for item in _sized(what, items, size, "cards")]
+    except IllegalActionError as error:
+        raise EuchreError(f"{what}: {error}") from None
+    for card in cards:
+        if card >= rules.deck_size:
+            lowest = ACTIONS[rules.deck_size - 1].rank
+            raise EuchreError(f"{what} has '{card}', but this deck runs from {lowest} to A.")
+    return cards

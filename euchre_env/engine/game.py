@@ -1,0 +1,158 @@
+"""One match, played a move at a time."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from euchre_env.engine.action import Action, actions_in, spell
+from euchre_env.engine.chance import resolve_seed
+from euchre_env.engine.fixed_deal import read_deal, set_cards, set_dealer, set_score
+from euchre_env.engine.kernels import ALL_LEGAL, deal_next, legal_mask, play_moves, start_matches
+from euchre_env.engine.rules import Rules, record_of
+from euchre_env.engine.state import HAND_OVER, Array, new_states, states_from
+from euchre_env.engine.view import Move, View, optional, views_of
+from euchre_env.errors import EuchreError, IllegalActionError, whole_number
+
+ActionLike = Action | int | str
+_ONLY_GAME = np.zeros(1, np.int64)
+
+
+class Game:
+    """A match. It holds every card, so hand agents a `view`, never the game.
+
+    The same seed deals the same cards whatever is played. A copy or pickle plays on identically.
+    """
+
+    def __init__(self, rules: Rules | str = "four_player", seed: int | None = None) -> None:
+        self._load(Rules.parse(rules), new_states(1))
+        start_matches(self._record, self._states, resolve_seed(seed), 0)
+
+    def _load(self, rules: Rules, states: Array) -> None:
+        self.rules = rules
+        self._record = record_of(rules)
+        self._states = states
+        self._state = states[0]
+
+    @classmethod
+    def from_deal(
+        cls,
+        rules: Rules | str,
+        *,
+        dealer: int | None = None,
+        hands: Sequence[Sequence[ActionLike]] | None = None,
+        upcard: ActionLike | None = None,
+        piles: Sequence[Sequence[Sequence[ActionLike]]] | None = None,
+        score: Sequence[int] | None = None,
+        seed: int | None = 0,
+    ) -> "Game":
+        """A match whose first hand is as given. `seed` decides what is left out, and later hands.
+
+        `hands` and `piles` go by seat and `score` by team. A pile is `(face_down, face_up)`.
+        """
+        game = cls(rules, seed)
+        if dealer is not None:
+            set_dealer(game.rules, game._state, dealer)
+        if hands is not None:
+            set_cards(game.rules, game._state, hands, upcard, piles)
+        elif upcard is not None or piles is not None:
+            raise EuchreError("Give hands too: upcard and piles are only part of a deal.")
+        if score is not None:
+            set_score(game.rules, game._state, score)
+        return game
+
+    @property
+    def seat(self) -> int:
+        """The seat to move, or -1 once the hand is over."""
+        return int(self._state["seat"])
+
+    @property
+    def dealer(self) -> int:
+        return int(self._state["dealer"])
+
+    def legal_actions(self) -> tuple[Action, ...]:
+        return actions_in(legal_mask(self._record, self._states, 0))
+
+    def view(self, seat: int, *, all_cards: bool = False) -> View:
+        """What `seat` knows. `all_cards` is for spectators and for agents that declare it."""
+        seats = np.array([whole_number("seat", seat, 0, self.rules.seats - 1)])
+        return views_of(self.rules, self._states, _ONLY_GAME, seats, all_cards)[0]
+
+    def play(self, action: ActionLike) -> None:
+        """Make a move for the seat on turn. An illegal one raises and changes nothing."""
+        if self.hand_over:
+            advice = "The match is over too." if self.over else "Call next_hand() to deal again."
+            raise IllegalActionError(f"The hand is over. {advice}")
+        try:
+            move = Action.parse(action)
+        except IllegalActionError as error:
+            raise IllegalActionError(f"{error} {self._legal_list()}") from None
+        if play_moves(self._record, self._states, _ONLY_GAME, np.array([int(move)])) != ALL_LEGAL:
+            raise IllegalActionError(f"Seat {self.seat} cannot play {move}. {self._legal_list()}")
+
+    def _legal_list(self) -> str:
+        return f"Legal actions: {spell(self.legal_actions())}."
+
+    @property
+    def hand_over(self) -> bool:
+        return bool(self._state["phase"] == HAND_OVER)
+
+    @property
+    def hand_points(self) -> tuple[int, ...]:
+        """By team, the points for this hand: zeros until it is over."""
+        return tuple(self._state["points"][: self.rules.teams].tolist())
+
+    @property
+    def score(self) -> tuple[int, ...]:
+        """By team, with the hand just ended included."""
+        return tuple(self._state["score"][: self.rules.teams].tolist())
+
+    def next_hand(self) -> None:
+        """Pass the deal to the left and deal again."""
+        if not self.hand_over:
+            raise EuchreError("The hand is still being played. Finish it before next_hand().")
+        if self.over:
+            raise EuchreError("The match is over. Start a new Game to play again.")
+        deal_next(self._record, self._states, _ONLY_GAME)
+
+    @property
+    def over(self) -> bool:
+        """Whether the match is won, or has run to `rules.max_hands` with no winner."""
+        return self.winner is not None or int(self._state["hands_played"]) >= self.rules.max_hands
+
+    @property
+    def winner(self) -> int | None:
+        """The team that won the match."""
+        return optional(self._state["winner"])
+
+    @property
+    def deal(self) -> dict[str, Any]:
+        """The keywords of `from_deal` that start this hand again."""
+        return read_deal(self.rules, self._state)
+
+    @property
+    def history(self) -> tuple[Move, ...]:
+        """This hand's moves as (seat, action), the discard included."""
+        return self.view(self.dealer).history
+
+    def copy(self) -> "Game":
+        return game_from(self.rules, self._states.tobytes())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return game_from, (self.rules, self._states.tobytes())
+
+    def __repr__(self) -> str:
+        turn = "hand over" if self.hand_over else f"seat {self.seat} to move"
+        return f"<Game of {self.rules}: score {self.score}, {turn}>"
+
+
+def game_from(rules: Rules, state: bytes) -> Game:
+    """A game in the position that the bytes of a state describe."""
+    game = Game.__new__(Game)
+    game._load(rules, states_from(state))
+    return game
+
+
+def states_of(game: Game) -> Array:
+    """The one-state array behind a game, for the package's own kernels."""
+    return game._states

@@ -1,0 +1,140 @@
+"""A view as an array of zeros and ones, from which the whole hand so far can be read back."""
+
+from functools import cache
+
+from euchre_env.engine.bits import first
+from euchre_env.engine.cards import NONE, NUM_ACTIONS
+from euchre_env.engine.jit import compiled
+from euchre_env.engine.layout import Layout, Offsets, Section
+from euchre_env.engine.moves import active_seats
+from euchre_env.engine.rules import Rules
+from euchre_env.engine.seats import clockwise
+from euchre_env.engine.state import PHASE_NAMES, Array, RulesRecord, State
+
+SCORE_DIGITS = 16
+NEEDED_STEPS = 10
+
+
+@cache
+def observation_layout(rules: Rules) -> Layout:
+    """Seats and teams count leftwards from the observer's own, which is 0."""
+    cards, seats, teams = rules.deck_size, rules.seats, rules.teams
+    kitty, table = (0, cards) if rules.piles else (cards, 0)
+    return Layout(
+        Section("hand", cards, "the cards in the observer's hand"),
+        Section("upcard", kitty, "the card turned up, whatever became of it"),
+        Section("discard", kitty, "the card buried, for the dealer only"),
+        Section("face_up", seats * table, "by seat, the table cards that can be played now"),
+        Section("covering", table, "the cards that were dealt face up"),
+        Section("pile", rules.piles * table, "by pile, each table card seen so far"),
+        Section("played_by", seats * cards, "by seat, the cards it has played"),
+        Section("played_in", rules.tricks * cards, "by trick, the cards played to it"),
+        Section("trick", cards, "the cards in the trick under way"),
+        Section("led_suit", 4, "the suit to follow"),
+        Section("winning", seats, "the seat that is winning the trick"),
+        Section("phase", len(PHASE_NAMES), "the kind of decision due"),
+        Section("turn", seats, "the seat to move"),
+        Section("dealer", seats, "the dealer"),
+        Section("passes", 2 * seats + 1, "how many passes there have been"),
+        Section("trump", 4, "the trump suit"),
+        Section("maker", seats, "the seat that called it"),
+        Section("alone", seats, "the seats playing alone"),
+        Section("tricks", teams * (rules.tricks + 1), "by team, how many tricks it has"),
+        Section("needed", teams * NEEDED_STEPS, "by team, points short of the target: 1 to 10+"),
+        Section("score", teams * SCORE_DIGITS, "by team, its score in binary, lowest digit first"),
+    )
+
+
+@cache
+def state_layout(rules: Rules) -> Layout:
+    """What a critic sees: an observation with nothing concealed, then the remaining cards."""
+    cards = rules.deck_size
+    return Layout(
+        Section("observation", observation_layout(rules).size, "the observer's, nothing concealed"),
+        Section("hands", rules.seats * cards, "by seat, the cards in its hand"),
+        Section("face_down", 2 * cards if rules.piles else 0, "by seat, its face-down cards"),
+    )
+
+
+@compiled
+def mark(row: Array, start: int, members: int) -> None:
+    """Set the entry of each member of a mask."""
+    while members:
+        row[start + first(members)] = 1
+        members &= members - 1
+
+
+@compiled
+def write_mask(row: Array, actions: int) -> None:
+    for action in range(NUM_ACTIONS):
+        row[action] = actions >> action & 1
+
+
+@compiled
+def write_observation(rules: RulesRecord, at: Offsets, view: State, row: Array) -> None:
+    for index in range(len(row)):
+        row[index] = 0
+    me, seats, cards = view.viewer, rules.seats, rules.deck_size
+
+    mark(row, at.hand, view.hands[me])
+    if view.upcard != NONE:
+        row[at.upcard + view.upcard] = 1
+    if view.discard != NONE:
+        row[at.discard + view.discard] = 1
+    if rules.piles:
+        write_piles(rules, at, view, row)
+
+    trick_start, to_play = at.played_in, active_seats(rules, view)
+    for move in range(view.first_play, view.move_count):
+        card = view.moves[move]
+        row[at.played_by + clockwise(me, view.movers[move], seats) * cards + card] = 1
+        row[trick_start + card] = 1
+        row[at.trick + card] = move >= view.move_count - view.trick_size
+        to_play -= 1
+        if to_play == 0:
+            trick_start, to_play = trick_start + cards, active_seats(rules, view)
+    if view.trick_size:
+        row[at.led_suit + view.led_suit] = 1
+        row[at.winning + clockwise(me, view.best_seat, seats)] = 1
+
+    row[at.phase + view.phase] = 1
+    row[at.dealer + clockwise(me, view.dealer, seats)] = 1
+    row[at.passes + view.passes] = 1
+    if view.seat != NONE:
+        row[at.turn + clockwise(me, view.seat, seats)] = 1
+    if view.maker != NONE:
+        row[at.trump + view.trump] = 1
+        row[at.maker + clockwise(me, view.maker, seats)] = 1
+        row[at.alone + clockwise(me, view.maker, seats)] = view.alone
+    if view.lone_defender != NONE:
+        row[at.alone + clockwise(me, view.lone_defender, seats)] = 1
+
+    for team in range(rules.teams):
+        place = clockwise(rules.team[me], team, rules.teams)
+        needed = min(max(rules.target - view.score[team], 1), NEEDED_STEPS)
+        row[at.tricks + place * (rules.tricks + 1) + view.tricks[team]] = 1
+        row[at.needed + place * NEEDED_STEPS + needed - 1] = 1
+        mark(row, at.score + place * SCORE_DIGITS, min(view.score[team], 2**SCORE_DIGITS - 1))
+
+
+@compiled
+def write_piles(rules: RulesRecord, at: Offsets, view: State, row: Array) -> None:
+    cards = rules.deck_size
+    for seat in range(2):
+        mark(row, at.face_up + (seat ^ view.viewer) * cards, view.face_up[seat])
+        for pile in range(rules.piles):
+            row[at.covering + view.tops[seat, pile]] = 1
+            row[at.pile + pile * cards + view.tops[seat, pile]] = 1
+            if view.bottoms[seat, pile] != NONE:
+                row[at.pile + pile * cards + view.bottoms[seat, pile]] = 1
+
+
+@compiled
+def write_hidden_cards(rules: RulesRecord, at: Offsets, view: State, row: Array) -> None:
+    """Fill the sections of `state_layout` that follow the observation."""
+    for seat in range(rules.seats):
+        start = clockwise(view.viewer, seat, rules.seats) * rules.deck_size
+        mark(row, at.hands + start, view.hands[seat])
+        for pile in range(rules.piles):
+            if not view.played >> view.tops[seat, pile] & 1:
+                row[at.face_down + start + view.bottoms[seat, pile]] = 1

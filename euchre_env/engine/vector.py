@@ -1,0 +1,161 @@
+"""Thousands of games stepped by one compiled call."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from euchre_env.engine.cards import NONE, NUM_ACTIONS
+from euchre_env.engine.chance import fork, resolve_seed
+from euchre_env.engine.dealing import NEXT_MATCH, next_hand, start_match
+from euchre_env.engine.episodes import Episode
+from euchre_env.engine.game import game_from
+from euchre_env.engine.jit import compiled, kernel
+from euchre_env.engine.kernels import ALL_LEGAL, start_matches
+from euchre_env.engine.knowledge import conceal
+from euchre_env.engine.layout import Offsets
+from euchre_env.engine.moves import legal_moves, make_move
+from euchre_env.engine.observation import observation_layout, write_mask, write_observation
+from euchre_env.engine.rules import Rules, record_of
+from euchre_env.engine.scoring import hand_reward, match_over, match_reward
+from euchre_env.engine.state import HAND_OVER, Array, RulesRecord, State, new_states
+from euchre_env.engine.view import ViewBatch, critic_rows, views_of
+from euchre_env.errors import EuchreError, IllegalActionError, whole_number
+
+MAX_ENVS = 2**22  # about 3 to 5 GB, by preset
+
+
+class Batch(NamedTuple):
+    """One row per game. Every step writes into the same arrays, so copy what you keep."""
+
+    observation: Array  # int8 [games, observation size], for the seat to move
+    action_mask: Array  # int8 [games, 39]
+    seat: Array  # int64 [games], the seat to move
+    reward: Array  # float32 [games, seats], for the step just taken
+    terminated: Array  # bool [games]; the other fields then show the next episode
+    truncated: Array  # bool [games]; a match that reached `rules.max_hands`
+
+
+class VectorEnv:
+    """`num_envs` independent games. One that ends is dealt afresh within the same step."""
+
+    def __init__(
+        self,
+        rules: Rules | str,
+        num_envs: int,
+        seed: int | None = 0,
+        episode: str = "hand",
+        reward: str | None = None,
+    ) -> None:
+        self.rules = Rules.parse(rules)
+        self.num_envs = whole_number("num_envs", num_envs, 1, MAX_ENVS)
+        self.layout = observation_layout(self.rules)
+        self._episode = Episode.parse(episode, reward)
+        self._seed = resolve_seed(seed)
+        self._started = False
+        self._states = new_states(num_envs)
+        self._view = new_states(1)
+        self._batch = Batch(
+            observation=np.zeros((num_envs, self.layout.size), np.int8),
+            action_mask=np.zeros((num_envs, NUM_ACTIONS), np.int8),
+            seat=np.zeros(num_envs, np.int64),
+            reward=np.zeros((num_envs, self.rules.seats), np.float32),
+            terminated=np.zeros(num_envs, np.bool_),
+            truncated=np.zeros(num_envs, np.bool_),
+        )
+
+    def reset(self, seed: int | None = None) -> Batch:
+        """Start every game again from `seed`, or from the last seed given."""
+        if seed is not None:
+            self._seed = resolve_seed(seed)
+        start_matches(record_of(self.rules), self._states, self._seed, 0)
+        self._started = True
+        self._advance(np.empty(0, np.int64))
+        return self._batch
+
+    def step(self, actions: Any) -> Batch:
+        """Play one action in every game. If any is illegal, raise and play none."""
+        self._require_reset()
+        actions = np.asarray(actions)
+        if actions.shape != (self.num_envs,) or actions.dtype.kind not in "iu":
+            raise EuchreError(
+                f"actions must be {self.num_envs} integers, one for each game, "
+                f"not an array of {actions.dtype} with shape {actions.shape}."
+            )
+        game = self._advance(np.ascontiguousarray(actions, np.int64))
+        if game != ALL_LEGAL:
+            try:  # a copy of the game words the error
+                game_from(self.rules, self._states[game].tobytes()).play(int(actions[game]))
+            except IllegalActionError as error:
+                raise IllegalActionError(f"Game {game}: {error}") from None
+        return self._batch
+
+    def views(self) -> ViewBatch:
+        """The view of the seat to move in each game, for `Agent.act_batch`."""
+        self._require_reset()
+        return views_of(self.rules, self._states, np.arange(self.num_envs), self._movers())
+
+    def state(self) -> Array:
+        """Every card, relative to the seat to move, for a critic: a new `int8` array each time."""
+        self._require_reset()
+        return critic_rows(self.rules, self._states, self._movers())
+
+    def _movers(self) -> Array:
+        return self._states["seat"].astype(np.int64)
+
+    def _require_reset(self) -> None:
+        if not self._started:
+            raise EuchreError("Nothing has been dealt yet. Call reset() first.")
+
+    def _advance(self, actions: Array) -> int:
+        rules, offsets = record_of(self.rules), self.layout.offsets
+        return _step(rules, offsets, *self._episode, self._states, self._view, actions, self._batch)
+
+
+@kernel
+def _step(
+    rules: RulesRecord,
+    at: Offsets,
+    is_match: bool,
+    pays_points: bool,
+    states: Array,
+    view: Array,
+    actions: Array,
+    batch: Batch,
+) -> int:
+    """Play `actions`, if there are any, and fill `batch`; or return the game of an illegal one."""
+    for game, action in enumerate(actions):
+        if not (0 <= action < NUM_ACTIONS and legal_moves(rules, states[game]) >> action & 1):
+            return game
+    for game in range(len(states)):
+        state = states[game]
+        batch.terminated[game] = batch.truncated[game] = False
+        for seat in range(rules.seats):
+            batch.reward[game, seat] = 0
+        if len(actions):
+            make_move(rules, state, actions[game])
+        if state.phase == HAND_OVER:
+            _settle(rules, is_match, pays_points, state, batch, game)
+        view[0] = state
+        conceal(rules, view[0], state.seat, False)
+        write_observation(rules, at, view[0], batch.observation[game])
+        write_mask(batch.action_mask[game], legal_moves(rules, state))
+        batch.seat[game] = state.seat
+    return ALL_LEGAL
+
+
+@compiled
+def _settle(
+    rules: RulesRecord, is_match: bool, pays_points: bool, state: State, batch: Batch, game: int
+) -> None:
+    """Pay for a finished hand, and deal the next."""
+    for seat in range(rules.seats):
+        if pays_points:
+            batch.reward[game, seat] = hand_reward(rules, state, rules.team[seat])
+        else:
+            batch.reward[game, seat] = match_reward(rules, state, rules.team[seat])
+    if is_match and not match_over(rules, state):
+        next_hand(rules, state)
+    else:
+        batch.truncated[game] = is_match and state.winner == NONE
+        batch.terminated[game] = not batch.truncated[game]
+        start_match(rules, state, fork(state.key, NEXT_MATCH))

@@ -1,0 +1,283 @@
+"""What an agent is given: one seat's knowledge, singly or in a batch."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from euchre_env.engine.action import ACTIONS, Action, actions_in, spell
+from euchre_env.engine.bits import members
+from euchre_env.engine.cards import CALL, NONE, NUM_ACTIONS
+from euchre_env.engine.kernels import (
+    legal_mask,
+    take_views,
+    write_all_cards,
+    write_masks,
+    write_observations,
+)
+from euchre_env.engine.observation import observation_layout, state_layout
+from euchre_env.engine.rules import Rules, record_of
+from euchre_env.engine.state import PHASE_NAMES, Array, State, new_states, states_from
+
+
+class Move(NamedTuple):
+    seat: int
+    action: Action
+
+
+class Pile(NamedTuple):
+    """Two players' table cards. `below` is None unless the view shows all cards."""
+
+    top: Action | None
+    covers_card: bool
+    below: Action | None
+
+
+@dataclass(frozen=True, repr=False)
+class View:
+    """All that one seat knows, and nothing else. Two views are equal if they know the same."""
+
+    rules: Rules
+    _data: bytes
+
+    @cached_property
+    def _state(self) -> State:
+        return states_from(self._data)[0]
+
+    def __reduce__(self) -> tuple[type["View"], tuple[Rules, bytes]]:
+        return View, (self.rules, self._data)
+
+    @property
+    def seat(self) -> int:
+        """Whose view this is."""
+        return int(self._state["viewer"])
+
+    @property
+    def team(self) -> int:
+        return self.seat % self.rules.teams
+
+    @property
+    def turn(self) -> int | None:
+        """The seat to move, or None once the hand is over."""
+        return optional(self._state["seat"])
+
+    @property
+    def dealer(self) -> int:
+        return int(self._state["dealer"])
+
+    @property
+    def phase(self) -> str:
+        """`order_up`, `name_trump`, `go_alone`, `defend_alone`, `discard`, `play` or `over`."""
+        return PHASE_NAMES[self._state["phase"]]
+
+    @property
+    def shows_all_cards(self) -> bool:
+        return bool(self._state["all_cards"])
+
+    @cached_property
+    def hand(self) -> tuple[Action, ...]:
+        """The cards held. Two players also play from their `piles`."""
+        return actions_in(self._state["hands"][self.seat])
+
+    @property
+    def hands(self) -> tuple[tuple[Action, ...], ...]:
+        """By seat, the cards shown in its hand: only the viewer's, unless `shows_all_cards`."""
+        return tuple(map(actions_in, self._state["hands"][: self.rules.seats]))
+
+    @property
+    def hand_sizes(self) -> tuple[int, ...]:
+        return tuple(self._state["hand_sizes"][: self.rules.seats].tolist())
+
+    @property
+    def piles(self) -> tuple[tuple[Pile, ...], ...]:
+        """By seat, its piles on the table. They are empty except with two players."""
+        return tuple(
+            tuple(self._pile(seat, pile) for pile in range(self.rules.piles))
+            for seat in range(self.rules.seats)
+        )
+
+    def _pile(self, seat: int, pile: int) -> Pile:
+        top, bottom = (int(self._state[layer][seat, pile]) for layer in ("tops", "bottoms"))
+        played = int(self._state["played"])
+        if not played >> top & 1:
+            return Pile(ACTIONS[top], True, _card(bottom))
+        return Pile(None if played >> bottom & 1 else ACTIONS[bottom], False, None)
+
+    @property
+    def upcard(self) -> Action | None:
+        """The card turned up, even after it was taken or turned down."""
+        return _card(self._state["upcard"])
+
+    @property
+    def picked_up(self) -> bool:
+        """Whether the dealer took the up card."""
+        return bool(self._state["picked_up"])
+
+    @property
+    def discard(self) -> Action | None:
+        """The card buried, which only the dealer knows."""
+        return _card(self._state["discard"])
+
+    @property
+    def trump(self) -> Action | None:
+        """The trump suit, as the action that called it."""
+        return None if self.maker is None else ACTIONS[CALL + self._state["trump"]]
+
+    @property
+    def maker(self) -> int | None:
+        return optional(self._state["maker"])
+
+    @property
+    def alone(self) -> bool:
+        """Whether the maker went alone."""
+        return bool(self._state["alone"])
+
+    @property
+    def lone_defender(self) -> int | None:
+        return optional(self._state["lone_defender"])
+
+    @property
+    def sitting_out(self) -> tuple[int, ...]:
+        return tuple(members(int(self._state["sitting_out"])))
+
+    @cached_property
+    def history(self) -> tuple[Move, ...]:
+        """The hand's bids and plays as (seat, action). Only the dealer's has the discard."""
+        return self._moves(0)
+
+    @property
+    def trick(self) -> tuple[Move, ...]:
+        """The trick under way as (seat, card), the lead first."""
+        return self._moves(self._state["move_count"] - self._state["trick_size"])
+
+    @property
+    def past_tricks(self) -> tuple[tuple[Move, ...], ...]:
+        plays = self._moves(self._state["first_play"])
+        size = self.rules.seats - len(self.sitting_out)
+        return tuple(plays[end - size : end] for end in range(size, len(plays) + 1, size))
+
+    def _moves(self, start: int) -> tuple[Move, ...]:
+        span = slice(start, self._state["move_count"])
+        seats, actions = self._state["movers"][span].tolist(), self._state["moves"][span].tolist()
+        pairs = zip(seats, actions, strict=True)
+        return tuple(Move(seat, ACTIONS[action]) for seat, action in pairs if action != NONE)
+
+    @property
+    def winning(self) -> Move | None:
+        """The seat and card that are winning the trick under way."""
+        card = _card(self._state["best_card"])
+        return None if card is None else Move(int(self._state["best_seat"]), card)
+
+    @property
+    def tricks_won(self) -> tuple[int, ...]:
+        """By team."""
+        return tuple(self._state["tricks"][: self.rules.teams].tolist())
+
+    @property
+    def score(self) -> tuple[int, ...]:
+        """By team."""
+        return tuple(self._state["score"][: self.rules.teams].tolist())
+
+    @cached_property
+    def legal_actions(self) -> tuple[Action, ...]:
+        """Empty unless it is this seat's turn."""
+        if self.turn != self.seat:
+            return ()
+        return actions_in(legal_mask(record_of(self.rules), states_from(self._data), 0))
+
+    def observation(self) -> Array:
+        """This view as `int8` zeros and ones; docs/observations.md has the layout."""
+        return ViewBatch.of([self]).observation()[0]
+
+    def action_mask(self) -> Array:
+        """`int8`, with a one for each legal action."""
+        return ViewBatch.of([self]).action_mask()[0]
+
+    def __repr__(self) -> str:
+        moves = spell(tuple(move.action for move in self.history))
+        return (
+            f"<View of seat {self.seat}: hand {spell(self.hand)}, dealer {self.dealer}, "
+            f"upcard {self.upcard}, moves [{moves}], score {self.score}>"
+        )
+
+
+class ViewBatch:
+    """Views of many games, as arrays with a row for each. Index or iterate it for `View`s."""
+
+    def __init__(self, rules: Rules, records: Array) -> None:
+        self.rules = rules
+        self._records = records
+
+    @classmethod
+    def of(cls, views: list[View]) -> "ViewBatch":
+        """A batch of one or more views under the same rules."""
+        return cls(views[0].rules, states_from(b"".join(view._data for view in views)))
+
+    @property
+    def seat(self) -> Array:
+        """Whose view each row is."""
+        return self._records["viewer"].astype(np.int64)
+
+    def observation(self) -> Array:
+        """`int8 [views, observation size]`."""
+        layout = observation_layout(self.rules)
+        rows = np.empty((len(self), layout.size), np.int8)
+        write_observations(record_of(self.rules), layout.offsets, self._records, rows)
+        return rows
+
+    def action_mask(self) -> Array:
+        """`int8 [views, 39]`."""
+        rows = np.empty((len(self), NUM_ACTIONS), np.int8)
+        write_masks(record_of(self.rules), self._records, rows)
+        return rows
+
+    def __len__(self) -> int:
+        return len(self._records)
+
+    def __getitem__(self, row: int) -> View:
+        return View(self.rules, self._records[row].tobytes())
+
+    def __iter__(self) -> Iterator[View]:
+        return (self[row] for row in range(len(self)))
+
+
+def views_of(
+    rules: Rules, states: Array, games: Array, seats: Array, all_cards: bool = False
+) -> ViewBatch:
+    """For each row, the view of `seats[row]` in `states[games[row]]`."""
+    records = new_states(len(games))
+    take_views(record_of(rules), states, games, seats, all_cards, records)
+    return ViewBatch(rules, records)
+
+
+def concealed(views: ViewBatch, rows: Array, keep_all_cards: bool) -> ViewBatch:
+    """Some rows of a batch, showing only what their seats know unless `keep_all_cards`."""
+    if keep_all_cards:
+        return ViewBatch(views.rules, views._records[rows])
+    return views_of(views.rules, views._records, rows, views.seat[rows])
+
+
+def records_of(views: View | ViewBatch) -> Array:
+    """The array behind views, for the package's compiled agents."""
+    return states_from(views._data) if isinstance(views, View) else views._records
+
+
+def critic_rows(rules: Rules, states: Array, seats: Array) -> Array:
+    """Every card of each game, relative to its entry in `seats`, laid out by `state_layout`."""
+    record, layout = record_of(rules), state_layout(rules)
+    views = records_of(views_of(rules, states, np.arange(len(states)), seats, all_cards=True))
+    rows = np.empty((len(states), layout.size), np.int8)
+    write_observations(record, observation_layout(rules).offsets, views, rows)
+    write_all_cards(record, layout.offsets, views, rows)
+    return rows
+
+
+def optional(number: int) -> int | None:
+    """A seat or team from a record, where NONE stands for None."""
+    return None if number == NONE else int(number)
+
+
+def _card(number: int) -> Action | None:
+    return None if number == NONE else ACTIONS[number]

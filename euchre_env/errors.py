@@ -1,0 +1,52 @@
+"""The errors that bad input raises, and the checks that word them."""
+
+import difflib
+import math
+import reprlib
+from collections.abc import Iterable
+from numbers import Integral
+
+
+class EuchreError(ValueError):
+    """Bad input. The message names the cause and the fix, and is all the command line shows."""
+
+
+class IllegalActionError(EuchreError):
+    """A move that the rules do not allow now. The game is unchanged."""
+
+
+def unknown(kind: str, name: object, known: Iterable[str]) -> str:
+    """Say that `name` is no `kind`, and suggest the nearest real one or else list them all."""
+    choices = list(known)
+    nearest = difflib.get_close_matches(str(name)[:100].lower(), choices, n=1)
+    advice = f"Did you mean {nearest[0]!r}?" if nearest else f"Choose from: {', '.join(choices)}."
+    return f"Unknown {kind} {reprlib.repr(name)}. {advice}"
+
+
+def one_of(kind: str, value: object, choices: Iterable[str]) -> str:
+    """Return the choice that `value` spells, in any letter case."""
+    spelt = str(value).strip().lower().replace("-", "_")
+    if spelt not in choices:
+        raise EuchreError(unknown(kind, value, choices))
+    return spelt
+
+
+def whole_number(name: str, value: object, low: int, high: int) -> int:
+    """Return `value` as an int, if it is one from `low` to `high`."""
+    if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
+        raise EuchreError(
+            f"{name} must be a whole number from {low:,} to {high:,}, not {reprlib.repr(value)}."
+        )
+    return int(value)
+
+
+def true_or_false(name: str, value: object) -> bool:
+    if type(value).__name__ not in ("bool", "bool_"):  # NumPy's too, without importing it
+        raise EuchreError(f"{name} must be true or false, not {reprlib.repr(value)}.")
+    return bool(value)
+
+
+def positive_number(name: str, value: object) -> float:
+    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 < value < math.inf:
+        raise EuchreError(f"{name} must be a number above 0, not {reprlib.repr(value)}.")
+    return float(value)
