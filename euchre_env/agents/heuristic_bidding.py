@@ -25,6 +25,7 @@ from euchre_env.engine.state import (
     DISCARD,
     GO_ALONE,
     ORDER_UP,
+    Array,
     RulesRecord,
     State,
 )
@@ -35,11 +36,12 @@ KING_WORTH, KING_WITH_ACE_WORTH = 12, 28
 VOID_WORTH = 16  # given a second trump to ruff with
 NEXT_BONUS = 20
 
-# By the number of seats: the strength to call in round one and in the last round, when a euchre
-# costs 2, and to go alone.
-TO_ORDER_UP = np.array([0, 0, 0, 250, 200, 0, 200])
-TO_NAME_TRUMP = np.array([0, 0, 300, 250, 190, 0, 190])
-TO_GO_ALONE = np.array([0, 0, 0, 0, 290, 0, 330])
+# The strength to call on when a euchre costs 2. A row is a number of seats, from two to six, and a
+# column is the seat's role: it has the first lead, partners the dealer, does neither, or deals.
+LEADS, PARTNERS_DEALER, NEITHER, DEALS = range(4)
+TO_ORDER_UP = np.array([[0] * 4, [250] * 4, [200] * 4, [0] * 4, [200] * 4])
+TO_NAME_TRUMP = np.array([[200] * 4, [250] * 4, [190] * 4, [0] * 4, [190] * 4])
+TO_GO_ALONE = np.array([[0] * 4, [0] * 4, [290] * 4, [0] * 4, [330] * 4])
 CAUTION = 35  # added each time that the price of a euchre doubles
 TO_DEFEND_ALONE = 270
 
@@ -50,7 +52,7 @@ def choose_bid(rules: RulesRecord, view: State) -> int:
     if view.phase == DISCARD:
         return spare_card(rules, view, legal)
     if view.phase == GO_ALONE:
-        strong = prospects(rules, view, view.trump) >= TO_GO_ALONE[rules.seats]
+        strong = prospects(rules, view, view.trump) >= threshold(TO_GO_ALONE, rules, view)
         return ALONE if strong or not legal >> PARTNER & 1 else PARTNER
     if view.phase == DEFEND_ALONE:
         pays_more = rules.lone_defence_points > euchre_price(rules, view, 1)
@@ -71,11 +73,25 @@ def needed(rules: RulesRecord, view: State) -> float:
     """The strength to call on. It rises with what a euchre would cost."""
     caution = CAUTION * np.log2(euchre_price(rules, view, 1) / 2)
     if view.phase != ORDER_UP:
-        return TO_NAME_TRUMP[rules.seats] + caution
-    for_partner = view.seat != view.dealer and are_partners(rules, view.seat, view.dealer)
-    if rules.canadian_loner and for_partner:
-        return (TO_ORDER_UP[rules.seats] + TO_GO_ALONE[rules.seats]) / 2 + caution
-    return TO_ORDER_UP[rules.seats] + caution
+        return threshold(TO_NAME_TRUMP, rules, view) + caution
+    usual = threshold(TO_ORDER_UP, rules, view)
+    if rules.canadian_loner and role(rules, view) == PARTNERS_DEALER:
+        return (usual + threshold(TO_GO_ALONE, rules, view)) / 2 + caution
+    return usual + caution
+
+
+@compiled
+def threshold(table: Array, rules: RulesRecord, view: State) -> int:
+    return table[rules.seats - 2, role(rules, view)]
+
+
+@compiled
+def role(rules: RulesRecord, view: State) -> int:
+    if view.seat == view.dealer:
+        return DEALS
+    if are_partners(rules, view.seat, view.dealer):
+        return PARTNERS_DEALER
+    return LEADS if view.seat == rules.left[view.dealer] else NEITHER
 
 
 @compiled

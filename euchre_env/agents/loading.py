@@ -7,6 +7,7 @@ from typing import Any
 
 from euchre_env.agents.base import Agent, plays_batches
 from euchre_env.agents.policy import load_policy
+from euchre_env.agents.weights import read_policy
 from euchre_env.engine.chance import resolve_seed
 from euchre_env.engine.rules import Rules
 from euchre_env.errors import EuchreError, unknown
@@ -52,16 +53,29 @@ def instantiate(
     return agent
 
 
+def trained_rules(spec: str) -> str | None:
+    """The rules that an agent was trained for, if `spec` names a weights file."""
+    path = weights_path(parse_spec(spec)[0])
+    return None if path is None else read_policy(path)[0].rules
+
+
+def weights_path(name: str) -> Path | None:
+    """The weights file that `name` stands for, itself or as a run's folder, if any."""
+    path = Path(name).expanduser()
+    if name.lower() in BUILT_IN or path.suffix.lower() == ".py":
+        return None
+    if path.suffix.lower() == ".safetensors" or path.is_file():
+        return path
+    return path / POLICY_FILE if (path / POLICY_FILE).is_file() else None
+
+
 def _find(name: str) -> Any:
     if name.lower() in BUILT_IN:
         return load_class("agent", f"{__package__}.{BUILT_IN[name.lower()]}")
-    path = Path(name).expanduser()
-    if path.suffix.lower() == ".py":
+    if name.lower().endswith(".py"):
         raise EuchreError(f"Name the class too, as in {name}:MyAgent.")
-    if path.suffix.lower() == ".safetensors" or path.is_file():
+    if path := weights_path(name):
         return partial(load_policy, path)
-    if (path / POLICY_FILE).is_file():
-        return partial(load_policy, path / POLICY_FILE)
     if name.partition(":")[0].lower() in BUILT_IN:
         raise EuchreError(f"Cannot read {name!r}. Write options as name:key=value.")
     if ":" in name:

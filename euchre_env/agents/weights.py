@@ -39,8 +39,8 @@ def write_policy(path: Path, card: PolicyCard, tensors: dict[str, Array]) -> Non
         partial.write_bytes(save(tensors, {_KEY: header}))
 
 
-def read_policy(path: Path, rules: Rules) -> tuple[PolicyCard, dict[str, Array]]:
-    """Read weights that can play under `rules`."""
+def read_policy(path: Path, rules: Rules | None = None) -> tuple[PolicyCard, dict[str, Array]]:
+    """Read a policy file, and check that it can play under `rules`."""
     if not path.is_file():
         raise EuchreError(f"There is no weights file {path}. Check the path.")
     if path.stat().st_size > MAX_BYTES:
@@ -56,7 +56,8 @@ def read_policy(path: Path, rules: Rules) -> tuple[PolicyCard, dict[str, Array]]
         ) from None
     if not all(np.isfinite(tensor).all() for tensor in tensors.values()):
         raise EuchreError(f"{path} holds weights that are not finite. Use an earlier policy.")
-    _check_game(path, Rules.parse(card.rules), rules)
+    if rules is not None:
+        _check_game(path, Rules.parse(card.rules), rules)
     return card, tensors
 
 

@@ -16,6 +16,11 @@ class AgentSummary:
     seconds_per_decision: float
     by_position: dict[str, dict[str, float | None]]  # call, loner, march and euchre rates
 
+    @property
+    def label(self) -> str:
+        """The name as every report shows it."""
+        return f"{self.name} (sees all cards)" if self.sees_all_cards else self.name
+
 
 @dataclass(frozen=True)
 class Result:
@@ -44,14 +49,9 @@ class Result:
         return {"format": FORMAT_VERSION, **asdict(self)}
 
     def __str__(self) -> str:
-        first, second = (labelled(a.name, a.sees_all_cards) for a in self.agents[:2])
+        first, second = (agent.label for agent in self.agents[:2])
         unit = "matches" if self.matches else "deals"
         return (
             f"{first} against {second}: {self.points} points a hand "
             f"({self.deals:,} duplicate {unit} of {self.rules})"
         )
-
-
-def labelled(name: str, sees_all_cards: bool) -> str:
-    """An agent's name as every report shows it."""
-    return f"{name} (sees all cards)" if sees_all_cards else name

@@ -1,1 +1,35 @@
-def main(): pass
+"""The `euchre` command. Subcommands import their machinery only when run, so `--help` is quick."""
+
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+
+import typer
+
+from euchre_env.cli import evaluate, train
+from euchre_env.errors import EuchreError
+
+__all__ = ["main"]
+
+app = typer.Typer(
+    help="Train, measure and benchmark Euchre agents.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command("train")(train.train)
+app.command("eval")(evaluate.evaluate)
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Run a command. Set EUCHRE_TRACEBACK=1 to see where an error came from."""
+    warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"  # type: ignore[assignment]
+    try:
+        app(arguments, prog_name="euchre")
+    except (EuchreError, OSError) as error:
+        if os.environ.get("EUCHRE_TRACEBACK"):
+            raise
+        sys.exit(f"Error: {error}")

@@ -1,0 +1,2 @@
+rules: four_player
+minutes: 10

@@ -1,0 +1,60 @@
+"""`euchre eval`"""
+
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from euchre_env.cli.options import AGENT_HELP, Json, MoveTimeout, RulesOption, Seed, WorkerCount
+from euchre_env.cli.output import agents_running, percent, print_json, print_table
+from euchre_env.cli.playing import chosen_rules, play_contests
+
+if TYPE_CHECKING:
+    from euchre_env.arena.result import Result
+
+
+def evaluate(
+    agent: Annotated[str, Argument(help=AGENT_HELP)],
+    opponent: Annotated[str, Argument(help="Named in the same way.")] = "heuristic",
+    rules: RulesOption = None,
+    deals: Annotated[int | None, Option(help="Single hands at 0-0. By default, 10,000.")] = None,
+    matches: Annotated[int | None, Option(help="Whole matches, in place of --deals.")] = None,
+    seed: Seed = 0,
+    until_significant: Annotated[
+        bool, Option("--until-significant", help="Stop as soon as either side is clearly ahead.")
+    ] = False,
+    workers: WorkerCount = None,
+    move_timeout: MoveTimeout = None,
+    as_json: Json = False,
+) -> None:
+    """Play two agents against each other, with every deal played from each side."""
+    from euchre_env.arena.contest import Contest
+
+    with agents_running():
+        agents = [agent, opponent]
+        contest = Contest(agents, chosen_rules(rules, agents), deals, matches, seed, until_significant)
+    try:
+        play_contests([contest], workers, move_timeout)
+    finally:
+        if contest.played and as_json:
+            print_json(contest.result().to_json())
+        elif contest.played:
+            _show(contest.result())
+
+
+def _show(result: "Result") -> None:
+    print(result)
+    if result.match_win_rate is not None:
+        print(f"Matches won: {result.match_win_rate:.1%} ± {percent(result.match_ci95)}")
+    print(f"Intervals are 95%. Seed {result.seed}, {result.hands:,} hands played.")
+    if result.significant is not None:
+        print(f"Sequential test: the difference is {'' if result.significant else 'not '}significant.")
+    if not result.complete:
+        print("Stopped early: these figures cover only what was finished.")
+    for agent in result.agents:
+        style = {None: "", True: ", sampling its moves", False: ", playing its likeliest move"}
+        print_table(
+            f"{agent.label}{style[agent.samples_moves]}: "
+            f"{1000 * agent.seconds_per_decision:.3g} ms a decision",
+            ["seat", "calls", "of those: alone", "marches", "euchred"],
+            [[seat, *map(percent, rates.values())] for seat, rates in agent.by_position.items()],
+        )

@@ -1,0 +1,65 @@
+"""What subcommands print. Results go to stdout, and everything else to stderr."""
+
+import json
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout
+from typing import Any
+
+import typer
+
+INTERRUPTED = 130
+
+
+def print_json(value: Any) -> None:
+    print(json.dumps(value, indent=2))
+
+
+def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    """The first column is set left and the rest right. Every cell is plain text."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Column, Table
+
+    columns = [Column(name, justify="right", overflow="fold") for name in header]
+    columns[0].justify = "left"
+    table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for row in rows:
+        table.add_row(*row)
+    print(f"\n{title}")
+    width = None if sys.stdout.isatty() else 200
+    Console(markup=False, emoji=False, highlight=False, width=width).print(table)
+
+
+def percent(share: float | None) -> str:
+    return "-" if share is None else f"{share:.1%}"
+
+
+@contextmanager
+def progress_bar(total: int) -> Iterator[Callable[[int], None]]:
+    """Yield a function that advances a bar on stderr, or prints each tenth if that is a file."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.tasks[bar.add_task("Playing", total=total)]
+
+        def advance(steps: int) -> None:
+            tenths = task.percentage // 10
+            bar.advance(task.id, steps)
+            if bar.disable and task.percentage // 10 > tenths and (task.elapsed or 0) > 5:
+                print(f"Played {task.percentage:.0f}%", file=sys.stderr)
+
+        yield advance
+
+
+@contextmanager
+def agents_running() -> Iterator[None]:
+    """Keep agents' own prints out of stdout, and end Ctrl-C with a line in place of a traceback."""
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    except KeyboardInterrupt as interrupt:
+        print(f"Interrupted. {interrupt}".strip(), file=sys.stderr)
+        raise typer.Exit(INTERRUPTED) from None

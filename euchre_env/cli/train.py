@@ -1,0 +1,46 @@
+"""`euchre train`"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from euchre_env.cli.options import Json
+from euchre_env.cli.output import agents_running, print_json, print_table
+
+
+def train(
+    more: Annotated[list[str] | None, Argument(metavar="[KEY=VALUE]...", hidden=True)] = None,
+    config: Annotated[Path | None, Option(help="A YAML file. By default, PPO.")] = None,
+    settings: Annotated[
+        list[str] | None,
+        Option("--set", metavar="KEY=VALUE...", help="Overrides, as in --set minutes=2 seed=1."),
+    ] = None,
+    resume: Annotated[
+        bool, Option("--resume", help="Continue run_dir, or else this config's latest run.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Learn bidding and card play by self-play, then play every baseline."""
+    with agents_running():
+        from euchre_env.arena.statistics import Estimate
+        from euchre_env.learn.config_file import read_overrides
+        from euchre_env.learn.launch import launch
+
+        overrides = read_overrides([*(settings or []), *(more or [])])
+        report = launch(config, overrides, resume, quiet=False)
+    if not report:  # a rank other than 0
+        return
+    if as_json:
+        print_json(report)
+        return
+    print_table(
+        f"After {report['hands']:,} hands of {report['config']['rules']} "
+        f"in {report['seconds'] / 60:.1f} minutes:",
+        ["against", "points a hand (95%)", "duplicate deals"],
+        [
+            [name, str(Estimate(result["points_per_hand"], result["ci95"])), f"{result['deals']:,}"]
+            for name, result in report["results"].items()
+        ],
+    )
+    print(f"\nThe policy, learning_curve.png and report.json are in {report['run_dir']}.")

@@ -1,0 +1,102 @@
+"""The interface that an algorithm implements."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar
+
+import torch
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from torch import Tensor, nn
+
+from euchre_env.agents.networks import MLP, make_network
+from euchre_env.engine.rules import Rules
+from euchre_env.learn.rollout import Decisions, Rollout
+
+
+def _as_list(value: Any) -> Any:
+    return str(value).split(",") if isinstance(value, int | str) else value
+
+
+Positive = Annotated[float, Field(gt=0)]
+NonNegative = Annotated[float, Field(ge=0)]
+Fraction = Annotated[float, Field(ge=0, le=1)]
+Count = Annotated[int, Field(ge=1)]
+Widths = Annotated[
+    list[Annotated[int, Field(ge=1, le=4096)]], BeforeValidator(_as_list), Field(max_length=8)
+]
+
+
+class Settings(BaseModel):
+    """An algorithm's config keys: a pydantic model, which gives them types, ranges and defaults."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+@dataclass(frozen=True)
+class Setup:
+    """The sizes of things in this run, and networks built to fit them."""
+
+    rules: Rules
+    inputs: int
+    hidden_inputs: int
+    outputs: int
+    batch_hands: int
+    device: torch.device
+    network: str
+    hidden: Sequence[int]
+
+    def new_policy(self) -> nn.Module:
+        """The config's network: `[n, inputs]` to a score for each output."""
+        return make_network(self.network, self.inputs, self.outputs, self.hidden).to(self.device)
+
+    def new_critic(self, hidden: Sequence[int]) -> nn.Module:
+        """`[n, inputs + hidden_inputs]` to a value for each team."""
+        return MLP(self.inputs + self.hidden_inputs, self.rules.teams, hidden).to(self.device)
+
+
+class Algorithm:
+    """How to act and how to update. The trainer does the rest.
+
+    `policy` is the network that is evaluated and saved: its highest legal score is its move.
+    Attributes that are modules, optimisers, tensors or numbers are checkpointed. Across processes
+    the modules are averaged after every update, and the rest stay each process's own.
+    """
+
+    Settings: ClassVar[type[Settings]] = Settings
+    uses_hidden_cards: ClassVar[bool] = False  # whether to fill `Rollout.hidden`
+
+    def __init__(self, setup: Setup, settings: Any) -> None:
+        self.setup = setup
+        self.settings = settings
+        self.policy = setup.new_policy()
+
+    def act(self, decisions: Decisions) -> Tensor:
+        """Logits `[n, outputs]`. The trainer draws a legal output from their softmax."""
+        return self.policy(decisions.features)
+
+    def update(self, rollout: Rollout, progress: float) -> Mapping[str, float | Tensor] | None:
+        """Learn from a batch, and return numbers to log. `progress` runs from 0 to 1."""
+        raise NotImplementedError
+
+
+def anneal(start: float, end: float, progress: float) -> float:
+    return start + (end - start) * progress
+
+
+def descend(optimiser: torch.optim.Optimizer, loss: Tensor, learning_rate: float) -> None:
+    """One gradient step."""
+    for group in optimiser.param_groups:
+        group["lr"] = learning_rate
+    optimiser.zero_grad()
+    loss.backward()
+    optimiser.step()
+
+
+def adam(*modules: nn.Module) -> torch.optim.Adam:
+    return torch.optim.Adam(nn.ModuleList(modules).parameters(), eps=1e-6, fused=True)
+
+
+def means(logs: Iterable[dict[str, Tensor]]) -> dict[str, Tensor]:
+    """Each metric's mean over the minibatches."""
+    rows = list(logs)
+    return {name: torch.stack([row[name] for row in rows]).detach().mean() for name in rows[0]}

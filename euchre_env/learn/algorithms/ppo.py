@@ -1,0 +1,79 @@
+"""Proximal policy optimisation (Schulman et al., 2017), with a critic that sees every hand."""
+
+import torch
+from torch import Tensor
+
+from euchre_env.learn.algorithm import (
+    Algorithm,
+    Count,
+    Fraction,
+    NonNegative,
+    Positive,
+    Settings,
+    Setup,
+    Widths,
+    adam,
+    anneal,
+    descend,
+    means,
+)
+from euchre_env.learn.rollout import Rollout, masked_log_softmax
+
+
+class PPOSettings(Settings):
+    learning_rate: Positive = 2e-3
+    final_learning_rate: NonNegative = 5e-5
+    entropy: NonNegative = 0.08
+    final_entropy: NonNegative = 0.01
+    gae_lambda: Fraction = 0.5
+    clip: Positive = 0.2
+    epochs: Count = 1
+    minibatch: Count = 512
+    critic_hidden: Widths = [128, 128]
+
+
+class PPO(Algorithm):
+    Settings = PPOSettings
+    uses_hidden_cards = True
+
+    def __init__(self, setup: Setup, settings: PPOSettings) -> None:
+        super().__init__(setup, settings)
+        self.critic = setup.new_critic(settings.critic_hidden)
+        self.optimiser = adam(self.policy, self.critic)
+
+    def update(self, rollout: Rollout, progress: float) -> dict[str, Tensor]:
+        settings = self.settings
+        learning_rate = anneal(settings.learning_rate, settings.final_learning_rate, progress)
+        entropy_bonus = anneal(settings.entropy, settings.final_entropy, progress)
+
+        everything = torch.cat([rollout.features, rollout.hidden], 1)
+        with torch.no_grad():
+            values = self.critic(everything)
+            returns = rollout.lambda_returns(values, settings.gae_lambda)
+            advantages = (returns - values)[:, 0]
+            advantages = (advantages - advantages.mean()) / (advantages.std(correction=0) + 1e-8)
+            old_log_prob = rollout.log_probs.gather(1, rollout.action[:, None])[:, 0]
+
+        logs = []
+        for _ in range(settings.epochs):
+            for rows in rollout.minibatches(settings.minibatch):
+                logits = self.policy(rollout.features[rows])
+                log_probs = masked_log_softmax(logits, rollout.mask[rows])
+                log_ratio = log_probs.gather(1, rollout.action[rows, None])[:, 0] - old_log_prob[rows]
+                ratio, advantage = log_ratio.exp(), advantages[rows]
+                clipped = ratio.clamp(1 - settings.clip, 1 + settings.clip)
+                policy_loss = -torch.min(ratio * advantage, clipped * advantage).mean()
+                entropy = -(log_probs.exp() * log_probs).sum(1).mean()
+                value_loss = torch.nn.functional.mse_loss(self.critic(everything[rows]), returns[rows])
+
+                loss = policy_loss - entropy_bonus * entropy + value_loss
+                descend(self.optimiser, loss, learning_rate)
+                logs.append(
+                    {
+                        "policy_loss": policy_loss,
+                        "value_loss": value_loss,
+                        "entropy": entropy,
+                        "approx_kl": (ratio - 1 - log_ratio).mean(),
+                    }
+                )
+        return means(logs)

@@ -1,0 +1,83 @@
+"""Reading a config's YAML and the `key=value` overrides that go with it."""
+
+import codecs
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from euchre_env.errors import EuchreError
+from euchre_env.specs import parse_value
+
+MAX_BYTES = 64 * 1024
+
+
+def read_config(path: Path) -> dict[str, Any]:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise EuchreError(f"Cannot read the config {path}: {error.strerror}.") from None
+    if len(data) > MAX_BYTES:
+        raise EuchreError(f"{path} is over the 64 KiB limit for a config. Is it the right file?")
+    values = _parse(_decode(data), str(path))
+    if not isinstance(values, dict | None):
+        raise EuchreError(f"{path} must hold lines of `key: value`, as configs/ppo.yaml does.")
+    return values or {}
+
+
+def read_overrides(pairs: Iterable[str]) -> dict[str, Any]:
+    overrides = {}
+    for pair in pairs:
+        key, equals, text = (part.strip() for part in pair.partition("="))
+        if not equals or not key:
+            raise EuchreError(f"Cannot read the setting {pair!r}. Write it as key=value.")
+        is_yaml = text.startswith(("[", "{")) or text.lower() in ("", "null")
+        overrides[key] = _parse(text, repr(pair)) if is_yaml else parse_value(text)
+    return overrides
+
+
+def _decode(data: bytes) -> str:
+    is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        return data.decode("utf-16" if is_wide else "utf-8-sig")
+    except UnicodeDecodeError:
+        return data.decode("cp1252", errors="replace")
+
+
+def _parse(text: str, where: str) -> Any:
+    # YAML forbids tabs in places where people cannot see them.
+    text = text.replace("\t", "  ").replace("\xa0", " ")
+    try:
+        return yaml.load(text, _Loader)
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise EuchreError(f"Cannot read {where}{line}: {error.problem}.") from None
+    except (yaml.YAMLError, RecursionError, ValueError) as error:
+        reason = "it is nested too deeply" if isinstance(error, RecursionError) else error
+        raise EuchreError(f"Cannot read {where}: {reason}") from None
+
+
+class _Loader(yaml.SafeLoader):
+    """Refuses a repeated key, which YAML would drop, and aliases, which can expand hugely."""
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        if self.check_event(yaml.AliasEvent):
+            mark = self.peek_event().start_mark
+            raise yaml.MarkedYAMLError(None, None, "write the value out instead of an alias", mark)
+        return super().compose_node(parent, index)
+
+    def construct_mapping(self, node: Any, deep: bool = False) -> Any:
+        seen = set()
+        for key, _ in node.value:
+            if str(key.value) in seen:
+                problem = f"{key.value} is set twice; keep one"
+                raise yaml.MarkedYAMLError(None, None, problem, key.start_mark)
+            seen.add(str(key.value))
+        return super().construct_mapping(node, deep)
+
+    def construct_object(self, node: Any, deep: bool = False) -> Any:
+        value = super().construct_object(node, deep)
+        # YAML 1.1 reads 3e-4 as text.
+        return parse_value(value) if isinstance(value, str) and not node.style else value

@@ -1,0 +1,103 @@
+"""What a run shows while it goes: the progress bar, TensorBoard, and its strength so far."""
+
+import time
+from collections import defaultdict
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+from torch.utils.tensorboard import SummaryWriter
+
+from euchre_env.arena.contest import evaluate
+from euchre_env.arena.result import Result
+from euchre_env.arena.tally import rates
+from euchre_env.engine.state import Array
+from euchre_env.learn.learner import Learner
+from euchre_env.learn.run_folder import Tally
+
+BASELINES = ("random", "simple", "heuristic")
+# Training deals come from derived seeds, so these are deals that no run learns from.
+CURVE_SEED, FINAL_SEED = 1_000_001, 1_000_002
+_LOG_SECONDS = 2
+
+
+def against(learner: Learner, baseline: str, deals: int, seed: int) -> Result:
+    policy = learner.algorithm.policy.eval()
+    try:
+        return evaluate(learner.agent, baseline, learner.config.rules, deals=deals, seed=seed)
+    finally:
+        policy.train()
+
+
+class Monitor:
+    def __init__(self, learner: Learner, tally: Tally, folder: Path, quiet: bool) -> None:
+        self._learner, self._tally = learner, tally
+        self._writer = SummaryWriter(str(folder), purge_step=tally.hands + 1, flush_secs=10)
+        self._metrics: dict[str, list[float]] = defaultdict(list)
+        self._events: list[Array] = []
+        self._logged = time.monotonic()
+        self._console = Console(stderr=True, quiet=quiet, markup=False, highlight=False)
+        columns = BarColumn(), TaskProgressColumn(), TextColumn("{task.description}")
+        hidden = quiet or not self._console.is_terminal
+        self._bar = Progress(*columns, console=self._console, disable=hidden, refresh_per_second=2)
+        self._task = self._bar.add_task("", total=1)
+        self._bar.start()
+
+    def record(self, metrics: dict[str, float], events: Array, progress: float) -> None:
+        """Take in an update's metrics, and `tally_hands` for its hands."""
+        for name, value in metrics.items():
+            self._metrics[name].append(value)
+        self._events.append(events.sum(0))
+        if time.monotonic() - self._logged >= _LOG_SECONDS:
+            self._log()
+        curve, every = self._tally.curve, self._learner.config.trainer.eval_seconds
+        # The curve is steepest at the start, so evaluations begin closer together.
+        since = self._tally.seconds - (curve[-1]["seconds"] if curve else 0)
+        if since >= min(every, max(2, self._tally.seconds / 3)):
+            self.measure(progress)
+        self._bar.update(self._task, completed=progress, description=self._status(progress))
+
+    def measure(self, progress: float) -> None:
+        """Add a point to the learning curve."""
+        tally, deals = self._tally, self._learner.config.trainer.eval_deals
+        point: dict[str, Any] = {"seconds": tally.seconds, "hands": tally.hands}
+        for baseline in BASELINES:
+            share = deals if baseline == "heuristic" else deals // 4
+            result = against(self._learner, baseline, share, CURVE_SEED)
+            point[baseline] = {"points_per_hand": result.points_per_hand, "ci95": result.ci95}
+            self._writer.add_scalar(f"strength/{baseline}", result.points_per_hand, tally.hands)
+        tally.curve.append(point)
+        if self._bar.disable:  # a log file gets lines in place of a bar
+            self._console.print(f"{progress:4.0%} {self._status(progress)}", soft_wrap=True)
+
+    def close(self) -> None:
+        self._log()
+        self._bar.stop()
+        self._writer.close()
+
+    def _log(self) -> None:
+        if not self._events:
+            return
+        tally = self._tally
+        scalars = {f"losses/{name}": fmean(values) for name, values in self._metrics.items()}
+        scalars["speed/hands_per_second"] = tally.hands / tally.seconds
+        scalars["speed/decisions_per_second"] = tally.decisions / tally.seconds
+        for position, row in rates(self._learner.config.rules, np.sum(self._events, 0)).items():
+            scalars |= {f"{name}/{position}": v for name, v in row.items() if v is not None}
+        for name, value in scalars.items():
+            self._writer.add_scalar(name, value, tally.hands)
+        self._metrics.clear()
+        self._events.clear()
+        self._logged = time.monotonic()
+
+    def _status(self, progress: float) -> str:
+        tally = self._tally
+        minutes, seconds = divmod(round(tally.seconds * (1 - progress) / progress), 60)
+        status = f"{tally.hands / tally.seconds:,.0f} hands/s, {minutes}:{seconds:02} left"
+        if not tally.curve:
+            return status
+        points, ci95 = tally.curve[-1]["heuristic"].values()
+        return f"{status}, {points:+.3f} ± {ci95:.3f} against heuristic"
