@@ -72,3 +72,8 @@ def draw_key(agent: Agent) -> int:
 def actions_for(agent: Any, views: ViewBatch) -> Array:
     """`act_batch`, for any object with `act`."""
     return agent.act_batch(views) if plays_batches(agent) else Agent.act_batch(agent, views)
+
+
+def choose(agent: Any, view: View) -> Action:
+    """`act`, for any object with `act` or `act_batch`."""
+    return Action.parse(agent.act(view) if hasattr(agent, "act") else Agent.act(agent, view))

@@ -24,6 +24,7 @@ from euchre_env.engine.state import (
     DEFEND_ALONE,
     DISCARD,
     GO_ALONE,
+    MAX_SEATS,
     ORDER_UP,
     Array,
     RulesRecord,
@@ -36,13 +37,37 @@ KING_WORTH, KING_WITH_ACE_WORTH = 12, 28
 VOID_WORTH = 16  # given a second trump to ruff with
 NEXT_BONUS = 20
 
-# The strength to call on when a euchre costs 2. A row is a number of seats, from two to six, and a
-# column is the seat's role: it has the first lead, partners the dealer, does neither, or deals.
+# The strength that a bid needs, by the seat's role: it has the first lead, partners the dealer,
+# does neither, or deals. For each number of seats there is a row for a euchre that costs 2, and one
+# for a euchre that costs 4. They are the best found against this agent itself.
 LEADS, PARTNERS_DEALER, NEITHER, DEALS = range(4)
-TO_ORDER_UP = np.array([[0] * 4, [250] * 4, [200] * 4, [0] * 4, [200] * 4])
-TO_NAME_TRUMP = np.array([[200] * 4, [250] * 4, [190] * 4, [0] * 4, [190] * 4])
-TO_GO_ALONE = np.array([[0] * 4, [0] * 4, [290] * 4, [0] * 4, [330] * 4])
-CAUTION = 35  # added each time that the price of a euchre doubles
+
+
+def _by_seats(rows: dict[int, tuple[list[int], list[int]]]) -> Array:
+    return np.array([rows.get(seats, ([0] * 4, [0] * 4)) for seats in range(MAX_SEATS + 1)])
+
+
+TO_ORDER_UP = _by_seats(
+    {
+        3: ([240, 0, 250, 230], [270, 0, 280, 260]),
+        4: ([260, 180, 210, 190], [260, 210, 250, 230]),
+        6: ([260, 210, 220, 180], [260, 210, 240, 230]),
+    }
+)
+TO_NAME_TRUMP = _by_seats(
+    {
+        2: ([270, 0, 0, 0], [270, 0, 0, 0]),
+        3: ([230, 0, 250, 250], [260, 0, 280, 280]),
+        4: ([130, 130, 160, 190], [230, 240, 220, 230]),
+        6: ([190, 190, 160, 190], [240, 250, 230, 230]),
+    }
+)
+TO_GO_ALONE = _by_seats(
+    {
+        4: ([260, 280, 270, 270], [260, 290, 290, 270]),
+        6: ([290, 300, 300, 300], [290, 300, 310, 300]),
+    }
+)
 TO_DEFEND_ALONE = 270
 
 
@@ -70,19 +95,22 @@ def choose_bid(rules: RulesRecord, view: State) -> int:
 
 @compiled
 def needed(rules: RulesRecord, view: State) -> float:
-    """The strength to call on. It rises with what a euchre would cost."""
-    caution = CAUTION * np.log2(euchre_price(rules, view, 1) / 2)
+    """The strength to call on."""
     if view.phase != ORDER_UP:
-        return threshold(TO_NAME_TRUMP, rules, view) + caution
+        return threshold(TO_NAME_TRUMP, rules, view)
     usual = threshold(TO_ORDER_UP, rules, view)
     if rules.canadian_loner and role(rules, view) == PARTNERS_DEALER:
-        return (usual + threshold(TO_GO_ALONE, rules, view)) / 2 + caution
-    return usual + caution
+        return (usual + threshold(TO_GO_ALONE, rules, view)) / 2
+    return usual
 
 
 @compiled
-def threshold(table: Array, rules: RulesRecord, view: State) -> int:
-    return table[rules.seats - 2, role(rules, view)]
+def threshold(table: Array, rules: RulesRecord, view: State) -> float:
+    """It rises by the same step each time that the price of a euchre doubles."""
+    at_two = table[rules.seats, 0, role(rules, view)]
+    at_four = table[rules.seats, 1, role(rules, view)]
+    doublings = 0.0 if rules.scores_tricks else np.log2(euchre_price(rules, view, 1) / 2)
+    return at_two + (at_four - at_two) * doublings
 
 
 @compiled

@@ -1,9 +1,13 @@
 """From the text that names an agent to the agent."""
 
+import copy
+from collections.abc import Callable
 from functools import partial
 from importlib.metadata import entry_points
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
+
+import numpy as np
 
 from euchre_env.agents.base import Agent, plays_batches
 from euchre_env.agents.policy import load_policy
@@ -26,6 +30,9 @@ BUILT_IN = {
     "split": "split:SplitAgent",
     "openspiel": "openspiel:OpenSpielAgent",
 }
+
+# Text for `make_agent`, a class or function of `rules` and `seed`, or an agent to copy.
+AgentSource: TypeAlias = str | Path | Callable[..., Any] | Agent
 
 
 def make_agent(
@@ -50,6 +57,24 @@ def instantiate(
     if isinstance(agent, Agent) and not hasattr(agent, "rng"):
         # Its own __init__ did not call the base class's.
         vars(agent).update(vars(Agent(rules, seed)) | vars(agent))
+    return agent
+
+
+def name_of(source: AgentSource) -> str:
+    if isinstance(source, str | Path):
+        return str(source)
+    return getattr(source, "__name__", type(source).__name__)
+
+
+def fresh_agent(source: AgentSource, rules: Rules, seed: int) -> Agent:
+    """An instance that shares no state with any other seat's."""
+    if isinstance(source, str | Path):
+        return make_agent(source, rules, seed)
+    if isinstance(source, type) or not (hasattr(source, "act") or plays_batches(source)):
+        return instantiate(name_of(source), source, rules, seed, {})
+    agent: Any = copy.deepcopy(source)
+    if isinstance(agent, Agent):
+        agent.rng = np.random.default_rng(seed)
     return agent
 
 

@@ -9,7 +9,8 @@ import numpy as np
 from euchre_env.agents.base import plays_batches, sees_all_cards
 from euchre_env.agents.policy import PolicyAgent
 from euchre_env.arena.duplicate import Job, Scores
-from euchre_env.arena.player import AgentError, AgentSource, fresh_agent, name_of
+from euchre_env.agents.loading import AgentSource, fresh_agent, name_of
+from euchre_env.arena.player import AgentError
 from euchre_env.arena.result import AgentSummary, Result
 from euchre_env.arena.statistics import Estimate, anytime_interval, mean_interval, ratio_interval
 from euchre_env.arena.tally import rates

@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from euchre_env.arena.player import AgentSource, Player
+from euchre_env.agents.loading import AgentSource
+from euchre_env.arena.player import Player
 from euchre_env.arena.tally import EVENTS, tally_hands
 from euchre_env.engine.batch import GameBatch
 from euchre_env.engine.cards import NONE
@@ -84,12 +85,10 @@ def _play_rotation(
     for games in [everything] if together else everything[:, None]:
         while len(games):
             _play_hands(batch, games, players, watcher)
-            ended = batch.states[games]
             scores.points[games] += batch.rewards()[games, team]
             scores.hands[games] += 1
-            np.add.at(scores.tallies, list(lineup), tally_hands(rules, ended))
-            playing_on = (ended["winner"] == NONE) & (ended["hands_played"] < rules.max_hands)
-            games = games[playing_on & job.matches]
+            np.add.at(scores.tallies, list(lineup), tally_hands(rules, batch.states[games]))
+            games = games[~batch.matches_over(games) & job.matches]
             batch.next_hands(games)
     winners = batch.states["winner"]
     scores.wins[:] += np.where(winners == NONE, 1 / rules.teams, winners == team)

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from euchre_env.agents.base import Agent, plays_batches, sees_all_cards
-from euchre_env.agents.loading import instantiate, make_agent
+from euchre_env.agents.loading import AgentSource, fresh_agent, name_of
 from euchre_env.engine.action import Action, spell
 from euchre_env.engine.batch import GameBatch
 from euchre_env.engine.game import Game
@@ -19,32 +19,11 @@ from euchre_env.engine.state import Array
 from euchre_env.errors import EuchreError, IllegalActionError
 from euchre_env.plugins import describe
 
-# Text for `make_agent`, a class or function of `rules` and `seed`, or an agent to copy.
-AgentSource: TypeAlias = str | Path | Callable[..., Any] | Agent
-
 
 class AgentError(EuchreError):
     """An agent failed to move. The message has the code to replay the position."""
 
     result: Any = None  # set by `evaluate`: the `Result` of the deals finished first, if any
-
-
-def name_of(source: AgentSource) -> str:
-    if isinstance(source, str | Path):
-        return str(source)
-    return getattr(source, "__name__", type(source).__name__)
-
-
-def fresh_agent(source: AgentSource, rules: Rules, seed: int) -> Agent:
-    """An instance that shares no state with any other seat's."""
-    if isinstance(source, str | Path):
-        return make_agent(source, rules, seed)
-    if isinstance(source, type) or not hasattr(source, "act"):
-        return instantiate(name_of(source), source, rules, seed, {})
-    agent: Any = copy.deepcopy(source)
-    if isinstance(agent, Agent):
-        agent.rng = np.random.default_rng(seed)
-    return agent
 
 
 def failure(name: str, problem: str, origin: str, game: Game) -> AgentError:

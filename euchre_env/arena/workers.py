@@ -15,7 +15,7 @@ from unittest.mock import patch
 from euchre_env.agents.base import actions_for, sees_all_cards
 from euchre_env.arena.duplicate import Job, Scores, play_deals
 from euchre_env.arena.heartbeat import Heartbeat
-from euchre_env.arena.player import fresh_agent
+from euchre_env.agents.loading import fresh_agent
 from euchre_env.engine.game import Game
 from euchre_env.engine.view import ViewBatch
 from euchre_env.errors import EuchreError, positive_number, whole_number

@@ -3,6 +3,7 @@
 import numpy as np
 
 from euchre_env.engine.bits import first
+from euchre_env.engine.cards import NONE
 from euchre_env.engine.game import Game, game_from
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.kernels import ALL_LEGAL, deal_next, play_moves, start_matches, write_rewards
@@ -39,6 +40,11 @@ class GameBatch:
     def play_forced_moves(self) -> None:
         """Move every game on until a seat has a choice or the hand is over."""
         _play_forced_moves(self._record, self.states)
+
+    def matches_over(self, games: Array) -> Array:
+        """Which of `games` are won, or have run to `rules.max_hands`."""
+        too_long = self.states["hands_played"][games] >= self.rules.max_hands
+        return (self.states["winner"][games] != NONE) | too_long
 
     def next_hands(self, games: Array) -> None:
         deal_next(self._record, self.states, games)

@@ -59,6 +59,17 @@ def write_observations(rules: RulesRecord, at: Offsets, views: Array, rows: Arra
 
 
 @kernel
+def observe_seat(
+    rules: RulesRecord, at: Offsets, states: Array, seat: int, view: Array, row: Array, mask: Array
+) -> None:
+    """One game's observation and mask in a single call. `view` is scratch."""
+    view[0] = states[0]
+    conceal(rules, view[0], seat, False)
+    write_observation(rules, at, view[0], row)
+    write_mask(mask, viewer_moves(rules, view[0]))
+
+
+@kernel
 def write_all_cards(rules: RulesRecord, at: Offsets, views: Array, rows: Array) -> None:
     for row in range(len(views)):
         write_hidden_cards(rules, at, views[row], rows[row])

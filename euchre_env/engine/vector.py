@@ -17,11 +17,12 @@ from euchre_env.engine.moves import legal_moves, make_move
 from euchre_env.engine.observation import observation_layout, write_mask, write_observation
 from euchre_env.engine.rules import Rules, record_of
 from euchre_env.engine.scoring import hand_reward, match_over, match_reward
-from euchre_env.engine.state import HAND_OVER, Array, RulesRecord, State, new_states
+from euchre_env.engine.state import HAND_OVER, STATE, Array, RulesRecord, State, new_states
 from euchre_env.engine.view import ViewBatch, critic_rows, views_of
 from euchre_env.errors import EuchreError, IllegalActionError, whole_number
+from euchre_env.system import require_memory
 
-MAX_ENVS = 2**22  # about 3 to 5 GB, by preset
+MAX_ENVS = 2**24
 
 
 class Batch(NamedTuple):
@@ -47,7 +48,7 @@ class VectorEnv:
         reward: str | None = None,
     ) -> None:
         self.rules = Rules.parse(rules)
-        self.num_envs = whole_number("num_envs", num_envs, 1, MAX_ENVS)
+        self.num_envs = checked_batch_size(self.rules, num_envs)
         self.layout = observation_layout(self.rules)
         self._episode = Episode.parse(episode, reward)
         self._seed = resolve_seed(seed)
@@ -75,13 +76,8 @@ class VectorEnv:
     def step(self, actions: Any) -> Batch:
         """Play one action in every game. If any is illegal, raise and play none."""
         self._require_reset()
-        actions = np.asarray(actions)
-        if actions.shape != (self.num_envs,) or actions.dtype.kind not in "iu":
-            raise EuchreError(
-                f"actions must be {self.num_envs} integers, one for each game, "
-                f"not an array of {actions.dtype} with shape {actions.shape}."
-            )
-        game = self._advance(np.ascontiguousarray(actions, np.int64))
+        actions = checked_actions(actions, self.num_envs)
+        game = self._advance(actions)
         if game != ALL_LEGAL:
             try:  # a copy of the game words the error
                 game_from(self.rules, self._states[game].tobytes()).play(int(actions[game]))
@@ -109,6 +105,24 @@ class VectorEnv:
     def _advance(self, actions: Array) -> int:
         rules, offsets = record_of(self.rules), self.layout.offsets
         return _step(rules, offsets, *self._episode, self._states, self._view, actions, self._batch)
+
+
+def checked_batch_size(rules: Rules, num_envs: int) -> int:
+    """Refuse a batch that cannot fit, before any of it is allocated."""
+    games = whole_number("num_envs", num_envs, 1, MAX_ENVS)
+    game_bytes = STATE.itemsize + observation_layout(rules).size + NUM_ACTIONS + 4 * rules.seats + 10
+    require_memory(games * game_bytes, f"A batch of {games:,} games", "Lower num_envs.")
+    return games
+
+
+def checked_actions(actions: Any, games: int) -> Array:
+    actions = np.asarray(actions)
+    if actions.shape != (games,) or actions.dtype.kind not in "iu":
+        raise EuchreError(
+            f"actions must be {games} integers, one for each game, "
+            f"not an array of {actions.dtype} with shape {actions.shape}."
+        )
+    return np.ascontiguousarray(actions, np.int64)
 
 
 @kernel

@@ -10,7 +10,8 @@ from euchre_env.agents.base import Agent
 from euchre_env.agents.networks import forward_of
 from euchre_env.agents.policy import PolicyAgent
 from euchre_env.agents.split import is_bidding
-from euchre_env.arena.player import AgentSource, Player, fresh_agent
+from euchre_env.agents.loading import AgentSource, fresh_agent
+from euchre_env.arena.player import Player
 from euchre_env.engine.chance import derive_seed
 from euchre_env.engine.rules import Rules
 from euchre_env.engine.state import Array

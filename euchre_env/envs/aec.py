@@ -1,0 +1,202 @@
+"""The PettingZoo environment, in which seats take turns."""
+
+from typing import Any, ClassVar
+
+import numpy as np
+from gymnasium import spaces
+from pettingzoo import AECEnv
+
+from euchre_env.engine.cards import NUM_ACTIONS
+from euchre_env.engine.chance import derive_seed, resolve_seed
+from euchre_env.engine.episodes import Episode
+from euchre_env.engine.game import Game, states_of
+from euchre_env.engine.kernels import observe_seat, write_rewards
+from euchre_env.engine.observation import observation_layout, state_layout
+from euchre_env.engine.rules import Rules, record_of
+from euchre_env.engine.state import Array, new_states
+from euchre_env.engine.view import View, critic_rows
+from euchre_env.envs.forfeit import forfeit_loss, forfeits
+from euchre_env.envs.rendering import RENDER_MODES, Renderer
+from euchre_env.errors import EuchreError, IllegalActionError, unknown
+
+RESET_OPTIONS = ("dealer", "hands", "upcard", "piles", "score")
+
+
+class EuchreEnv(AECEnv):
+    """Agents are `player_0`, `player_1`... docs/environments.md explains each argument."""
+
+    metadata: ClassVar[dict[str, Any]] = {
+        "name": "euchre_v0",
+        "render_modes": list(RENDER_MODES),
+        "render_fps": 2,
+        "is_parallelizable": False,
+    }
+
+    def __init__(
+        self,
+        rules: Rules | str = "four_player",
+        episode: str = "match",
+        render_mode: str | None = None,
+        *,
+        reward: str | None = None,
+        on_illegal: str = "raise",
+        render_view: int | str = "turn",
+        **house_rules: Any,
+    ) -> None:
+        super().__init__()
+        self.rules = Rules.parse(rules, **house_rules)
+        self.layout = observation_layout(self.rules)
+        self._episode = Episode.parse(episode, reward)
+        self._forfeits = forfeits(on_illegal)
+        self._renderer = Renderer(self.rules, render_mode, render_view)
+        self.render_mode = self._renderer.mode
+
+        self.possible_agents = [f"player_{seat}" for seat in range(self.rules.seats)]
+        self.agents: list[str] = []
+        self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
+        self.action_spaces = {agent: spaces.Discrete(NUM_ACTIONS) for agent in self._seats}
+        self.observation_spaces = {
+            agent: spaces.Dict(observation=binary(self.layout.size), action_mask=binary(NUM_ACTIONS))
+            for agent in self._seats
+        }
+        self.state_space = binary(state_layout(self.rules).size)
+
+        self._record, self._scratch = record_of(self.rules), new_states(1)
+        self._seed, self._resets = resolve_seed(None), 0
+        self._game: Game | None = None
+
+    def observation_space(self, agent: str) -> spaces.Dict:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Discrete:
+        return self.action_spaces[agent]
+
+    @property
+    def game(self) -> Game:
+        """The match under way. It holds every card, so hand agents a `view`."""
+        if self._game is None:
+            raise EuchreError("Nothing has been dealt yet. Call reset() first.")
+        return self._game
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        """`options` fixes any part of the first hand, by the keywords of `Game.from_deal`."""
+        # PettingZoo's own API test passes the key "options".
+        deal = {key: value for key, value in (options or {}).items() if key != "options"}
+        for key in deal.keys() - RESET_OPTIONS:
+            raise EuchreError(unknown("reset option", key, RESET_OPTIONS))
+        stream, resets = (self._seed, self._resets + 1) if seed is None else (resolve_seed(seed), 0)
+        match_seed = derive_seed(stream, resets) if resets else stream
+        self._game = Game.from_deal(self.rules, **deal, seed=match_seed)
+        self._seed, self._resets = stream, resets
+
+        self.agents = self.possible_agents.copy()
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._cumulative_rewards = self.rewards.copy()
+        self.terminations = dict.fromkeys(self.agents, False)
+        self.truncations = self.terminations.copy()
+        self.infos = {agent: _info(np.zeros(NUM_ACTIONS, np.int8)) for agent in self.agents}
+        self._ended = False
+        self._begin_turn()
+
+    def step(self, action: Any) -> None:
+        game = self.game
+        if self._ended:
+            self._retire(action)
+            return
+        agent = self.agent_selection
+        try:
+            game.play(action)
+        except IllegalActionError:
+            if not self._forfeits:
+                raise
+            by_team = self._forfeit(game.seat % self.rules.teams)
+        else:
+            by_team = self._settle() if game.hand_over else None
+
+        self._cumulative_rewards[agent] = 0.0
+        self.infos[agent] = _info(np.zeros(NUM_ACTIONS, np.int8))
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        if by_team is not None:
+            self.rewards = {name: by_team[seat % len(by_team)] for name, seat in self._seats.items()}
+            self._accumulate_rewards()
+        self._begin_turn()
+
+    def _begin_turn(self) -> None:
+        if not self._ended:
+            self.agent_selection = agent = self.possible_agents[self.game.seat]
+            self.infos[agent] = _info(self.observe(agent)["action_mask"])
+        if self.render_mode == "human":
+            self.render()
+
+    def _settle(self) -> list[float]:
+        """Deal again or end the episode, and return each team's reward for the hand just ended."""
+        game, rewards = self.game, np.empty((1, self.rules.teams), np.float32)
+        write_rewards(self._record, states_of(game), not self._episode.pays_points, rewards)
+        if self._episode.is_match and not game.over:
+            game.next_hand()
+        else:
+            self._end(truncated=self._episode.is_match and game.winner is None)
+        return rewards[0].tolist()
+
+    def _forfeit(self, offenders: int) -> list[float]:
+        loss, teams = forfeit_loss(self.rules, self._episode, self.game.score, offenders), self.rules.teams
+        self._end(truncated=False)
+        return [-loss if team == offenders else loss / (teams - 1) for team in range(teams)]
+
+    def _end(self, truncated: bool) -> None:
+        self._ended = True
+        self.terminations = dict.fromkeys(self.agents, not truncated)
+        self.truncations = dict.fromkeys(self.agents, truncated)
+
+    def _retire(self, action: Any) -> None:
+        """PettingZoo has each seat take one last step, so that it collects its reward."""
+        if action is not None or not self.agents:
+            advice = "Step each seat with None, or call reset()." if self.agents else "Call reset()."
+            raise IllegalActionError(f"The episode is over. {advice}")
+        self._was_dead_step(None)
+
+    def observe(self, agent: str) -> dict[str, Array]:
+        """The mask is all zeros off turn: the acting seat's would give its cards away."""
+        states, seat = states_of(self.game), self._seat_of(agent)
+        row, mask = np.empty(self.layout.size, np.int8), np.empty(NUM_ACTIONS, np.int8)
+        observe_seat(self._record, self.layout.offsets, states, seat, self._scratch, row, mask)
+        if self._ended:
+            mask[:] = 0
+        return {"observation": row, "action_mask": mask}
+
+    def view(self, agent: str) -> View:
+        """What `agent` knows, in the form that `Agent.act` takes."""
+        return self.game.view(self._seat_of(agent))
+
+    def _seat_of(self, agent: str) -> int:
+        if agent not in self._seats:
+            raise EuchreError(unknown("agent", agent, self._seats))
+        return self._seats[agent]
+
+    def state(self) -> Array:
+        """Every card, with seats counted from `player_0`. It is for a critic, never a policy."""
+        return critic_rows(self.rules, states_of(self.game), np.zeros(1, np.int64))[0]
+
+    def render(self) -> str | Array | None:
+        return self._renderer.render(self.game)
+
+    def close(self) -> None:
+        """There is no window or process to release."""
+
+
+def env(
+    rules: Rules | str = "four_player",
+    episode: str = "match",
+    render_mode: str | None = None,
+    **options: Any,
+) -> EuchreEnv:
+    """The AEC environment. `options` are house rules, `reward`, `on_illegal` and `render_view`."""
+    return EuchreEnv(rules, episode, render_mode, **options)
+
+
+def binary(size: int) -> spaces.Box:
+    return spaces.Box(0, 1, (size,), np.int8)
+
+
+def _info(mask: Array) -> dict[str, Array]:
+    return {"action_mask": mask}  # where AgileRL looks for it

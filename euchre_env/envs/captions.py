@@ -1,0 +1,54 @@
+"""The words and the order of cards that the text and the picture of a table share."""
+
+from euchre_env.engine.action import Action
+from euchre_env.engine.view import Move, View
+
+_DUE = {
+    "order_up": "order up or pass",
+    "name_trump": "name trump",
+    "go_alone": "go alone or not",
+    "defend_alone": "defend alone or not",
+    "discard": "discard",
+    "play": "play",
+}
+
+
+def status(view: View) -> str:
+    return "Hand over" if view.turn is None else f"Seat {view.turn} to {_DUE[view.phase]}"
+
+
+def standing(view: View) -> str:
+    score, tricks = ("-".join(map(str, by_team)) for by_team in (view.score, view.tricks_won))
+    return f"Score {score}, game to {view.rules.target}. Tricks {tricks}"
+
+
+def upcard_fate(view: View) -> str:
+    if view.phase == "order_up":
+        return "on offer"
+    return "picked up" if view.picked_up else "turned down"
+
+
+def roles(view: View, seat: int) -> list[str]:
+    holds = {
+        "dealer": seat == view.dealer,
+        "passed": view.maker is None and Move(seat, Action.PASS) in view.history[-(view.rules.seats - 1) :],
+        "maker": seat == view.maker,
+        "alone": (seat == view.maker and view.alone) or seat == view.lone_defender,
+        "sits out": seat in view.sitting_out,
+    }
+    return [role for role, held in holds.items() if held]
+
+
+def held_cards(view: View, seat: int) -> list[Action | None]:
+    """A seat's hand by suit, trumps first. None stands for a card that the view does not show."""
+    cards, trump = view.hands[seat], view.trump
+    hidden: list[Action | None] = [None] * (view.hand_sizes[seat] - len(cards))
+    if trump is None:
+        return [*sorted(cards, key=lambda card: (card.suit(), card)), *hidden]
+    order = sorted(cards, key=lambda c: (c.suit(trump) != trump, c.suit(trump), -c.power(trump)))
+    return [*order, *hidden]
+
+
+def trick_on_table(view: View) -> tuple[Move, ...]:
+    """The trick under way, or the last one until the next card is led."""
+    return view.trick or (view.past_tricks[-1] if view.past_tricks else ())
