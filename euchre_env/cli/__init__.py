@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import typer
 
-from euchre_env.cli import evaluate, train
+from euchre_env.cli import evaluate, exploit, league, suite, train
 from euchre_env.errors import EuchreError
 
 __all__ = ["main"]
@@ -22,6 +22,9 @@ app = typer.Typer(
 )
 app.command("train")(train.train)
 app.command("eval")(evaluate.evaluate)
+app.command("league")(league.league)
+app.command("suite")(suite.suite)
+app.command("exploit")(exploit.exploit)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

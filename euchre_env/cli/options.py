@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 AGENT_HELP = "A name, name:key=value, a weights file, file.py:Class or module:Class."
 
@@ -18,3 +18,9 @@ Seed = Annotated[int, Option(help="Decides the deals and the agents' random choi
 Json = Annotated[bool, Option("--json", help="Print only JSON on stdout.")]
 WorkerCount = Annotated[int | None, Option("--workers", help="Processes. By default, one a core.")]
 MoveTimeout = Annotated[float | None, Option(help="Seconds allowed for each call to an agent.")]
+Overrides = Annotated[
+    list[str] | None,
+    Option("--set", metavar="KEY=VALUE...", help="Config keys, as in --set minutes=2 seed=1."),
+]
+# An option takes one value, so the rest of those after --set arrive as arguments.
+MoreOverrides = Annotated[list[str] | None, Argument(metavar="[KEY=VALUE]...", hidden=True)]

@@ -43,7 +43,8 @@ def progress_bar(total: int) -> Iterator[Callable[[int], None]]:
 
     console = Console(stderr=True)
     with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.tasks[bar.add_task("Playing", total=total)]
+        bar.add_task("Playing", total=total)
+        (task,) = bar.tasks
 
         def advance(steps: int) -> None:
             tenths = task.percentage // 10

@@ -3,19 +3,16 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
-from euchre_env.cli.options import Json
+from euchre_env.cli.options import Json, MoreOverrides, Overrides
 from euchre_env.cli.output import agents_running, print_json, print_table
 
 
 def train(
-    more: Annotated[list[str] | None, Argument(metavar="[KEY=VALUE]...", hidden=True)] = None,
+    more: MoreOverrides = None,
     config: Annotated[Path | None, Option(help="A YAML file. By default, PPO.")] = None,
-    settings: Annotated[
-        list[str] | None,
-        Option("--set", metavar="KEY=VALUE...", help="Overrides, as in --set minutes=2 seed=1."),
-    ] = None,
+    settings: Overrides = None,
     resume: Annotated[
         bool, Option("--resume", help="Continue run_dir, or else this config's latest run.")
     ] = False,

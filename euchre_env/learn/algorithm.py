@@ -1,6 +1,6 @@
 """The interface that an algorithm implements."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar
 
@@ -77,26 +77,3 @@ class Algorithm:
     def update(self, rollout: Rollout, progress: float) -> Mapping[str, float | Tensor] | None:
         """Learn from a batch, and return numbers to log. `progress` runs from 0 to 1."""
         raise NotImplementedError
-
-
-def anneal(start: float, end: float, progress: float) -> float:
-    return start + (end - start) * progress
-
-
-def descend(optimiser: torch.optim.Optimizer, loss: Tensor, learning_rate: float) -> None:
-    """One gradient step."""
-    for group in optimiser.param_groups:
-        group["lr"] = learning_rate
-    optimiser.zero_grad()
-    loss.backward()
-    optimiser.step()
-
-
-def adam(*modules: nn.Module) -> torch.optim.Adam:
-    return torch.optim.Adam(nn.ModuleList(modules).parameters(), eps=1e-6, fused=True)
-
-
-def means(logs: Iterable[dict[str, Tensor]]) -> dict[str, Tensor]:
-    """Each metric's mean over the minibatches."""
-    rows = list(logs)
-    return {name: torch.stack([row[name] for row in rows]).detach().mean() for name in rows[0]}

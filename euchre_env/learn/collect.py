@@ -49,7 +49,7 @@ def _decide(learner: Learner, batch: GameBatch, hands: Array, seats: Array) -> l
     if log_probs.sum().isnan():
         raise Diverged("the policy's outputs")
     # The first output whose running total of probability passes a uniform draw.
-    totals = log_probs.exp().cumsum(1)
+    totals = log_probs.softmax(1).cumsum(1)
     draws = torch.rand_like(totals[:, :1]) * totals[:, -1:] * (1 - 1e-6)
     outputs = (totals <= draws).sum(1)
     if batch.play(hands, actions[np.arange(len(hands)), outputs.cpu().numpy()]) is not None:

@@ -31,7 +31,12 @@ def _as_weights(value: Any) -> Any:
     return value
 
 
+def _as_names(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
+
+
 Name = Annotated[str, BeforeValidator(_lower_if_built_in)]
+Names = Annotated[list[str], BeforeValidator(_as_names), Field(min_length=1, max_length=6)]
 Mix = Annotated[dict[str, Positive], BeforeValidator(_as_weights), Field(min_length=1)]
 
 
@@ -55,13 +60,15 @@ class TrainerSettings(Settings):
     start_from: str | None = None
 
     batch_hands: Annotated[int, Field(ge=1, le=2**20)] = 512
-    opponents: Mix = {"self": 1.0}
+    opponents: Names = Annotated[list[str], BeforeValidator(_as_names), Field(min_length=1, max_length=6)]
+Mix = {"self": 1.0}
     past_selves: Annotated[int, Field(ge=1, le=100)] = 10
     past_every: Count = 50
     partner: str | None = None
     learn: Annotated[Literal["all", "bidding", "play"], BeforeValidator(_lower_if_built_in)] = "all"
     rest: str = "heuristic"
 
+    baselines: Names = ["random", "simple", "heuristic"]
     checkpoint_seconds: Positive = 30
     eval_seconds: Positive = 15
     eval_deals: Annotated[int, Field(ge=8, le=10**6)] = 2000

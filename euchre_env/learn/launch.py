@@ -49,7 +49,9 @@ def launch(
     overrides: Mapping[str, Any],
     resume: bool,
     quiet: bool,
+    name: str | None = None,
 ) -> dict[str, Any]:
+    """A run's folder is numbered after `name`, or else the config file, or else the algorithm."""
     torchrun_size = int(os.environ.get("WORLD_SIZE", 0)) if "MASTER_ADDR" in os.environ else 0
     if torchrun_size and int(os.environ["RANK"]) > 0:
         with closing(Group(int(os.environ["RANK"]), torchrun_size)) as group:
@@ -59,7 +61,8 @@ def launch(
     is_file = isinstance(source, str | Path)
     values = read_config(Path(str(source))) if is_file else source or {}
     config = resolve(merge(values, overrides))  # type: ignore[arg-type]
-    name = Path(str(source)).stem if is_file else config.trainer.algorithm.rpartition(":")[2].lower()
+    algorithm = config.trainer.algorithm.rpartition(":")[2].lower()
+    name = name or (Path(str(source)).stem if is_file else algorithm)
     with ExitStack() as stack:
         folder = checkpoint = None
         if resume:
@@ -154,10 +157,12 @@ def _one_thread() -> Iterator[None]:
     """A process for each core beats threads within one, and sums in a repeatable order."""
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
+    torch.set_flush_denormal(True)  # idle weights decay into a range that is very slow to compute
     try:
         yield
     finally:
         torch.set_num_threads(threads)
+        torch.set_flush_denormal(False)
 
 
 @contextmanager

@@ -18,7 +18,6 @@ from euchre_env.engine.state import Array
 from euchre_env.learn.learner import Learner
 from euchre_env.learn.run_folder import Tally
 
-BASELINES = ("random", "simple", "heuristic")
 # Training deals come from derived seeds, so these are deals that no run learns from.
 CURVE_SEED, FINAL_SEED = 1_000_001, 1_000_002
 _LOG_SECONDS = 2
@@ -40,7 +39,7 @@ class Monitor:
         self._events: list[Array] = []
         self._logged = time.monotonic()
         self._console = Console(stderr=True, quiet=quiet, markup=False, highlight=False)
-        columns = BarColumn(), TaskProgressColumn(), TextColumn("{task.description}")
+        columns = BarColumn(), TaskProgressColumn(), TextColumn("{task.description}", markup=False)
         hidden = quiet or not self._console.is_terminal
         self._bar = Progress(*columns, console=self._console, disable=hidden, refresh_per_second=2)
         self._task = self._bar.add_task("", total=1)
@@ -62,10 +61,10 @@ class Monitor:
 
     def measure(self, progress: float) -> None:
         """Add a point to the learning curve."""
-        tally, deals = self._tally, self._learner.config.trainer.eval_deals
+        tally, settings = self._tally, self._learner.config.trainer
         point: dict[str, Any] = {"seconds": tally.seconds, "hands": tally.hands}
-        for baseline in BASELINES:
-            share = deals if baseline == "heuristic" else deals // 4
+        for baseline in settings.baselines:
+            share = settings.eval_deals // (1 if baseline == settings.baselines[-1] else 4)
             result = against(self._learner, baseline, share, CURVE_SEED)
             point[baseline] = {"points_per_hand": result.points_per_hand, "ci95": result.ci95}
             self._writer.add_scalar(f"strength/{baseline}", result.points_per_hand, tally.hands)
@@ -99,5 +98,6 @@ class Monitor:
         status = f"{tally.hands / tally.seconds:,.0f} hands/s, {minutes}:{seconds:02} left"
         if not tally.curve:
             return status
-        points, ci95 = tally.curve[-1]["heuristic"].values()
-        return f"{status}, {points:+.3f} ± {ci95:.3f} against heuristic"
+        baseline = self._learner.config.trainer.baselines[-1]
+        points, ci95 = tally.curve[-1][baseline].values()
+        return f"{status}, {points:+.3f} ± {ci95:.3f} against {baseline}"

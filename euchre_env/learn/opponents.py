@@ -36,7 +36,7 @@ class Opponents:
             self._sources[PARTNER] = self._settings.partner
         if self._settings.learn != "all":
             self._sources[REST] = self._settings.rest
-        for source in self._sources.values():
+        for source in *self._sources.values(), *self._settings.baselines:
             fresh_agent(source, self._rules, 0)  # reports a bad one before the run starts
         self.past: list[dict[str, Any]] = []  # policy weights, oldest first
         self._past_self: nn.Module | None = None

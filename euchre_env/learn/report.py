@@ -7,7 +7,7 @@ import numpy as np
 
 from euchre_env import __version__
 from euchre_env.learn.learner import Learner
-from euchre_env.learn.monitor import BASELINES, FINAL_SEED, against
+from euchre_env.learn.monitor import FINAL_SEED, against
 from euchre_env.learn.run_folder import RunFolder, Tally
 from euchre_env.system import replacing
 
@@ -18,7 +18,7 @@ def write_report(learner: Learner, tally: Tally, folder: RunFolder, ranks: int) 
     config = learner.config
     results = {
         baseline: against(learner, baseline, config.trainer.final_deals, FINAL_SEED).to_json()
-        for baseline in BASELINES
+        for baseline in config.trainer.baselines
     }
     for result in results.values():
         result["agents"][0]["name"] = str(folder.policy)
@@ -38,21 +38,22 @@ def write_report(learner: Learner, tally: Tally, folder: RunFolder, ranks: int) 
     }
     folder.write_report(report)
     title = f"{config.trainer.algorithm.rpartition(':')[2]} on {config.rules}"
-    _plot_curve(tally.curve, title, folder.path / "learning_curve.png")
+    _plot_curve(tally.curve, config.trainer.baselines, title, folder.path / "learning_curve.png")
     return report
 
 
-def _plot_curve(curve: list[dict[str, Any]], title: str, path: Path) -> None:
+def _plot_curve(curve: list[dict[str, Any]], baselines: list[str], title: str, path: Path) -> None:
     from matplotlib.figure import Figure  # slow to import, and needed only now
 
-    figure = Figure(figsize=(11, 3.6), layout="constrained")
+    figure = Figure(figsize=(2 + 3 * len(baselines), 3.6), layout="constrained")
     figure.suptitle(f"{title}, with 95% intervals", parse_math=False)
     minutes = [point["seconds"] / 60 for point in curve]
-    for axes, baseline in zip(figure.subplots(1, len(BASELINES)), BASELINES, strict=True):
+    for axes, baseline in zip(figure.subplots(1, len(baselines), squeeze=False)[0], baselines, strict=True):
         means, widths = np.array([list(point[baseline].values()) for point in curve]).T
         axes.plot(minutes, means, marker=".")
         axes.fill_between(minutes, means - widths, means + widths, alpha=0.25)
         axes.axhline(0, color="grey", linewidth=0.8)
-        axes.set(title=f"against {baseline}", xlabel="minutes", ylabel="points a hand")
+        axes.set_title(f"against {baseline}", parse_math=False)
+        axes.set(xlabel="minutes", ylabel="points a hand")
     with replacing(path) as partial:
         figure.savefig(partial, dpi=120)

@@ -12,7 +12,7 @@ ADJUSTABLE = (
     *("minutes", "hands", "run_dir", "device", "processes"),
     *("checkpoint_seconds", "eval_seconds", "eval_deals", "final_deals"),
 )
-_MAY_NAME_CODE = ("algorithm", "network", "encoder", "opponents", "partner", "rest")
+_MAY_NAME_CODE = ("algorithm", "network", "encoder", "opponents", "partner", "rest", "baselines")
 
 
 def resumed_config(
@@ -21,7 +21,7 @@ def resumed_config(
     """The checkpoint's settings, with any overrides that can still be changed."""
     given = asked.flat()
     for key in _MAY_NAME_CODE:
-        names = stored[key] if isinstance(stored[key], dict) else [stored[key] or ""]
+        names = stored[key] if isinstance(stored[key], dict | list) else [stored[key] or ""]
         # Loading a file never runs code that only the file names.
         if any(":" in name for name in names) and stored[key] != given[key]:
             raise EuchreError(

@@ -76,3 +76,10 @@ class Rollout:
 def masked_log_softmax(logits: Tensor, mask: Tensor) -> Tensor:
     """Log-probabilities with all of the probability on legal outputs."""
     return logits.where(mask, _ILLEGAL).log_softmax(-1)
+
+
+def epsilon_greedy(values: Tensor, mask: Tensor, epsilon: float) -> Tensor:
+    """Logits that take the best legal output, but any legal one with a chance of `epsilon`."""
+    best = values.where(mask, -torch.inf).argmax(1, keepdim=True)
+    chances = (epsilon / mask.sum(1, keepdim=True)).expand_as(values).clone()
+    return chances.scatter_add_(1, best, torch.full_like(chances, 1 - epsilon)).log()

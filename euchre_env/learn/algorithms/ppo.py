@@ -12,12 +12,9 @@ from euchre_env.learn.algorithm import (
     Settings,
     Setup,
     Widths,
-    adam,
-    anneal,
-    descend,
-    means,
 )
 from euchre_env.learn.rollout import Rollout, masked_log_softmax
+from euchre_env.learn.updates import adam, anneal, decay, descend, means
 
 
 class PPOSettings(Settings):

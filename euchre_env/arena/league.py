@@ -1,0 +1,94 @@
+"""A round robin, with each agent also tried as every other's partner."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import combinations, combinations_with_replacement, permutations, product
+from typing import Any
+
+from euchre_env.arena.contest import Contest
+from euchre_env.arena.ratings import fit_ratings
+from euchre_env.engine.rules import Rules
+from euchre_env.errors import EuchreError, whole_number
+
+FORMAT_VERSION = 1
+MAX_AGENTS = 32
+MAX_DEALS = 200_000  # every pairing's result on every deal is kept for the fit
+ANCHOR = "heuristic"
+
+
+class League:
+    """The contests to run, and the standings from those that have finished."""
+
+    def __init__(
+        self, agents: Sequence[str], rules: Rules | str, deals: int, seed: int, cross_play: bool
+    ) -> None:
+        if not 2 <= len(agents) <= MAX_AGENTS:
+            raise EuchreError(f"A league takes 2 to {MAX_AGENTS} agents, not {len(agents)}.")
+        name, times = Counter(agents).most_common(1)[0]
+        if times > 1:
+            raise EuchreError(f"{name} is named {times} times. Name each agent once.")
+        self.agents, self.rules, self.seed = list(agents), Rules.parse(rules), seed
+        self.deals = whole_number("deals", deals, 2, MAX_DEALS)
+        numbers, seats = range(len(agents)), self.rules.seats
+
+        # With three teams, one A against two Bs is not the mirror of one B against two As.
+        pairings = permutations(numbers, 2) if self.rules.teams == 3 else combinations(numbers, 2)
+        self._games = {
+            (a, b): Contest([agents[a], agents[b]], self.rules, deals, None, seed) for a, b in pairings
+        }
+        self._partnerships: dict[tuple[int, int], Contest] = {}
+        if cross_play and seats > self.rules.teams:
+            teams = combinations_with_replacement(numbers, 2) if seats == 4 else product(numbers, numbers)
+            self._partnerships = {(a, b): self._partnership(a, b) for a, b in teams}
+        self.contests = [*self._games.values(), *self._partnerships.values()]
+
+    def _partnership(self, agent: int, partner: int) -> Contest:
+        names = [self.agents[agent], ANCHOR, self.agents[partner]]
+        lineup = [0, 1, *[0 if partner == agent else 2, 1] * (self.rules.seats // 2 - 1)]
+        return Contest(names, self.rules, self.deals, None, self.seed, lineup=lineup)
+
+    def standings(self) -> dict[str, Any]:
+        """What `league.json` holds. Only pairings that played every deal count."""
+        games = {pair: contest for pair, contest in self._games.items() if contest.complete}
+        results = {pair: contest.result() for pair, contest in games.items()}
+        summaries = {
+            agent: summary
+            for pair, result in results.items()
+            for agent, summary in zip(pair, result.agents, strict=True)
+        }
+        anchor = next((n for n in summaries if self.agents[n].lower() == ANCHOR), None)
+        ratings = fit_ratings({pair: game.scores().points for pair, game in games.items()}, anchor)
+        return {
+            "format": FORMAT_VERSION,
+            "rules": str(self.rules),
+            "seed": self.seed,
+            "deals": self.deals,
+            "complete": all(contest.complete for contest in self.contests),
+            "anchor": None if anchor is None else ANCHOR,
+            "ratings": [
+                {
+                    "agent": summaries[agent].label,
+                    "rating": rating.mean,
+                    "ci95": rating.ci95,
+                    "seconds_per_decision": summaries[agent].seconds_per_decision,
+                }
+                for agent, rating in sorted(ratings.items(), key=lambda item: -item[1].mean)
+            ],
+            "results": _rows(games, "opponent", 1, symmetry=-1 if self.rules.teams == 2 else 0),
+            "cross_play_opponent": ANCHOR,
+            "cross_play": _rows(self._partnerships, "partner", 2, symmetry=self.rules.seats == 4),
+        }
+
+
+def _rows(
+    contests: dict[tuple[int, int], Contest], role: str, place: int, symmetry: int
+) -> list[dict[str, Any]]:
+    """A row for each ordered pair. Swapping a pair multiplies its points by `symmetry`, if any."""
+    rows = []
+    for result in (contest.result() for contest in contests.values() if contest.complete):
+        agent, other, points = result.agents[0].label, result.agents[place].label, result.points
+        cells = [(agent, other, points.mean)]
+        if symmetry and agent != other:
+            cells.append((other, agent, symmetry * points.mean))
+        rows += [{"agent": a, role: b, "points_per_hand": p, "ci95": points.ci95} for a, b, p in cells]
+    return rows

@@ -1,0 +1,123 @@
+"""A league's standings as JSON, CSV and one HTML page that needs no other file."""
+
+import base64
+import csv
+import io
+import json
+from html import escape
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from euchre_env.arena.statistics import Estimate
+
+Rows = list[dict[str, Any]]
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_STYLE = """
+body { font: 16px/1.5 system-ui, sans-serif; max-width: 60rem; margin: 2rem auto; padding: 0 1rem; }
+img { max-width: 100%; }
+div { overflow-x: auto; }
+table { border-collapse: collapse; font-variant-numeric: tabular-nums; }
+th, td { padding: .3rem .7rem; border-bottom: 1px solid #ddd; text-align: right; }
+td { white-space: nowrap; }
+th:first-child { text-align: left; }
+"""
+
+
+def write_league(standings: dict[str, Any], folder: Path) -> None:
+    (folder / "league.json").write_text(json.dumps(standings, indent=2) + "\n", encoding="utf-8")
+    for name in "ratings", "results", "cross_play":
+        if standings[name]:
+            _write_csv(standings[name], folder / f"{name}.csv")
+    (folder / "report.html").write_text(_page(standings), encoding="utf-8")
+
+
+def grid(standings: dict[str, Any], table: str, role: str) -> list[list[str]]:
+    """A table of pairs as text, best agent first. Each row starts with its agent's name."""
+    names = [row["agent"] for row in standings["ratings"]]
+    cells = {
+        (row["agent"], row[role]): str(Estimate(row["points_per_hand"], row["ci95"]))
+        for row in standings[table]
+    }
+    return [[agent, *(cells.get((agent, other), "") for other in names)] for agent in names]
+
+
+def rating_rows(standings: dict[str, Any]) -> list[list[str]]:
+    return [
+        [row["agent"], str(Estimate(row["rating"], row["ci95"])), f"{1000 * row['seconds_per_decision']:.3g}"]
+        for row in standings["ratings"]
+    ]
+
+
+def _write_csv(rows: Rows, path: Path) -> None:
+    def as_text(cell: Any) -> Any:  # or a spreadsheet would run the name as a formula
+        return f"'{cell}" if isinstance(cell, str) and cell.lstrip(" ").startswith(_FORMULA_STARTS) else cell
+
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([rows[0].keys(), *(map(as_text, row.values()) for row in rows)])
+
+
+def _page(standings: dict[str, Any]) -> str:
+    names, rules = [row["agent"] for row in standings["ratings"]], escape(standings["rules"])
+    parts = [
+        f"<!doctype html><html lang=en><meta charset=utf-8><title>Euchre league: {rules}</title>",
+        f'<meta name=viewport content="width=device-width"><style>{_STYLE}</style>',
+        f"<h1>Euchre league: {rules}</h1>",
+        f"<p>{standings['deals']:,} duplicate deals for each pairing, seed {standings['seed']}. "
+        "Figures are points a hand, with 95% intervals.</p>",
+        "" if standings["complete"] else "<p><b>Stopped early: some pairings are missing.</b></p>",
+        f"<h2>Ratings</h2><p>Zero is {standings['anchor'] or 'the mean of the field'}.</p>",
+        _image(_ratings_plot(standings["ratings"]), "Ratings with their intervals"),
+        _table(["agent", "rating", "ms a decision"], rating_rows(standings)),
+        "<h2>Head to head</h2><p>Each row's agent against each column's.</p>",
+        _image(_heat_map(names, standings["results"], "opponent"), "Head-to-head results"),
+        _table(["", *names], grid(standings, "results", "opponent")),
+    ]
+    if standings["cross_play"]:
+        parts += [
+            "<h2>Cross-play</h2><p>Each row's agent, partnered by each column's, "
+            f"against a team of {standings['cross_play_opponent']}.</p>",
+            _image(_heat_map(names, standings["cross_play"], "partner"), "Cross-play results"),
+            _table(["", *names], grid(standings, "cross_play", "partner")),
+        ]
+    return "\n".join([*parts, "</html>\n"])
+
+
+def _table(header: list[str], rows: list[list[str]]) -> str:
+    lines = ["".join(f"<th>{escape(name)}</th>" for name in header)]
+    for name, *cells in rows:
+        lines.append(f"<th>{escape(name)}</th>" + "".join(f"<td>{cell}</td>" for cell in cells))
+    return "<div><table>" + "".join(f"<tr>{line}</tr>" for line in lines) + "</table></div>"
+
+
+def _image(figure: Figure, description: str) -> str:
+    png = io.BytesIO()
+    figure.savefig(png, dpi=110, bbox_inches="tight", metadata={"Software": None})
+    encoded = base64.b64encode(png.getvalue()).decode()
+    return f'<img alt="{description}" src="data:image/png;base64,{encoded}">'
+
+
+def _ratings_plot(ratings: Rows) -> Figure:
+    figure = Figure(figsize=(6.5, 0.8 + 0.35 * len(ratings)))
+    axes, places = figure.subplots(), range(len(ratings))
+    means, widths = ([row[key] for row in ratings] for key in ("rating", "ci95"))
+    axes.errorbar(means, places, xerr=widths, fmt="o", capsize=4)
+    axes.set_yticks(places, [row["agent"] for row in ratings], parse_math=False)
+    axes.set(xlabel="points a hand", ylim=(len(ratings) - 0.5, -0.5))
+    axes.grid(axis="x", alpha=0.3)
+    return figure
+
+
+def _heat_map(names: list[str], rows: Rows, role: str) -> Figure:
+    points = np.full((len(names), len(names)), np.nan)
+    for row in rows:
+        points[names.index(row["agent"]), names.index(row[role])] = row["points_per_hand"]
+    figure = Figure(figsize=(2.5 + 0.5 * len(names), 1.5 + 0.5 * len(names)))
+    axes, limit = figure.subplots(), max(np.nanmax(np.abs(points)), 0.01)
+    figure.colorbar(axes.imshow(points, "RdBu", vmin=-limit, vmax=limit), label="points a hand")
+    axes.set_xticks(range(len(names)), names, rotation=35, ha="right", parse_math=False)
+    axes.set_yticks(range(len(names)), names, parse_math=False)
+    axes.set_xlabel(role)
+    return figure

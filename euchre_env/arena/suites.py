@@ -1,0 +1,51 @@
+"""Named benchmarks with fixed rules, seeds and opponents, so that two papers' figures compare.
+
+A suite never changes. Other deals, or any change to how its opponents play, need a new version.
+"""
+
+from typing import Any, NamedTuple
+
+from euchre_env.agents.loading import AgentSource
+from euchre_env.arena.contest import Contest
+from euchre_env.engine.rules import PRESETS
+from euchre_env.errors import EuchreError, unknown
+
+FORMAT_VERSION = 1
+
+
+class Leg(NamedTuple):
+    opponent: str
+    seed: int
+    deals: int | None = None
+    matches: int | None = None
+
+
+_VERSION_1 = (
+    Leg("random", 2_000_001, deals=500),
+    Leg("simple", 2_000_002, deals=1000),
+    Leg("heuristic", 2_000_003, deals=10_000),
+    Leg("pimc:deals=50", 2_000_004, deals=2000),
+    Leg("heuristic", 2_000_005, matches=250),
+)
+SUITES = {f"{preset}-v1": (preset, _VERSION_1) for preset in PRESETS}
+
+
+class Suite:
+    """One agent's contests in a suite."""
+
+    def __init__(self, name: str, agent: AgentSource) -> None:
+        self.name = name.strip().lower()
+        if self.name not in SUITES:
+            raise EuchreError(unknown("suite", name, SUITES))
+        rules, legs = SUITES[self.name]
+        self.contests = [
+            Contest([agent, leg.opponent], rules, leg.deals, leg.matches, leg.seed) for leg in legs
+        ]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "format": FORMAT_VERSION,
+            "suite": self.name,
+            "complete": all(contest.complete for contest in self.contests),
+            "results": [contest.result().to_json() for contest in self.contests if contest.played],
+        }

@@ -1,0 +1,59 @@
+"""`euchre league`"""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from euchre_env.cli.options import AGENT_HELP, Json, MoveTimeout, RulesOption, Seed, WorkerCount
+from euchre_env.cli.output import agents_running, print_json, print_table
+from euchre_env.cli.playing import chosen_rules, play_contests
+from euchre_env.system import new_folder
+
+
+def league(
+    agents: Annotated[list[str], Argument(help=AGENT_HELP)],
+    rules: RulesOption = None,
+    deals: Annotated[int, Option(help="Duplicate deals for each pairing.")] = 2000,
+    seed: Seed = 0,
+    cross_play: Annotated[bool, Option(help="Also try the agents as partners.")] = True,
+    out: Annotated[Path | None, Option(help="A new folder. By default, league-1, league-2...")] = None,
+    workers: WorkerCount = None,
+    move_timeout: MoveTimeout = None,
+    as_json: Json = False,
+) -> None:
+    """Play a round robin, fit ratings, and write JSON, CSV and an HTML report."""
+    from euchre_env.arena.league import League
+    from euchre_env.arena.league_report import write_league
+
+    with agents_running():
+        table = League(agents, chosen_rules(rules, agents), deals, seed, cross_play)
+    folder = new_folder(out, Path("league"), "Give --out a new folder.")
+    try:
+        play_contests(table.contests, workers, move_timeout)
+    finally:
+        if table.contests[0].complete:
+            standings = table.standings()
+            write_league(standings, folder)
+            if as_json:
+                print_json(standings)
+            else:
+                _show(standings, folder)
+        elif out is None:
+            folder.rmdir()
+
+
+def _show(standings: dict[str, Any], folder: Path) -> None:
+    from euchre_env.arena.league_report import grid, rating_rows
+
+    header = ["", *(row["agent"] for row in standings["ratings"])]
+    print(f"Points a hand (95%) on {standings['deals']:,} duplicate deals of {standings['rules']}.")
+    zero = standings["anchor"] or "the mean"
+    print_table(f"Ratings, where 0 is {zero}:", ["agent", "rating", "ms a decision"], rating_rows(standings))
+    print_table("Each row against each column:", header, grid(standings, "results", "opponent"))
+    if standings["cross_play"]:
+        title = f"Each row partnered by each column, against {standings['cross_play_opponent']}:"
+        print_table(title, header, grid(standings, "cross_play", "partner"))
+    if not standings["complete"]:
+        print("\nStopped early: some pairings are missing.")
+    print(f"\nreport.html, league.json and the CSV files are in {folder}.")

@@ -1,0 +1,57 @@
+"""Magnetic mirror descent (Sokota et al., 2023), with the uniform policy as the magnet.
+
+Each update maximises  E[advantage] - temperature KL(policy | magnet) - KL(policy | old) / step_size.
+The magnet keeps self-play from cycling, and its pull fades as the run goes on.
+"""
+
+import torch
+from torch import Tensor
+
+from euchre_env.learn.algorithm import Algorithm, Count, Fraction, Positive, Settings, Setup, Widths
+from euchre_env.learn.rollout import Rollout, masked_log_softmax
+from euchre_env.learn.updates import adam, anneal, decay, descend, means
+
+
+class MMDSettings(Settings):
+    learning_rate: Positive = 4e-3
+    temperature: Positive = 0.5
+    final_temperature: Positive = 0.01
+    step_size: Positive = 10
+    gae_lambda: Fraction = 0.5
+    minibatch: Count = 512
+    critic_hidden: Widths = [64, 64]
+
+
+class MMD(Algorithm):
+    Settings = MMDSettings
+    uses_hidden_cards = True
+
+    def __init__(self, setup: Setup, settings: MMDSettings) -> None:
+        super().__init__(setup, settings)
+        self.critic = setup.new_critic(settings.critic_hidden)
+        self.optimiser = adam(self.policy, self.critic)
+
+    def update(self, rollout: Rollout, progress: float) -> dict[str, Tensor]:
+        settings = self.settings
+        temperature = decay(settings.temperature, settings.final_temperature, progress)
+        everything = torch.cat([rollout.features, rollout.hidden], 1)
+        with torch.no_grad():
+            values = self.critic(everything)
+            returns = rollout.lambda_returns(values, settings.gae_lambda)
+            advantages = (returns - values)[:, 0]
+
+        logs = []
+        for rows in rollout.minibatches(settings.minibatch):
+            mask = rollout.mask[rows]
+            log_probs = masked_log_softmax(self.policy(rollout.features[rows]), mask)
+            probs, moved = log_probs.softmax(1), log_probs - rollout.log_probs[rows]
+            ratio = moved.gather(1, rollout.action[rows, None])[:, 0].exp()
+            policy_loss = -(ratio * advantages[rows]).mean()
+            magnet_kl = ((probs * log_probs).sum(1) + mask.sum(1).log()).mean()
+            step_kl = (probs * moved).sum(1).mean()
+            value_loss = (self.critic(everything[rows]) - returns[rows]).square().mean()
+
+            loss = policy_loss + temperature * magnet_kl + step_kl / settings.step_size + value_loss
+            descend(self.optimiser, loss, anneal(settings.learning_rate, 0, progress))
+            logs.append(dict(policy_loss=policy_loss, value_loss=value_loss, magnet_kl=magnet_kl, step_kl=step_kl))
+        return means(logs)

@@ -1,0 +1,86 @@
+import pytest
+
+from euchre_env import Action, EuchreError, Game, Rules
+from euchre_env.agents import Agent, make_agent
+from euchre_env.arena import evaluate
+
+from helpers import PRESETS, play, positions
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize(("better", "worse"), [("heuristic", "simple"), ("simple", "random")])
+def test_the_baselines_are_clearly_ordered(preset, better, worse):
+    result = evaluate(better, worse, preset, deals=20_000)
+    assert result.points_per_hand > 3 * result.ci95
+
+
+@pytest.mark.parametrize(
+    ("agent", "opponent", "deals"), [("pimc:deals=20", "simple", 150), ("ismcts:simulations=200", "random", 60), ("oracle", "heuristic", 150)]
+)
+def test_search_is_strong(agent, opponent, deals):
+    result = evaluate(agent, opponent, "standard", deals=deals)
+    assert result.points_per_hand > result.ci95
+    assert ("(sees all cards)" in str(result)) == (agent == "oracle")
+
+
+def test_heuristic_calls_less_as_a_euchre_costs_more():
+    results = [evaluate("heuristic", "heuristic", f"four_player:euchre_points={n}", deals=2000) for n in (1, 2, 4, 8)]
+    calls = [result.agents[0].by_position["all"]["euchre_rate"] for result in results]
+    assert calls == sorted(calls, reverse=True) and calls[0] > 2 * calls[-1]
+
+
+def heuristic_move(hands, upcard, moves):
+    game = play(Game.from_deal("standard", dealer=3, hands=hands, upcard=upcard), moves)
+    return str(make_agent("heuristic", "standard").act(game.view(game.seat)))
+
+
+def test_heuristic_plays_like_a_club_player():
+    hands = ["JH JD AH KH AS", "KS QS JS TS 9C", "TH 9S KC QC JC", "QH AD KD TD TC"]
+    assert heuristic_move(hands, "9H", "hearts") == "alone"
+    assert heuristic_move(hands, "9H", "hearts partner") == "TC"  # makes a void
+    assert heuristic_move(hands, "9H", "hearts partner TC") in ("JH", "JD", "AH", "KH")
+    hands[1:3] = ["KS QS JS TS 9S", "TH 9C KC QC JC"]
+    assert heuristic_move(hands, "9H", "hearts partner TC AS 9S") != "TH"  # its partner's trick
+    next_or_green = ["AD KD AC KC 9S", "KS QS JS TS 9C", "TH 9D QD QC JC", "QH AH KH TD TC"]
+    assert heuristic_move(next_or_green, "9H", "pass " * 4) == "diamonds"
+
+
+@pytest.mark.parametrize("spec", ["random", "heuristic", "pimc:deals=3", "ismcts:simulations=50", "openspiel:simulations=20"])
+def test_a_move_depends_only_on_the_view_and_the_seed(spec):
+    for game in positions("standard", 5):
+        view = game.view(game.seat)
+        first, second = (make_agent(spec, "standard", seed=1) for _ in range(2))
+        assert first.act(view) == second.act(view) in view.legal_actions
+        opinions = first.analyse(view)
+        assert tuple(opinions) == view.legal_actions
+        assert sum(opinion.probability for opinion in opinions.values()) == pytest.approx(1)
+
+
+@pytest.mark.parametrize("rules", ["standard", "standard:defend_alone=always,stick_the_dealer=false"])
+def test_any_openspiel_bot_takes_a_seat(rules, tmp_path):
+    bot = tmp_path / "bot.py"
+    bot.write_text("import pyspiel\ndef make(seat, seed): return pyspiel.make_uniform_random_bot(seat, seed)")
+    result = evaluate("heuristic", f"openspiel:bot={bot}:make", rules, deals=100)
+    assert result.points_per_hand > 1
+
+
+def test_openspiel_refuses_rules_that_it_lacks():
+    with pytest.raises(EuchreError, match="cannot play four_player"):
+        make_agent("openspiel", "four_player")
+
+
+def test_split_gives_each_part_its_decisions_and_only_its_cards():
+    class Fair(Agent):
+        def act(self, view):
+            assert not view.shows_all_cards and view.phase in ("discard", "play")
+            return view.legal_actions[0]
+
+    agent = make_agent("split", "standard", bid="oracle", play=Fair())
+    assert evaluate(agent, "random", "standard", deals=10).agents[0].sees_all_cards
+
+
+def test_oracle_says_that_it_needs_every_card():
+    game = Game(Rules.preset("standard"), 0)
+    with pytest.raises(EuchreError, match="all_cards=True"):
+        make_agent("oracle", game.rules).act(game.view(game.seat))
+    assert isinstance(make_agent("oracle", game.rules).act(game.view(game.seat, all_cards=True)), Action)

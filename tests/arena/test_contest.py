@@ -1,0 +1,101 @@
+import multiprocessing
+import textwrap
+
+import pytest
+
+from euchre_env import EuchreError
+from euchre_env.agents import Agent
+from euchre_env.arena import AgentError, evaluate
+
+from helpers import PRESETS
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_duplicate_play_cancels_the_luck_of_the_cards(preset):
+    hands, matches = (evaluate("heuristic", "heuristic", preset, **size) for size in ({"deals": 300}, {"matches": 30}))
+    assert (hands.points_per_hand, hands.ci95, matches.points_per_hand) == (0, 0, 0)
+    assert matches.match_win_rate == pytest.approx(1 / hands.rotations)
+
+
+def test_the_result_does_not_depend_on_the_workers():
+    one, three = (evaluate("random", "simple", deals=1600, seed=4, workers=n) for n in (1, 3))
+    assert one.points == three.points and one.agents[0].by_position == three.agents[0].by_position
+    assert one.points != evaluate("random", "simple", deals=1600, seed=5).points
+    assert not multiprocessing.active_children()
+
+
+def test_partners_share_no_state():
+    class Remembers(Agent):
+        def __init__(self):
+            self.seats = set()
+
+        def act(self, view):
+            self.seats.add(view.seat)
+            assert len(self.seats) == 1
+            return view.legal_actions[0]
+
+    for source in Remembers, Remembers():
+        assert evaluate(source, "simple", deals=20).complete
+
+
+def test_rates_go_by_place_at_the_table():
+    class AlwaysAlone(Agent):
+        def act(self, view):
+            return view.legal_actions[-1 if view.trump is None else 0]
+
+    rates = evaluate(AlwaysAlone, AlwaysAlone, deals=100).agents[0].by_position
+    assert [rates[place]["call_rate"] for place in rates] == [1, 0, 0, 0, 0.25]
+    assert rates["first"]["loner_rate"] == 1 and rates["first"]["euchre_rate"] > 0.7
+
+
+def test_until_significant_stops_only_for_a_real_difference():
+    clear = evaluate("heuristic", "random", deals=100_000, until_significant=True)
+    level = evaluate("random", "random", deals=5000, until_significant=True)
+    assert (clear.significant, level.significant, level.deals) == (True, False, 5000)
+    assert clear.deals < 5000
+
+
+BAD_AGENT = """
+import os, time
+class Bad:
+    def act(self, view):
+        if view.phase == "play" and len(view.hand) == 5 and {{"JH", "JD", "AH"}} <= set(map(str, view.hand)):
+            {misdeed}
+        return view.legal_actions[0]
+"""
+
+
+@pytest.mark.parametrize(
+    ("misdeed", "timeout", "message"),
+    [
+        ("raise KeyError('oops')", None, r"raised KeyError: 'oops' \(.*bad.py, line 6\)"),
+        ("return 'alone'", None, "played alone, which is illegal"),
+        ("return {}", None, "returned {}, which is not a move"),
+        ("time.sleep(1000)", 2, "took longer than the 2 s allowed"),
+        ("os._exit(7)", 100, r"ended its process \(exit code 7\)"),
+    ],
+)
+def test_a_bad_agent_is_reported_with_a_position_to_replay(misdeed, timeout, message, tmp_path):
+    (tmp_path / "bad.py").write_text(BAD_AGENT.format(misdeed=misdeed))
+    with pytest.raises(AgentError, match=rf"(?s)bad.py:Bad {message}.* deal \d+ of seed 9") as caught:
+        evaluate(f"{tmp_path}/bad.py:Bad", "simple", deals=250, seed=9, move_timeout=timeout)
+    replay = {}
+    exec(textwrap.dedent(str(caught.value).partition("position:\n")[2]), replay)
+    assert {"JH", "JD", "AH"} <= set(map(str, replay["view"].hand))
+    assert caught.value.result.deals > 0 and not caught.value.result.complete
+    assert not multiprocessing.active_children()
+
+
+def test_a_batch_of_the_wrong_shape_is_reported():
+    class Short(Agent):
+        def act_batch(self, views):
+            return [32]
+
+    with pytest.raises(AgentError, match=r"Short returned \[32\] for \d+ views"):
+        evaluate(Short, deals=50)
+
+
+@pytest.mark.parametrize("size", [{"deals": 0}, {"deals": 10**12}, {"deals": 5, "matches": 5}])
+def test_an_impossible_size_is_refused(size):
+    with pytest.raises(EuchreError, match="deals"):
+        evaluate("random", **size)

@@ -1,0 +1,30 @@
+import pytest
+from hypothesis import settings
+
+from euchre_env.cli import main
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def cli(capsys, tmp_path, monkeypatch):
+    """Run the command in this process, in an empty folder. Returns (exit status, stdout)."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        with pytest.raises(SystemExit) as stop:
+            main([str(argument) for argument in arguments])
+        return stop.value.code, capsys.readouterr().out
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def trained(tmp_path_factory):
+    """The report of a short PPO run on `standard`."""
+    from euchre_env.learn import train
+
+    folder = tmp_path_factory.mktemp("trained")
+    budget = {"hands": 10_000, "processes": 1, "eval_deals": 100, "final_deals": 1000}
+    return train(rules="standard", hidden=[64], run_dir=str(folder), quiet=True, **budget)

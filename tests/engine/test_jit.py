@@ -1,0 +1,25 @@
+import os
+import shutil
+import subprocess
+import sys
+
+from helpers import ROOT
+
+SHOW_DEAL = "from euchre_env import Game; print(Game('standard', 0).deal['hands'])"
+
+
+def test_an_edit_to_a_called_file_recompiles_and_nothing_is_written_in_the_package(tmp_path):
+    shutil.copytree(ROOT / "euchre_env", tmp_path / "euchre_env", ignore=shutil.ignore_patterns("__pycache__"))
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+
+    def run():
+        command = [sys.executable, "-B", "-c", SHOW_DEAL]
+        return subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, check=True)
+
+    first, second = run(), run()
+    chance = tmp_path / "euchre_env/engine/chance.py"
+    chance.write_text(chance.read_text().replace("index + 1", "index + 2"))
+    edited = run()
+    assert ["Compiling" in done.stderr for done in (first, second, edited)] == [True, False, True]
+    assert first.stdout == second.stdout != edited.stdout
+    assert not list((tmp_path / "euchre_env").rglob("__pycache__"))

@@ -1,0 +1,47 @@
+import numpy as np
+import pytest
+
+from euchre_env import Action, EuchreError, IllegalActionError, VectorEnv
+
+
+def last_legal(batch):
+    return 38 - batch.action_mask[:, ::-1].argmax(1)
+
+
+def test_a_game_does_not_depend_on_how_many_run_beside_it():
+    few, many = VectorEnv("standard", 3, seed=5), VectorEnv("standard", 50, seed=5)
+    small, large = few.reset(), many.reset()
+    for _ in range(100):
+        small, large = few.step(last_legal(small)), many.step(last_legal(large))
+        assert all(np.array_equal(a, b[:3]) for a, b in zip(small, large, strict=True))
+
+
+def test_one_illegal_action_changes_no_game():
+    envs = VectorEnv("standard", 8)
+    actions = last_legal(envs.reset())
+    before, actions[5] = envs.state(), Action.ALONE
+    with pytest.raises(IllegalActionError, match=r"Game 5: .* Legal actions: pass"):
+        envs.step(actions)
+    assert np.array_equal(envs.state(), before)
+
+
+def test_a_match_of_passes_is_truncated_and_pays_nothing():
+    envs = VectorEnv("four_player", 1, episode="match")
+    envs.reset()
+    flags = [envs.step([Action.PASS]).truncated[0] for _ in range(200 * 8)]
+    assert flags == [False] * 1599 + [True]
+    assert not envs.step([Action.PASS]).reward.any()
+
+
+@pytest.mark.parametrize("actions", [[32], [32.0, 32.0], [[32, 32]], ["pass", "pass"]])
+def test_actions_of_the_wrong_shape_or_type_are_refused(actions):
+    envs = VectorEnv("standard", 2)
+    envs.reset()
+    with pytest.raises(EuchreError, match="must be 2 integers"):
+        envs.step(actions)
+
+
+def test_a_batch_that_cannot_fit_is_refused(monkeypatch):
+    monkeypatch.setattr("os.sysconf", lambda name: 2**15)  # a machine with 1 GiB
+    with pytest.raises(EuchreError, match="Lower num_envs"):
+        VectorEnv("standard", 10_000_000)

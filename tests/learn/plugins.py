@@ -1,0 +1,81 @@
+"""Plug-ins, good and bad, that the tests name in configs."""
+
+import os
+
+import torch
+from pydantic import Field
+from torch import nn
+
+from euchre_env.agents import Encoder
+from euchre_env.learn import Algorithm, Settings
+from euchre_env.learn.algorithms.ppo import PPO
+
+
+class Census(Algorithm):
+    """Learns nothing, and counts what it is shown."""
+
+    bids = cards = most_seats = 0
+
+    def update(self, rollout, progress):
+        self.bids += int((rollout.action >= 32).sum())
+        self.cards += int((rollout.action < 32).sum())
+        seats = [len(rollout.seat[rollout.hand == hand].unique()) for hand in rollout.hand.unique()]
+        self.most_seats = max(self.most_seats, *seats)
+
+
+class Diverges(Algorithm):
+    class Settings(Settings):
+        after: float = Field(default=0.5, ge=0)
+
+    def update(self, rollout, progress):
+        if progress >= self.settings.after:
+            next(self.policy.parameters()).data.fill_(torch.nan)
+            return {"loss": torch.nan}
+
+
+class Witness(PPO):
+    """Writes down, for each process, the weights that it starts from and the deals that it gets."""
+
+    def update(self, rollout, progress):
+        weights = sum(float(tensor.detach().double().sum()) for tensor in self.policy.parameters())
+        with open(f"witness-{os.getpid()}", "a") as log:  # noqa: PTH123
+            print(weights, float(rollout.features.sum()), file=log)
+        return super().update(rollout, progress)
+
+
+class NoUpdate(Algorithm):
+    pass
+
+
+class WrongShape(Census):
+    def act(self, decisions):
+        return torch.zeros(3)
+
+
+class Raises(Algorithm):
+    def update(self, rollout, progress):
+        return 1 / 0
+
+
+class Gated(nn.Module):
+    def __init__(self, inputs, outputs):
+        super().__init__()
+        self.layers = nn.Sequential(nn.Linear(inputs, 16), nn.GLU(), nn.Linear(8, outputs))
+
+    def forward(self, features):
+        return self.layers(features)
+
+
+class Narrow(nn.Linear):
+    def __init__(self, inputs):
+        super().__init__(inputs, 2)
+
+
+class HandOnly(Encoder):
+    def features(self, views):
+        return views.observation()[:, : self.rules.deck_size]
+
+
+class Flat(Encoder):
+    def features(self, views):
+        return views.observation().ravel()

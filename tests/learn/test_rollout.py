@@ -1,0 +1,41 @@
+import pytest
+import torch
+
+from euchre_env.learn import Rollout
+from euchre_env.learn.memory import Memory
+from euchre_env.learn.rollout import epsilon_greedy
+
+
+def rollout(hand, seat, rewards, steps):
+    blank, hand, seat = torch.zeros(len(hand)), torch.tensor(hand), torch.tensor(seat)
+    return Rollout(blank, blank, hand, seat, blank, blank, blank, torch.tensor(rewards), steps)
+
+
+def test_returns_follow_the_hand_across_teams():
+    """Three seats decide in turn in hand 0, with a decision of hand 1 in between."""
+    rewards = [[3, -1.5, -1.5], [1, -2, 1], [-1.5, -1.5, 3], [-1.5, 3, -1.5]]
+    played = rollout([0, 1, 0, 0], [0, 2, 1, 2], rewards, (slice(0, 2), slice(2, 3), slice(3, 4)))
+    values = torch.tensor([[0.0, 0, 0], [0, 0, 0], [10, 20, 30], [100, 200, 300]])
+    assert played.successors().tolist() == [2, -1, 3, -1]
+    assert played.lambda_returns(values, 1).tolist() == rewards
+    assert played.lambda_returns(values, 0).tolist() == [[30, 10, 20], rewards[1], [300, 100, 200], rewards[3]]
+    assert played.lambda_returns(values, 0.5)[0, 0] == 0.5 * 30 + 0.25 * 200 + 0.25 * 3
+
+
+def test_a_seats_own_next_decision_skips_the_others():
+    played = rollout([0, 0, 0], [0, 1, 0], [[1.0, -1]] * 3, tuple(slice(n, n + 1) for n in range(3)))
+    assert played.successors(same_seat=True).tolist() == [2, -1, -1]
+
+
+def test_epsilon_greedy_ignores_a_better_illegal_output():
+    logits = epsilon_greedy(torch.tensor([[9.0, 2, 1]]), torch.tensor([[False, True, True]]), 0.2)
+    assert logits.exp()[0, 1:].tolist() == pytest.approx([0.9, 0.1])
+
+
+@pytest.mark.parametrize(("reservoir", "mean"), [(False, 19_500), (True, 10_000)])
+def test_memory_keeps_the_latest_rows_or_a_uniform_sample(reservoir, mean):
+    torch.manual_seed(0)
+    memory = Memory(1000, torch.device("cpu"), reservoir)
+    for rows in torch.arange(20_000.0).split(400):
+        memory.add(rows)
+    assert len(memory) == 1000 and memory.sample(5000)[0].mean() == pytest.approx(mean, abs=500)

@@ -1,0 +1,157 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from safetensors.numpy import load_file
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+from euchre_env import EuchreError
+from euchre_env.arena import evaluate
+from euchre_env.learn import train
+
+from helpers import ROOT
+
+TINY = {
+    **{"rules": "standard", "hands": 256, "batch_hands": 32, "hidden": [8], "processes": 1},
+    **{"baselines": "random", "eval_deals": 8, "final_deals": 8},
+}
+PLUGINS = f"{Path(__file__).with_name('plugins.py')}"
+
+
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def tiny(**changes):
+    return train(TINY, quiet=True, **changes)
+
+
+def weights(report):
+    return Path(report["policy"]).read_bytes()
+
+
+def test_ppo_learns_and_fills_its_folder(trained):
+    folder, result = Path(trained["run_dir"]), trained["results"]["simple"]
+    assert result["points_per_hand"] > result["ci95"]
+    assert json.loads((folder / "report.json").read_text())["hands"] == 10_000
+    assert (folder / "learning_curve.png").read_bytes().startswith(b"\x89PNG")
+    tags = set(EventAccumulator(str(folder)).Reload().Tags()["scalars"])
+    assert {f"losses/{name}" for name in ("policy_loss", "value_loss", "entropy", "approx_kl")} <= tags
+    assert {"strength/heuristic", "call_rate/dealer", "loner_rate/all", "euchre_rate/first"} <= tags
+
+
+@pytest.mark.parametrize("algorithm", ["mmd", "dmc", "nfsp", f"{ROOT}/train/my_algorithm.py:Reinforce"])
+def test_every_algorithm_learns(algorithm):
+    report = tiny(algorithm=algorithm, hands=6000, batch_hands=128, hidden=[32], final_deals=1000)
+    assert report["results"]["random"]["points_per_hand"] > 0.8
+
+
+def test_a_seed_fixes_the_weights_and_no_run_overwrites_another():
+    first, again, other = tiny(), tiny(), tiny(seed=1)
+    assert weights(first) == weights(again) != weights(other)
+    assert [report["run_dir"] for report in (first, again, other)] == [f"runs/ppo-{n}" for n in (1, 2, 3)]
+    with pytest.raises(EuchreError, match="never overwritten"):
+        tiny(run_dir="runs/ppo-1")
+    assert weights(train("runs/ppo-1/config.yaml", quiet=True)) == weights(first)
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"opponents": {"self": 1, "past": 1, "random": 1}, "past_every": 2},
+        {"algorithm": "nfsp", "reservoir_size": 300, "replay_size": 1000, "target_every": 2},
+        {"algorithm": "dmc"},
+    ],
+)
+def test_stopping_and_resuming_changes_no_weight(changes, monkeypatch):
+    whole = tiny(**changes)
+    with monkeypatch.context() as patch:
+        presses = iter([False, False, True])
+        patch.setattr("euchre_env.learn.launch._deferring_signals", lambda: _pressing(presses))
+        with pytest.raises(KeyboardInterrupt, match="38%"):
+            tiny(**changes)
+    assert weights(tiny(resume=True, **changes)) == weights(whole)
+
+
+def _pressing(presses):
+    from contextlib import nullcontext
+
+    return nullcontext(lambda: next(presses))
+
+
+def test_resuming_can_extend_a_run_but_not_change_it():
+    with pytest.raises(EuchreError, match="no checkpoint"):
+        tiny(resume=True)
+    tiny()
+    assert tiny(resume=True, hands=320)["hands"] == 320
+    with pytest.raises(EuchreError, match="cannot change"):
+        tiny(resume=True, seed=5)
+    Path("runs/ppo-1/checkpoint.pt").write_bytes(b"PK")
+    with pytest.raises(EuchreError, match="damaged"):
+        tiny(resume=True)
+
+
+def test_a_nan_stops_the_run_and_keeps_the_last_good_checkpoint():
+    with pytest.raises(EuchreError, match=r"(?s)turned NaN.*last good checkpoint"):
+        tiny(algorithm=f"{PLUGINS}:Diverges", checkpoint_seconds=1e-9, run_dir="run")
+    assert torch.load("run/checkpoint.pt")["tally"]["hands"] == 128
+    assert all(np.isfinite(tensor).all() for tensor in load_file("run/policy.safetensors").values())
+
+
+@pytest.mark.parametrize(
+    ("changes", "seats_per_hand", "phases"),
+    [
+        ({}, 4, "both"),
+        ({"opponents": "heuristic"}, 2, "both"),
+        ({"opponents": "past", "partner": "simple"}, 1, "both"),
+        ({"learn": "bidding"}, 4, "bids"),
+        ({"learn": "play", "rest": "simple"}, 4, "cards"),
+    ],
+)
+def test_the_learner_gets_only_its_own_decisions(changes, seats_per_hand, phases):
+    tiny(algorithm=f"{PLUGINS}:Census", encoder="observation", run_dir="run", **changes)
+    census = torch.load("run/checkpoint.pt")["ranks"][0]
+    assert census["most_seats"] == seats_per_hand
+    assert (census["bids"] > 0, census["cards"] > 0) == (phases != "cards", phases != "bids")
+
+
+def test_starting_from_saved_weights(trained):
+    report = tiny(start_from=trained["run_dir"], hidden=[64], algorithm=f"{PLUGINS}:Census")
+    before, after = load_file(trained["policy"]), load_file(report["policy"])
+    assert all(np.array_equal(before[name], after[name]) for name in before)
+    with pytest.raises(EuchreError, match="do not fit this network"):
+        tiny(start_from=trained["policy"])
+
+
+def test_a_custom_network_and_encoder_train_and_load_only_when_named():
+    parts = {"network": f"{PLUGINS}:Gated", "encoder": f"{PLUGINS}:HandOnly"}
+    report = tiny(**parts)
+    with pytest.raises(EuchreError, match="Say where its code is"):
+        evaluate(report["policy"], "random", "standard")
+    spec = f"{report['policy']}:network={parts['network']},encoder={parts['encoder']}"
+    recorded = report["results"]["random"]
+    again = evaluate(spec, "random", "standard", deals=8, seed=recorded["seed"])
+    assert again.points_per_hand == recorded["points_per_hand"]
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"algorithm": f"{PLUGINS}:NoUpdate"}, r"plugins.py:NoUpdate needs a method update"),
+        ({"algorithm": f"{PLUGINS}:WrongShape"}, r"plugins.py:WrongShape must return a tensor of shape"),
+        ({"algorithm": f"{PLUGINS}:Raises"}, r"failed in update: ZeroDivisionError.*plugins.py, line"),
+        ({"algorithm": f"{PLUGINS}:Gated"}, "must be a subclass of euchre_env.learn.Algorithm"),
+        ({"algorithm": f"{PLUGINS}:Diverges", "after": -1}, "Bad value -1 for after"),
+        ({"network": f"{PLUGINS}:Narrow"}, r"plugins.py:Narrow must map shape \(2, \d+\)"),
+        ({"encoder": f"{PLUGINS}:Flat"}, r"plugins.py:Flat must return shape \(views, size\)"),
+        ({"opponents": "heuristc"}, "Did you mean 'heuristic'"),
+        ({"device": "abacus"}, "no device"),
+        ({"batch_hands": 2**20, "processes": 256}, "Lower batch_hands"),
+    ],
+)
+def test_a_bad_part_is_named(changes, message):
+    with pytest.raises(EuchreError, match=message):
+        tiny(**changes)
