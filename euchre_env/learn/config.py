@@ -60,8 +60,7 @@ class TrainerSettings(Settings):
     start_from: str | None = None
 
     batch_hands: Annotated[int, Field(ge=1, le=2**20)] = 512
-    opponents: Names = Annotated[list[str], BeforeValidator(_as_names), Field(min_length=1, max_length=6)]
-Mix = {"self": 1.0}
+    opponents: Mix = {"self": 1.0}
     past_selves: Annotated[int, Field(ge=1, le=100)] = 10
     past_every: Count = 50
     partner: str | None = None

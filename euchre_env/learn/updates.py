@@ -1,9 +1,36 @@
 """Small steps that most algorithms share."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import torch
 from torch import Tensor, nn
+
+from euchre_env.learn.muon import Muon
+
+
+class Descent:
+    """Gradient steps for some networks: Muon for their inner linear layers, Adam for the rest."""
+
+    def __init__(self, *networks: nn.Module) -> None:
+        linear = [[m for m in net.modules() if isinstance(m, nn.Linear)] for net in networks]
+        inner = dict.fromkeys(layer.weight for layers in linear for layer in layers[:-1])
+        rest = [tensor for tensor in nn.ModuleList(networks).parameters() if tensor not in inner]
+        self._optimisers = [Muon(inner), torch.optim.Adam(rest, fused=True)]
+
+    def step(self, loss: Tensor, learning_rate: float) -> None:
+        loss.backward()
+        for optimiser in self._optimisers:
+            optimiser.param_groups[0]["lr"] = learning_rate
+            optimiser.step()
+            optimiser.zero_grad()
+
+    def state_dict(self) -> dict[str, Any]:
+        return {type(optimiser).__name__: optimiser.state_dict() for optimiser in self._optimisers}
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        for optimiser in self._optimisers:
+            optimiser.load_state_dict(state[type(optimiser).__name__])
 
 
 def anneal(start: float, end: float, progress: float) -> float:
@@ -14,19 +41,6 @@ def anneal(start: float, end: float, progress: float) -> float:
 def decay(start: float, end: float, progress: float) -> float:
     """From `start` to `end` by equal ratios."""
     return start ** (1 - progress) * end**progress
-
-
-def descend(optimiser: torch.optim.Optimizer, loss: Tensor, learning_rate: float) -> None:
-    """One gradient step."""
-    for group in optimiser.param_groups:
-        group["lr"] = learning_rate
-    optimiser.zero_grad()
-    loss.backward()
-    optimiser.step()
-
-
-def adam(*modules: nn.Module) -> torch.optim.Adam:
-    return torch.optim.Adam(nn.ModuleList(modules).parameters(), eps=1e-6, fused=True)
 
 
 def means(logs: Iterable[dict[str, Tensor]]) -> dict[str, Tensor]:

@@ -100,7 +100,7 @@ def test_suite_reports_each_leg(cli, monkeypatch):
 
 
 def test_exploit_finds_a_hole_in_simple(cli):
-    settings = "hands=15000", "processes=1", "hidden=64", "eval_deals=8"
+    settings = "hands=15000", "processes=1", "hidden=64", "batch_hands=128", "minibatch=1024", "eval_deals=8"
     status, out = cli("exploit", "simple", "--rules", "standard", "--deals", 2000, "--json", "--set", *settings)
     found = json.loads(out)
     assert status == 0 and found["gain"] - found["ci95"] > 0.15 and Path(found["policy"]).is_file()

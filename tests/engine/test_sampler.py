@@ -27,7 +27,7 @@ def test_every_sample_is_a_legal_hand_that_gives_the_same_view(rules, seed):
 
 @pytest.mark.parametrize(
     ("rules", "seed", "tricks"),
-    [("standard", 1, 1), ("standard", 4, 1), ("standard", 9, 1), ("six_player", 3, 1), ("two_player", 0, 5)],
+    [("standard:go_alone=false", 1, 1), ("standard", 4, 1), ("standard", 9, 1), ("six_player", 3, 1), ("two_player", 0, 5)],
 )
 def test_samples_are_uniform_over_every_deal_that_fits(rules, seed, tricks):
     game = with_tricks_left(rules, seed, tricks, extra_cards=1)

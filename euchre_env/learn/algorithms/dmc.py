@@ -8,14 +8,14 @@ from torch import Tensor
 
 from euchre_env.learn.algorithm import Algorithm, Count, Fraction, Positive, Settings, Setup
 from euchre_env.learn.rollout import Decisions, Rollout, epsilon_greedy
-from euchre_env.learn.updates import adam, anneal, descend, means
+from euchre_env.learn.updates import Descent, anneal, means
 
 
 class DeepMonteCarloSettings(Settings):
     learning_rate: Positive = 2e-3
     epsilon: Fraction = 0.15
     final_epsilon: Fraction = 0.03
-    minibatch: Count = 1024
+    minibatch: Count = 2048
 
 
 class DeepMonteCarlo(Algorithm):
@@ -23,7 +23,7 @@ class DeepMonteCarlo(Algorithm):
 
     def __init__(self, setup: Setup, settings: DeepMonteCarloSettings) -> None:
         super().__init__(setup, settings)
-        self.optimiser = adam(self.policy)
+        self.descent = Descent(self.policy)
         self.epsilon = settings.epsilon
 
     def act(self, decisions: Decisions) -> Tensor:
@@ -35,6 +35,6 @@ class DeepMonteCarlo(Algorithm):
         for rows in rollout.minibatches(settings.minibatch):
             values = self.policy(rollout.features[rows]).gather(1, rollout.action[rows, None])
             loss = (values - rollout.rewards[rows, :1]).square().mean()
-            descend(self.optimiser, loss, anneal(settings.learning_rate, 0, progress))
+            self.descent.step(loss, anneal(settings.learning_rate, 0, progress))
             logs.append({"value_loss": loss})
         return means(logs)

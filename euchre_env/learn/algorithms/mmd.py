@@ -9,7 +9,7 @@ from torch import Tensor
 
 from euchre_env.learn.algorithm import Algorithm, Count, Fraction, Positive, Settings, Setup, Widths
 from euchre_env.learn.rollout import Rollout, masked_log_softmax
-from euchre_env.learn.updates import adam, anneal, decay, descend, means
+from euchre_env.learn.updates import Descent, anneal, decay, means
 
 
 class MMDSettings(Settings):
@@ -18,7 +18,7 @@ class MMDSettings(Settings):
     final_temperature: Positive = 0.01
     step_size: Positive = 10
     gae_lambda: Fraction = 0.5
-    minibatch: Count = 512
+    minibatch: Count = 2048
     critic_hidden: Widths = [64, 64]
 
 
@@ -29,7 +29,7 @@ class MMD(Algorithm):
     def __init__(self, setup: Setup, settings: MMDSettings) -> None:
         super().__init__(setup, settings)
         self.critic = setup.new_critic(settings.critic_hidden)
-        self.optimiser = adam(self.policy, self.critic)
+        self.descent = Descent(self.policy, self.critic)
 
     def update(self, rollout: Rollout, progress: float) -> dict[str, Tensor]:
         settings = self.settings
@@ -52,6 +52,6 @@ class MMD(Algorithm):
             value_loss = (self.critic(everything[rows]) - returns[rows]).square().mean()
 
             loss = policy_loss + temperature * magnet_kl + step_kl / settings.step_size + value_loss
-            descend(self.optimiser, loss, anneal(settings.learning_rate, 0, progress))
+            self.descent.step(loss, anneal(settings.learning_rate, 0, progress))
             logs.append(dict(policy_loss=policy_loss, value_loss=value_loss, magnet_kl=magnet_kl, step_kl=step_kl))
         return means(logs)

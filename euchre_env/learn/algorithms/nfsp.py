@@ -14,7 +14,7 @@ from torch import Tensor
 from euchre_env.learn.algorithm import Algorithm, Count, Fraction, Positive, Settings, Setup
 from euchre_env.learn.memory import Memory
 from euchre_env.learn.rollout import Decisions, Rollout, epsilon_greedy, masked_log_softmax
-from euchre_env.learn.updates import adam, anneal, descend, means
+from euchre_env.learn.updates import Descent, anneal, means
 
 Capacity = Annotated[int, Field(ge=1, le=2_000_000)]
 
@@ -26,7 +26,7 @@ class NFSPSettings(Settings):
     replay_size: Capacity = 30_000
     reservoir_size: Capacity = 100_000
     target_every: Count = 5
-    minibatch: Count = 512
+    minibatch: Count = 1024
 
 
 class NFSP(Algorithm):
@@ -36,7 +36,7 @@ class NFSP(Algorithm):
         super().__init__(setup, settings)
         self.values = setup.new_policy()
         self.target = copy.deepcopy(self.values)
-        self.optimiser = adam(self.policy, self.values)
+        self.descent = Descent(self.policy, self.values)
         self.replay = Memory(settings.replay_size, setup.device, reservoir=False)
         self.reservoir = Memory(settings.reservoir_size, setup.device, reservoir=True)
         self.epsilon, self.updates = settings.epsilon, 0
@@ -61,7 +61,7 @@ class NFSP(Algorithm):
             if len(self.reservoir):
                 losses["policy_loss"] = self._imitation_loss()
             learning_rate = anneal(self.settings.learning_rate, 0, progress)
-            descend(self.optimiser, torch.stack(list(losses.values())).sum(), learning_rate)
+            self.descent.step(torch.stack(list(losses.values())).sum(), learning_rate)
             logs.append(losses)
         self.updates += 1
         if self.updates % self.settings.target_every == 0:

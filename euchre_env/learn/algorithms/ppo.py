@@ -14,19 +14,19 @@ from euchre_env.learn.algorithm import (
     Widths,
 )
 from euchre_env.learn.rollout import Rollout, masked_log_softmax
-from euchre_env.learn.updates import adam, anneal, decay, descend, means
+from euchre_env.learn.updates import Descent, anneal, decay, means
 
 
 class PPOSettings(Settings):
-    learning_rate: Positive = 2e-3
+    learning_rate: Positive = 4e-3
     final_learning_rate: NonNegative = 5e-5
-    entropy: NonNegative = 0.08
-    final_entropy: NonNegative = 0.01
+    entropy: NonNegative = 0.4
+    final_entropy: NonNegative = 0.015
     gae_lambda: Fraction = 0.5
     clip: Positive = 0.2
     epochs: Count = 1
-    minibatch: Count = 512
-    critic_hidden: Widths = [128, 128]
+    minibatch: Count = 4096
+    critic_hidden: Widths = [64, 64]
 
 
 class PPO(Algorithm):
@@ -36,35 +36,34 @@ class PPO(Algorithm):
     def __init__(self, setup: Setup, settings: PPOSettings) -> None:
         super().__init__(setup, settings)
         self.critic = setup.new_critic(settings.critic_hidden)
-        self.optimiser = adam(self.policy, self.critic)
+        self.descent = Descent(self.policy, self.critic)
 
     def update(self, rollout: Rollout, progress: float) -> dict[str, Tensor]:
         settings = self.settings
         learning_rate = anneal(settings.learning_rate, settings.final_learning_rate, progress)
-        entropy_bonus = anneal(settings.entropy, settings.final_entropy, progress)
+        entropy_bonus = decay(settings.entropy, settings.final_entropy, progress)
 
         everything = torch.cat([rollout.features, rollout.hidden], 1)
         with torch.no_grad():
             values = self.critic(everything)
             returns = rollout.lambda_returns(values, settings.gae_lambda)
-            advantages = (returns - values)[:, 0]
-            advantages = (advantages - advantages.mean()) / (advantages.std(correction=0) + 1e-8)
+            advantages = (returns - values)[:, 0]  # left in points, the entropy bonus's unit
             old_log_prob = rollout.log_probs.gather(1, rollout.action[:, None])[:, 0]
 
         logs = []
         for _ in range(settings.epochs):
             for rows in rollout.minibatches(settings.minibatch):
-                logits = self.policy(rollout.features[rows])
+                logits = self.policy(rollout.features.index_select(0, rows))
                 log_probs = masked_log_softmax(logits, rollout.mask[rows])
                 log_ratio = log_probs.gather(1, rollout.action[rows, None])[:, 0] - old_log_prob[rows]
                 ratio, advantage = log_ratio.exp(), advantages[rows]
                 clipped = ratio.clamp(1 - settings.clip, 1 + settings.clip)
                 policy_loss = -torch.min(ratio * advantage, clipped * advantage).mean()
-                entropy = -(log_probs.exp() * log_probs).sum(1).mean()
-                value_loss = torch.nn.functional.mse_loss(self.critic(everything[rows]), returns[rows])
+                entropy = -(log_probs.softmax(1) * log_probs).sum(1).mean()
+                value_loss = (self.critic(everything.index_select(0, rows)) - returns[rows]).square().mean()
 
                 loss = policy_loss - entropy_bonus * entropy + value_loss
-                descend(self.optimiser, loss, learning_rate)
+                self.descent.step(loss, learning_rate)
                 logs.append(
                     {
                         "policy_loss": policy_loss,

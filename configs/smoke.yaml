@@ -1,0 +1,9 @@
+# A quick check that everything works: a few seconds of PPO, then the usual report.
+format: 1
+rules: four_player
+hands: 20000
+hidden: [64, 64]
+batch_hands: 128
+minibatch: 1024
+eval_deals: 500
+final_deals: 2000

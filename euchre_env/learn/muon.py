@@ -1,0 +1,45 @@
+"""Muon (Jordan et al., 2024): momentum, with each matrix's step made nearly orthogonal.
+
+Rare inputs then learn as fast as common ones. It beats Adam here at equal time. Torch has a Muon of
+its own, but that works in bfloat16, which most CPUs can only emulate.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+import torch
+from torch import Tensor
+
+MOMENTUM = 0.9
+WEIGHT_DECAY = 0.01
+# Each (a, b, c) maps a singular value s to a s + b s^3 + c s^5. In turn they bring s close to 1.
+_POLYNOMIALS = ((4.0848, -6.8946, 2.9270), (3.7418, -5.5913, 2.3037), (2.8769, -3.1427, 1.2046))
+
+
+class Muon(torch.optim.Optimizer):
+    """For matrices only. A step is `scale` times the learning rate, so Adam can share that."""
+
+    def __init__(self, matrices: Iterable[Tensor], scale: float = 10) -> None:
+        super().__init__([{"params": list(matrices)}], {"lr": 1e-3, "scale": scale})
+
+    @torch.no_grad()
+    def step(self, closure: Any = None) -> None:  # type: ignore[override]
+        for group in self.param_groups:
+            size = group["lr"] * group["scale"]
+            for matrix in (matrix for matrix in group["params"] if matrix.grad is not None):
+                if not self.state[matrix]:
+                    self.state[matrix]["momentum"] = torch.zeros_like(matrix)
+                momentum = self.state[matrix]["momentum"].lerp_(matrix.grad, 1 - MOMENTUM)
+                direction = orthogonalised(matrix.grad.lerp(momentum, MOMENTUM))
+                matrix.mul_(1 - size * WEIGHT_DECAY).sub_(direction, alpha=size)
+
+
+def orthogonalised(matrix: Tensor) -> Tensor:
+    """The matrix with its singular values moved towards 1, by Newton-Schulz iteration."""
+    if len(matrix) > len(matrix.T):  # the products are smaller the other way round
+        return orthogonalised(matrix.T).T
+    matrix = matrix / (matrix.norm() + 1e-9)
+    for a, b, c in _POLYNOMIALS:
+        gram = matrix @ matrix.T
+        matrix = matrix.addmm(gram.addmm(gram, gram, beta=b, alpha=c), matrix, beta=a)
+    return matrix
