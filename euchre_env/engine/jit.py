@@ -28,7 +28,7 @@ _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 def compiled(function: Function) -> Function:
     """Compile a function that only other compiled functions call."""
-    return numba.extending.register_jitable(**_OPTIONS)(function)
+    return numba.extending.register_jitable(forceinline=True, **_OPTIONS)(function)
 
 
 def kernel(function: Function) -> Function:
@@ -72,7 +72,7 @@ class _CompileNotice(event.Listener):
     shown = False
 
     def on_start(self, started: Any) -> None:
-        if self.shown or not started.data["dispatcher"].__module__.startswith("euchre_env"):
+        if self.shown or not str(started.data["dispatcher"].__module__).startswith("euchre_env"):
             return
         self.shown = True
         when = "once" if _cache_root() else "on every start; set NUMBA_CACHE_DIR to keep it"

@@ -9,8 +9,9 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from euchre_env.engine.bits import first, last
+from euchre_env.engine.bits import count, first, last
 from euchre_env.engine.cards import NUM_CARDS, PLACE, SUIT_OF
+from euchre_env.engine.endings import NO_SHAPE, recall, remember, shared_endings
 from euchre_env.engine.jit import compiled
 from euchre_env.engine.moves import active_seats
 from euchre_env.engine.seats import is_making, next_active
@@ -46,6 +47,8 @@ SEARCH = np.dtype(
         ("owned", "i8", MAX_SEATS),  # with the face-down cards
         ("after", "i8", MAX_SEATS),  # the next active seat
         ("making", "i8", MAX_SEATS),
+        ("live", "i8"),  # every card that is owned
+        ("makers_cards", "i8"),
         ("players", "i8"),
         ("covering", "i8"),  # the cards that lie on another
         ("beneath", "i8", 64),  # by the place of a covering card's bit
@@ -68,20 +71,21 @@ NODE = np.dtype(
         ("untried", "i8"),
         ("promising", "i8"),  # try these first
         ("card", "i8"),  # the one being tried
+        ("shape", "i8"),  # its entry among the endings, if it has one
     ]
 )
 
 
-def new_workspace(exact_tricks: int = 12) -> tuple[Search, Array]:
+def new_workspace(exact_tricks: int = 12) -> tuple[Search, Array, Array]:
     """Scratch memory for `tricks_for_makers`, which is exact over the last `exact_tricks`."""
     search = np.zeros(1, SEARCH)[0]
     search["exact_tricks"] = exact_tricks
-    return search, np.zeros(NUM_CARDS, NODE)
+    return search, np.zeros(NUM_CARDS, NODE), shared_endings()
 
 
 @compiled
 def tricks_for_makers(
-    rules: RulesRecord, state: State, goals: int, search: Search, line: Array
+    rules: RulesRecord, state: State, goals: int, search: Search, line: Array, endings: Array
 ) -> int:
     """The largest of the trick counts in the mask `goals` that the makers reach, or else 0."""
     set_up(rules, state, search, line[0])
@@ -90,7 +94,7 @@ def tricks_for_makers(
     reached, goal = 0, rules.majority
     while True:
         line[0].need = goal - taken
-        if makers_succeed(search, line):
+        if makers_succeed(search, line, endings):
             reached = goal
             goals &= -2 << goal
             goal = first(goals)
@@ -105,7 +109,7 @@ def tricks_for_makers(
 def set_up(rules: RulesRecord, state: State, search: Search, root: Node) -> None:
     trump = state.trump
     search.players = active_seats(rules, state)
-    search.covering = 0
+    search.covering = search.live = search.makers_cards = 0
     for seat in range(MAX_SEATS):
         search.playable[seat] = search.owned[seat] = 0
     for seat in range(rules.seats):
@@ -122,6 +126,8 @@ def set_up(rules: RulesRecord, state: State, search: Search, root: Node) -> None
                 search.covering |= top
                 search.beneath[first(top)] = BIT[trump, state.bottoms[seat, pile]]
                 search.owned[seat] |= search.beneath[first(top)]
+        search.live |= search.owned[seat]
+        search.makers_cards |= search.owned[seat] if search.making[seat] else 0
     root.seat = state.seat
     root.to_play = search.players - state.trick_size
     root.tricks_left = rules.tricks - state.tricks_played
@@ -132,16 +138,17 @@ def set_up(rules: RulesRecord, state: State, search: Search, root: Node) -> None
 
 
 @compiled
-def makers_succeed(search: Search, line: Array) -> bool:
+def makers_succeed(search: Search, line: Array, endings: Array) -> bool:
     """Whether the makers can force `line[0].need` more tricks."""
     depth = 0
     while True:
         node = line[depth]
-        settled = success = False
+        node.shape, settled, success = NO_SHAPE, False, False
         if node.to_play == search.players:
-            for_makers, for_defenders = sure_tricks(search)
-            success = for_makers >= node.need
-            settled = success or node.tricks_left - for_defenders < node.need
+            settled, success = verdict(node, *sure_tricks(search))
+            if not settled:
+                node.shape = shape_of(search, node)
+                settled, success = verdict(node, *recall(endings, node.shape))
         if settled:
             # Back up to the last seat that dislikes this result and has another card to try.
             while True:
@@ -152,6 +159,9 @@ def makers_succeed(search: Search, line: Array) -> bool:
                 toggle(search, node.seat, node.card)
                 if node.untried and search.making[node.seat] != success:
                     break
+                if node.shape != NO_SHAPE:
+                    stoppers = node.tricks_left - node.need + 1
+                    remember(endings, node.shape, node.need * success, stoppers * (not success))
         else:
             list_moves(search, node)
         try_next_card(search, node, line[depth + 1])
@@ -159,20 +169,43 @@ def makers_succeed(search: Search, line: Array) -> bool:
 
 
 @compiled
+def verdict(node: Node, for_makers: int, for_defenders: int) -> tuple[bool, bool]:
+    """Whether the tricks that each side is sure of settle the question, and the answer if so."""
+    success = for_makers >= node.need
+    return success or node.tricks_left - for_defenders < node.need, success
+
+
+@compiled
 def sure_tricks(search: Search) -> tuple[int, int]:
     """The trump tricks that the makers and the defenders take however the cards are played."""
-    makers = defenders = 0
-    for seat in range(MAX_SEATS):
-        makers |= search.owned[seat] if search.making[seat] else 0
-        defenders |= 0 if search.making[seat] else search.owned[seat]
+    makers = (search.live & search.makers_cards) >> TRUMP_SHIFT
+    defenders = search.live >> TRUMP_SHIFT ^ makers
     for_makers = for_defenders = 0
     for seat in range(MAX_SEATS):
         mine = search.owned[seat] >> TRUMP_SHIFT
-        if search.making[seat]:
-            for_makers = max(for_makers, SURE_TRUMP_TRICKS[mine, defenders >> TRUMP_SHIFT])
-        else:
-            for_defenders = max(for_defenders, SURE_TRUMP_TRICKS[mine, makers >> TRUMP_SHIFT])
+        for_makers = max(for_makers, SURE_TRUMP_TRICKS[mine & makers, defenders])
+        for_defenders = max(for_defenders, SURE_TRUMP_TRICKS[mine & defenders, makers])
     return for_makers, for_defenders
+
+
+@compiled
+def shape_of(search: Search, node: Node) -> int:
+    """A position in 56 bits: who is making, each suit's length, and each card's owner in turn."""
+    live, width = search.live, last(search.players - 1) + 1
+    if live & search.covering or count(live) * width > 36 or node.tricks_left > search.exact_tricks:
+        return NO_SHAPE
+    seat, sides, owners = node.seat, 2 + search.making[node.seat], 0
+    for place in range(1, search.players):
+        seat = search.after[seat]
+        sides = 2 * sides + search.making[seat]
+        cards = search.owned[seat]
+        for _ in range(node.tricks_left):
+            owners |= place << width * count(live & (cards & -cards) - 1)
+            cards &= cards - 1
+    lengths = count(live & TRUMPS)
+    for shift in range(0, TRUMP_SHIFT, 16):
+        lengths = 9 * lengths + count(live & LANE << shift)
+    return (sides << 13 | lengths) << 36 | owners
 
 
 @compiled
@@ -190,9 +223,7 @@ def list_moves(search: Search, node: Node) -> None:
 @compiled
 def distinct(search: Search, cards: int, best: int) -> int:
     """One card from each run that no card still in play separates: the rest play the same."""
-    live = best
-    for seat in range(MAX_SEATS):
-        live |= search.owned[seat]
+    live = search.live | best
     plain = cards & ~search.covering
     dividers = live ^ plain
     gaps = LANE_STARTS * LANE & ~live
@@ -280,6 +311,7 @@ def try_next_card(search: Search, node: Node, child: Node) -> None:
 @compiled
 def toggle(search: Search, seat: int, card: int) -> None:
     """Play a card, or take it back."""
+    search.live ^= card
     search.owned[seat] ^= card
     search.playable[seat] ^= card
     if card & search.covering:
