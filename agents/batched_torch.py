@@ -1,7 +1,7 @@
 """A torch network that decides thousands of games at a time.
 
-    python agents/batched_torch.py weights.pt     # imitate `heuristic`, to have some weights
-    euchre eval agents/batched_torch.py:BatchedTorch:weights=weights.pt random
+python agents/batched_torch.py weights.pt     # imitate `heuristic`, to have some weights
+euchre eval agents/batched_torch.py:BatchedTorch:weights=weights.pt random
 """
 
 import sys
@@ -40,7 +40,11 @@ def imitate(path: Path, steps: int = 1000) -> None:
     if path.exists():
         sys.exit(f"{path} exists. Give a new file name.")
     rules = Rules.preset("four_player")
-    student, teacher, envs = BatchedTorch(rules), make_agent("heuristic", rules), VectorEnv(rules, 512)
+    student, teacher, envs = (
+        BatchedTorch(rules),
+        make_agent("heuristic", rules),
+        VectorEnv(rules, 512),
+    )
     optimiser = torch.optim.Adam(student.network.parameters(), lr=5e-3)
     envs.reset()
     for _ in range(steps):

@@ -15,13 +15,19 @@ class RuleBased(Agent):
         weakest_first = sorted(view.legal_actions, key=lambda card: card.power(trump))
         if view.phase == "discard":
             return weakest_first[0]
-        return follow(view, weakest_first, trump) if view.trick else lead(view, weakest_first, trump)
+        return (
+            follow(view, weakest_first, trump) if view.trick else lead(view, weakest_first, trump)
+        )
 
     def call(self, view: View) -> Action:
         suits = [move for move in view.legal_actions if move != Action.PASS]
         best = max(suits, key=lambda suit: likely_tricks(view, suit))
         # A partner is usually good for a trick, and a dear euchre asks for a little more.
-        needed = view.rules.tricks / 2 - 0.4 * (view.rules.seats > 3) + 0.15 * (view.rules.euchre_points - 2)
+        needed = (
+            view.rules.tricks / 2
+            - 0.4 * (view.rules.seats > 3)
+            + 0.15 * (view.rules.euchre_points - 2)
+        )
         can_pass = Action.PASS in view.legal_actions
         return Action.PASS if can_pass and likely_tricks(view, best) < needed else best
 

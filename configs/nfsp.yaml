@@ -6,7 +6,7 @@ minutes: 5
 hidden: [128, 128]
 batch_hands: 256
 
-learning_rate: 2e-3        # for both networks; it falls in a straight line to 0
+learning_rate: 4e-3        # for both networks; it falls in a straight line to 0
 anticipation: 0.3          # the chance that a seat plays the best response for a hand
 epsilon: 0.15              # the best response's share of random moves; it falls to 0
 replay_size: 30000         # the latest decisions, for the best response

@@ -17,9 +17,10 @@ class IllegalActionError(EuchreError):
 
 def unknown(kind: str, name: object, known: Iterable[str]) -> str:
     """Say that `name` is no `kind`, and suggest the nearest real one or else list them all."""
-    choices = list(known)
-    nearest = difflib.get_close_matches(str(name)[:100].lower(), choices, n=1)
-    advice = f"Did you mean {nearest[0]!r}?" if nearest else f"Choose from: {', '.join(choices)}."
+    choices = {choice.lower(): choice for choice in known}
+    advice = f"Choose from: {', '.join(choices.values())}."
+    for nearest in difflib.get_close_matches(str(name)[:100].lower(), choices, n=1):
+        advice = f"Did you mean {choices[nearest]!r}?"
     return f"Unknown {kind} {reprlib.repr(name)}. {advice}"
 
 

@@ -29,7 +29,8 @@ def require_memory(size: int, what: str, fix: str) -> None:
         limit = min(limit, int(Path("/sys/fs/cgroup/memory.max").read_text()))
     if size > 0.8 * limit:
         raise EuchreError(
-            f"{what} needs about {size / 1e9:,.1f} GB, and this machine has {limit / 1e9:.1f}. {fix}"
+            f"{what} needs about {size / 1e9:,.1f} GB, "
+            f"and this machine has {limit / 1e9:.1f}. {fix}"
         )
 
 

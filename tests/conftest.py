@@ -27,4 +27,12 @@ def trained(tmp_path_factory):
 
     folder = tmp_path_factory.mktemp("trained")
     budget = {"hands": 10_000, "processes": 1, "eval_deals": 100, "final_deals": 1000}
-    return train(rules="standard", hidden=[64], batch_hands=128, minibatch=1024, run_dir=str(folder), quiet=True, **budget)
+    return train(
+        rules="standard",
+        hidden=[64],
+        batch_hands=128,
+        minibatch=1024,
+        run_dir=str(folder),
+        quiet=True,
+        **budget,
+    )

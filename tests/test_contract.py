@@ -10,7 +10,9 @@ from euchre_env.learn import train
 from helpers import PRESETS, house_variant
 
 GAMES = [Rules.preset(preset) for preset in PRESETS]
-GAMES += [house_variant(preset, 10 * n + seed) for n, preset in enumerate(PRESETS) for seed in range(3)]
+GAMES += [
+    house_variant(preset, 10 * n + seed) for n, preset in enumerate(PRESETS) for seed in range(3)
+]
 every_game = pytest.mark.parametrize("rules", GAMES, ids=str)
 
 
@@ -21,13 +23,17 @@ def expected_rewards(game, episode, reward):
     elif game.winner is None:
         by_team = [0] * rules.teams
     else:
-        by_team = [1 if team == game.winner else -1 / (rules.teams - 1) for team in range(rules.teams)]
+        by_team = [
+            1 if team == game.winner else -1 / (rules.teams - 1) for team in range(rules.teams)
+        ]
     assert sum(by_team) == 0
     return [by_team[seat % rules.teams] for seat in range(rules.seats)]
 
 
 @every_game
-@pytest.mark.parametrize(("episode", "reward"), [("hand", None), ("match", None), ("match", "points")])
+@pytest.mark.parametrize(
+    ("episode", "reward"), [("hand", None), ("match", None), ("match", "points")]
+)
 def test_game_aec_and_vector_agree_step_by_step(rules, episode, reward):
     game, aec, rng = Game(rules, 11), env(rules, episode, reward=reward), np.random.default_rng(0)
     envs = VectorEnv(rules, 1, seed=11, episode=episode, reward=reward)
@@ -36,7 +42,11 @@ def test_game_aec_and_vector_agree_step_by_step(rules, episode, reward):
     while not ended:
         seen, legal = aec.observe(aec.agent_selection), game.legal_actions()
         assert aec.agent_selection == f"player_{game.seat}" and batch.seat[0] == game.seat
-        assert tuple(np.flatnonzero(seen["action_mask"])) == tuple(np.flatnonzero(batch.action_mask)) == legal
+        assert (
+            tuple(np.flatnonzero(seen["action_mask"]))
+            == tuple(np.flatnonzero(batch.action_mask))
+            == legal
+        )
         assert np.array_equal(seen["observation"], batch.observation[0])
         assert np.array_equal(seen["observation"], game.view(game.seat).observation())
         assert game.seat != 0 or np.array_equal(aec.state(), envs.state()[0])
@@ -45,7 +55,11 @@ def test_game_aec_and_vector_agree_step_by_step(rules, episode, reward):
         game.play(action), aec.step(action)
         batch = envs.step([action])
         ended = game.hand_over and (episode == "hand" or game.over)
-        assert list(aec.rewards.values()) == batch.reward[0].tolist() == expected_rewards(game, episode, reward)
+        assert (
+            list(aec.rewards.values())
+            == batch.reward[0].tolist()
+            == expected_rewards(game, episode, reward)
+        )
         assert set(aec.terminations.values()) == {batch.terminated[0]} == {ended}
         if game.hand_over and not ended:
             game.next_hand()

@@ -22,14 +22,24 @@ class MaskablePPOAgent(Agent):
         return self.model.predict(views.observation(), action_masks=masks, deterministic=True)[0]
 
 
-def main(steps: int = 100_000, rules: str = "standard", opponent: str = "random", seed: int = 0) -> None:
+def main(
+    steps: int = 100_000, rules: str = "standard", opponent: str = "random", seed: int = 0
+) -> None:
     """Train one seat, then play a team of its copies against each baseline."""
     torch.set_num_threads(1)
 
     def make_env() -> gymnasium.Env:
-        return gymnasium.make("euchre_env.envs:Euchre-v0", rules=rules, opponent=opponent, episode="hand")
+        return gymnasium.make(
+            "euchre_env.envs:Euchre-v0", rules=rules, opponent=opponent, episode="hand"
+        )
 
-    settings = {"n_steps": 128, "batch_size": 256, "n_epochs": 4, "learning_rate": 2e-3, "gamma": 1.0}
+    settings = {
+        "n_steps": 128,
+        "batch_size": 256,
+        "n_epochs": 4,
+        "learning_rate": 2e-3,
+        "gamma": 1.0,
+    }
     model = MaskablePPO("MlpPolicy", DummyVecEnv([make_env] * 8), seed=seed, **settings)  # type: ignore[arg-type]
     model.learn(steps)
 

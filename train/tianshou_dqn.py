@@ -38,7 +38,9 @@ class DQNAgent(Agent):
             return self.policy(Batch(obs=seen, info=Batch())).act
 
 
-def main(steps: int = 100_000, rules: str = "standard", opponent: str = "random", seed: int = 0) -> None:
+def main(
+    steps: int = 100_000, rules: str = "standard", opponent: str = "random", seed: int = 0
+) -> None:
     """Train one seat, then play a team of its copies against each baseline."""
     torch.set_num_threads(1)
     torch.manual_seed(seed)
@@ -49,9 +51,19 @@ def main(steps: int = 100_000, rules: str = "standard", opponent: str = "random"
         return WithMask(gymnasium.make("euchre_env.envs:Euchre-v0", **options))  # type: ignore[arg-type]
 
     sample, envs = make_env(), DummyVectorEnv([make_env] * ENVS)
-    network = Net(state_shape=sample.observation_space.shape, action_shape=39, hidden_sizes=[64, 64])
-    policy = DiscreteQLearningPolicy(model=network, action_space=sample.action_space, eps_training=0.2)
-    dqn = DQN(policy=policy, optim=AdamOptimizerFactory(lr=1e-3), gamma=1.0, n_step_return_horizon=5, target_update_freq=50)
+    network = Net(
+        state_shape=sample.observation_space.shape, action_shape=39, hidden_sizes=[64, 64]
+    )
+    policy = DiscreteQLearningPolicy(
+        model=network, action_space=sample.action_space, eps_training=0.2
+    )
+    dqn = DQN(
+        policy=policy,
+        optim=AdamOptimizerFactory(lr=1e-3),
+        gamma=1.0,
+        n_step_return_horizon=5,
+        target_update_freq=50,
+    )
     collector = Collector(dqn, envs, VectorReplayBuffer(50_000, ENVS), exploration_noise=True)
     envs.seed(seed)
     dqn.run_training(

@@ -41,25 +41,34 @@ class ActorAgent(Agent):
         self.actor = actor
 
     def act_batch(self, views: ViewBatch) -> np.ndarray:
-        seen = {"observation": views.observation().astype(np.float32), "mask": views.action_mask() == 1}
+        seen = {
+            "observation": views.observation().astype(np.float32),
+            "mask": views.action_mask() == 1,
+        }
         with torch.no_grad(), set_exploration_type(ExplorationType.MODE):
             return self.actor(TensorDict(seen, len(views)))["action"].numpy()
 
 
-def main(steps: int = 100_000, rules: str = "standard", opponent: str = "random", seed: int = 0) -> None:
+def main(
+    steps: int = 100_000, rules: str = "standard", opponent: str = "random", seed: int = 0
+) -> None:
     """Train one seat, then play a team of its copies against each baseline."""
     torch.set_num_threads(1)
     torch.manual_seed(seed)
 
     def make_env() -> GymWrapper:
-        env = gymnasium.make("euchre_env.envs:Euchre-v0", rules=rules, opponent=opponent, episode="hand")
+        env = gymnasium.make(
+            "euchre_env.envs:Euchre-v0", rules=rules, opponent=opponent, episode="hand"
+        )
         return GymWrapper(WithMask(env), categorical_action_encoding=True)
 
     envs = SerialEnv(ENVS, make_env)
     envs.set_seed(seed)
     inputs = envs.observation_spec["observation"].shape[-1]
     logits = TensorDictModule(MLP(inputs, 39, num_cells=[64, 64]), ["observation"], ["logits"])
-    actor = ProbabilisticActor(logits, ["logits", "mask"], distribution_class=MaskedCategorical, return_log_prob=True)
+    actor = ProbabilisticActor(
+        logits, ["logits", "mask"], distribution_class=MaskedCategorical, return_log_prob=True
+    )
     critic = ValueOperator(MLP(inputs, 1, num_cells=[64, 64]))
     add_advantages = GAE(gamma=1.0, lmbda=0.95, value_network=critic)
     ppo = ClipPPOLoss(actor, critic, entropy_bonus=False)
@@ -67,7 +76,9 @@ def main(steps: int = 100_000, rules: str = "standard", opponent: str = "random"
 
     for _ in range(-(-steps // (ENVS * HORIZON))):
         with torch.no_grad(), set_exploration_type(ExplorationType.RANDOM):
-            batch = add_advantages(envs.rollout(HORIZON, actor, break_when_any_done=False)).reshape(-1)
+            batch = add_advantages(envs.rollout(HORIZON, actor, break_when_any_done=False)).reshape(
+                -1
+            )
         for _ in range(EPOCHS):
             for rows in torch.randperm(len(batch)).split(MINIBATCH):
                 losses = ppo(batch[rows])

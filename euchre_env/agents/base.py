@@ -64,6 +64,11 @@ def require_turn(view: View) -> None:
         raise EuchreError(f"Seat {view.seat} cannot act: {reason}. Pass game.view(game.seat).")
 
 
+def require_all_cards(view: View) -> None:
+    if not view.shows_all_cards:
+        raise EuchreError("An oracle sees every card: pass game.view(seat, all_cards=True).")
+
+
 def draw_key(agent: Agent) -> int:
     """A key for compiled code, from the agent's random stream."""
     return int(agent.rng.integers(MAX_SEED))

@@ -132,7 +132,7 @@ def safest_to_cash(rules: RulesRecord, view: State, cards: int) -> int:
 
 @compiled
 def likely_winners(rules: RulesRecord, view: State, cards: int) -> int:
-    """Those of `cards` that no later foe can top in the suit led, or is known to be able to ruff."""
+    """Those of `cards` that no later foe can top in the suit led, or is known to ruff."""
     winners = cards
     while cards:
         card = first(cards)

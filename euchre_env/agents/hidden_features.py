@@ -54,7 +54,9 @@ def write_face_up_result(
         if state.phase <= NAME_TRUMP:
             make_move(rules, state, CALL + trump)
         else:
-            make_move(rules, state, weakest(legal, trump) if state.phase == DISCARD else last(legal))
+            make_move(
+                rules, state, weakest(legal, trump) if state.phase == DISCARD else last(legal)
+            )
     play_out(rules, state, work)
     side = rules.tricks + 1 if is_making(rules, state, me) else 0
     row[at.tricks + side + state.tricks[rules.team[state.maker]]] = 1

@@ -63,7 +63,9 @@ class IsmctsAgent(Agent):
         _grow(rules, deals, self.exploration * view.rules.max_reward, tree)
         nodes = {move: tree[tree[0]["children"][move]] for move in view.legal_actions}
         return {
-            move: Assessment(int(node["visits"]) / len(deals), float(node["total"] / node["visits"]))
+            move: Assessment(
+                int(node["visits"]) / len(deals), float(node["total"] / node["visits"])
+            )
             for move, node in nodes.items()
         }
 

@@ -29,6 +29,7 @@ BUILT_IN = {
     "ismcts": "ismcts:IsmctsAgent",
     "split": "split:SplitAgent",
     "openspiel": "openspiel:OpenSpielAgent",
+    "openspiel_oracle": "openspiel:OpenSpielOracleAgent",
 }
 
 # Text for `make_agent`, a class or function of `rules` and `seed`, or an agent to copy.

@@ -6,12 +6,12 @@ Whatever it reads there, it cannot learn a real card that the seat has not seen.
 
 from typing import Any
 
-from euchre_env.agents.base import Agent, draw_key, require_turn
+from euchre_env.agents.base import Agent, draw_key, require_all_cards, require_turn
 from euchre_env.engine.action import Action
 from euchre_env.engine.analysis import MAX_SAMPLES, sample_deals
-from euchre_env.engine.game import Game
+from euchre_env.engine.game import Game, game_from
 from euchre_env.engine.rules import HOUSE_RULES, Rules
-from euchre_env.engine.view import View
+from euchre_env.engine.view import View, records_of
 from euchre_env.errors import EuchreError, one_of, whole_number
 from euchre_env.plugins import build, load_class
 
@@ -54,9 +54,10 @@ class OpenSpielAgent(Agent):
             return view.legal_actions[0]
         offered = {"game": self.game, "seat": view.seat, "seed": draw_key(self) % 2**31}
         bot = build("the OpenSpiel bot", self._make_bot, offered, {})
-        (guess,) = sample_deals(view, 1, draw_key(self))
-        state = self._replay(guess, view, bot)
-        return THEIR_ACTIONS[bot.step(state)]
+        return THEIR_ACTIONS[bot.step(self._replay(self._guess(view), view, bot))]
+
+    def _guess(self, view: View) -> Game:
+        return sample_deals(view, 1, draw_key(self))[0]
 
     def _replay(self, guess: Game, view: View, bot: Any) -> Any:
         """The guessed hand in OpenSpiel, which has the discard before the question of a loner."""
@@ -82,6 +83,7 @@ class OpenSpielAgent(Agent):
             state.apply_action(bot.step(state) if own else self.rng.choice(state.legal_actions()))
 
     def _ismcts(self, seed: int) -> Any:
+        """It resamples deals with a generator that takes no seed, so its moves do not repeat."""
         return pyspiel.ISMCTSBot(
             seed,
             pyspiel.RandomRolloutEvaluator(1, seed),
@@ -92,6 +94,16 @@ class OpenSpielAgent(Agent):
             False,
             False,
         )
+
+
+class OpenSpielOracleAgent(OpenSpielAgent):
+    """Gives the bot the real deal, as OpenSpiel does. Its ISMCTS then knows the buried cards."""
+
+    sees_all_cards = True
+
+    def _guess(self, view: View) -> Game:
+        require_all_cards(view)
+        return game_from(view.rules, records_of(view).tobytes())
 
 
 def _random(seat: int, seed: int) -> Any:

@@ -1,8 +1,8 @@
-"""Agents that solve deals face up: `pimc` on deals that it guesses, and `oracle` on the real one."""
+"""Agents that solve deals face up: `pimc` on guessed deals, and `oracle` on the real one."""
 
 import numpy as np
 
-from euchre_env.agents.base import Agent, Assessment, draw_key, require_turn
+from euchre_env.agents.base import Agent, Assessment, draw_key, require_all_cards, require_turn
 from euchre_env.engine.action import Action
 from euchre_env.engine.analysis import MAX_SAMPLES
 from euchre_env.engine.cards import NUM_ACTIONS
@@ -11,7 +11,7 @@ from euchre_env.engine.rules import Rules, record_of
 from euchre_env.engine.sampler import sample_states
 from euchre_env.engine.state import Array
 from euchre_env.engine.view import View, records_of
-from euchre_env.errors import EuchreError, whole_number
+from euchre_env.errors import whole_number
 
 # By seats, where a full solve of every sampled deal is too slow. Earlier tricks are played out by
 # the solver's first guess at each move.
@@ -68,8 +68,7 @@ class OracleAgent(PimcAgent):
         super().__init__(rules, seed, 1, exact_tricks)
 
     def _states(self, view: View) -> Array:
-        if not view.shows_all_cards:
-            raise EuchreError("oracle sees every card: pass game.view(seat, all_cards=True).")
+        require_all_cards(view)
         return records_of(view)
 
 

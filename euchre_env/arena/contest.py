@@ -7,9 +7,9 @@ from contextlib import closing
 import numpy as np
 
 from euchre_env.agents.base import plays_batches, sees_all_cards
+from euchre_env.agents.loading import AgentSource, fresh_agent, name_of
 from euchre_env.agents.policy import PolicyAgent
 from euchre_env.arena.duplicate import Job, Scores
-from euchre_env.agents.loading import AgentSource, fresh_agent, name_of
 from euchre_env.arena.player import AgentError
 from euchre_env.arena.result import AgentSummary, Result
 from euchre_env.arena.statistics import Estimate, anytime_interval, mean_interval, ratio_interval
@@ -72,7 +72,9 @@ class Contest:
         if matches is not None:
             self.size = whole_number("matches", matches, 1, MAX_MATCHES)
         else:
-            self.size = whole_number("deals", DEFAULT_DEALS if deals is None else deals, 1, MAX_DEALS)
+            self.size = whole_number(
+                "deals", DEFAULT_DEALS if deals is None else deals, 1, MAX_DEALS
+            )
         rules = Rules.parse(rules)
         lineup = lineup or [int(seat % rules.teams > 0) for seat in range(rules.seats)]
         self.job = Job(rules, tuple(agents), tuple(lineup), resolve_seed(seed), matches is not None)

@@ -34,11 +34,16 @@ class League:
         # With three teams, one A against two Bs is not the mirror of one B against two As.
         pairings = permutations(numbers, 2) if self.rules.teams == 3 else combinations(numbers, 2)
         self._games = {
-            (a, b): Contest([agents[a], agents[b]], self.rules, deals, None, seed) for a, b in pairings
+            (a, b): Contest([agents[a], agents[b]], self.rules, deals, None, seed)
+            for a, b in pairings
         }
         self._partnerships: dict[tuple[int, int], Contest] = {}
         if cross_play and seats > self.rules.teams:
-            teams = combinations_with_replacement(numbers, 2) if seats == 4 else product(numbers, numbers)
+            teams = (
+                combinations_with_replacement(numbers, 2)
+                if seats == 4
+                else product(numbers, numbers)
+            )
             self._partnerships = {(a, b): self._partnership(a, b) for a, b in teams}
         self.contests = [*self._games.values(), *self._partnerships.values()]
 
@@ -90,5 +95,7 @@ def _rows(
         cells = [(agent, other, points.mean)]
         if symmetry and agent != other:
             cells.append((other, agent, symmetry * points.mean))
-        rows += [{"agent": a, role: b, "points_per_hand": p, "ci95": points.ci95} for a, b, p in cells]
+        rows += [
+            {"agent": a, role: b, "points_per_hand": p, "ci95": points.ci95} for a, b, p in cells
+        ]
     return rows

@@ -46,14 +46,22 @@ def grid(standings: dict[str, Any], table: str, role: str) -> list[list[str]]:
 
 def rating_rows(standings: dict[str, Any]) -> list[list[str]]:
     return [
-        [row["agent"], str(Estimate(row["rating"], row["ci95"])), f"{1000 * row['seconds_per_decision']:.3g}"]
+        [
+            row["agent"],
+            str(Estimate(row["rating"], row["ci95"])),
+            f"{1000 * row['seconds_per_decision']:.3g}",
+        ]
         for row in standings["ratings"]
     ]
 
 
 def _write_csv(rows: Rows, path: Path) -> None:
     def as_text(cell: Any) -> Any:  # or a spreadsheet would run the name as a formula
-        return f"'{cell}" if isinstance(cell, str) and cell.lstrip(" ").startswith(_FORMULA_STARTS) else cell
+        return (
+            f"'{cell}"
+            if isinstance(cell, str) and cell.lstrip(" ").startswith(_FORMULA_STARTS)
+            else cell
+        )
 
     with path.open("w", encoding="utf-8", newline="") as file:
         csv.writer(file).writerows([rows[0].keys(), *(map(as_text, row.values()) for row in rows)])

@@ -1,11 +1,9 @@
 """An agent in a seat: asking it for moves, timing it, and reporting what it does wrong."""
 
-import copy
 import reprlib
 import time
 from collections.abc import Callable
-from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 

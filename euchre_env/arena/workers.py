@@ -13,9 +13,9 @@ from typing import Any, Self
 from unittest.mock import patch
 
 from euchre_env.agents.base import actions_for, sees_all_cards
+from euchre_env.agents.loading import fresh_agent
 from euchre_env.arena.duplicate import Job, Scores, play_deals
 from euchre_env.arena.heartbeat import Heartbeat
-from euchre_env.agents.loading import fresh_agent
 from euchre_env.engine.game import Game
 from euchre_env.engine.view import ViewBatch
 from euchre_env.errors import EuchreError, positive_number, whole_number
@@ -26,7 +26,7 @@ _POLL_SECONDS = 0.05
 
 
 class Workers:
-    """Plays in this process if `count` is 1 and there is no time limit, unless told to `isolate`."""
+    """Plays in this process if `count` is 1, with no time limit and no need to `isolate`."""
 
     def __init__(self, count: int, move_timeout: float | None, isolate: bool = False) -> None:
         self._count = whole_number("workers", count, 1, MAX_WORKERS)
@@ -56,7 +56,9 @@ class Workers:
             raise EuchreError(
                 f"An agent cannot be sent to a worker ({error}). Name it as file.py:Class."
             ) from None
-        self._workers += [_Worker() for _ in range(len(self._workers), min(self._count, len(ranges)))]
+        self._workers += [
+            _Worker() for _ in range(len(self._workers), min(self._count, len(ranges)))
+        ]
         waiting, finished = ranges[::-1], dict[range, Scores | EuchreError]()
         try:
             for deals in ranges:

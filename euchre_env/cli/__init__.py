@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import typer
 
-from euchre_env.cli import evaluate, exploit, league, suite, train
+from euchre_env.cli import bench, evaluate, exploit, league, suite, train
 from euchre_env.errors import EuchreError
 
 __all__ = ["main"]
@@ -25,6 +25,7 @@ app.command("eval")(evaluate.evaluate)
 app.command("league")(league.league)
 app.command("suite")(suite.suite)
 app.command("exploit")(exploit.exploit)
+app.command("bench")(bench.bench)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

@@ -31,7 +31,9 @@ def evaluate(
 
     with agents_running():
         agents = [agent, opponent]
-        contest = Contest(agents, chosen_rules(rules, agents), deals, matches, seed, until_significant)
+        contest = Contest(
+            agents, chosen_rules(rules, agents), deals, matches, seed, until_significant
+        )
     try:
         play_contests([contest], workers, move_timeout)
     finally:
@@ -47,7 +49,9 @@ def _show(result: "Result") -> None:
         print(f"Matches won: {result.match_win_rate:.1%} ± {percent(result.match_ci95)}")
     print(f"Intervals are 95%. Seed {result.seed}, {result.hands:,} hands played.")
     if result.significant is not None:
-        print(f"Sequential test: the difference is {'' if result.significant else 'not '}significant.")
+        print(
+            f"Sequential test: the difference is {'' if result.significant else 'not '}significant."
+        )
     if not result.complete:
         print("Stopped early: these figures cover only what was finished.")
     for agent in result.agents:

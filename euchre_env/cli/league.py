@@ -17,7 +17,9 @@ def league(
     deals: Annotated[int, Option(help="Duplicate deals for each pairing.")] = 2000,
     seed: Seed = 0,
     cross_play: Annotated[bool, Option(help="Also try the agents as partners.")] = True,
-    out: Annotated[Path | None, Option(help="A new folder. By default, league-1, league-2...")] = None,
+    out: Annotated[
+        Path | None, Option(help="A new folder. By default, league-1, league-2...")
+    ] = None,
     workers: WorkerCount = None,
     move_timeout: MoveTimeout = None,
     as_json: Json = False,
@@ -49,7 +51,9 @@ def _show(standings: dict[str, Any], folder: Path) -> None:
     header = ["", *(row["agent"] for row in standings["ratings"])]
     print(f"Points a hand (95%) on {standings['deals']:,} duplicate deals of {standings['rules']}.")
     zero = standings["anchor"] or "the mean"
-    print_table(f"Ratings, where 0 is {zero}:", ["agent", "rating", "ms a decision"], rating_rows(standings))
+    print_table(
+        f"Ratings, where 0 is {zero}:", ["agent", "rating", "ms a decision"], rating_rows(standings)
+    )
     print_table("Each row against each column:", header, grid(standings, "results", "opponent"))
     if standings["cross_play"]:
         title = f"Each row partnered by each column, against {standings['cross_play_opponent']}:"

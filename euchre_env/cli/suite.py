@@ -32,12 +32,16 @@ def suite(
             print_json(chosen.to_json())
         elif results:
             header = ["against", "duplicate", "points a hand (95%)", "matches won (95%)"]
-            print_table(f"{results[0].agents[0].label} on {chosen.name}:", header, map(_row, results))
+            print_table(
+                f"{results[0].agents[0].label} on {chosen.name}:", header, map(_row, results)
+            )
             if not chosen.contests[-1].complete:
                 print("\nStopped early: this is not a score on the suite.")
 
 
 def _row(result: "Result") -> list[str]:
     size = f"{result.deals:,} {'matches' if result.matches else 'deals'}"
-    wins = f"{percent(result.match_win_rate)} ± {percent(result.match_ci95)}" if result.matches else ""
+    wins = (
+        f"{percent(result.match_win_rate)} ± {percent(result.match_ci95)}" if result.matches else ""
+    )
     return [result.agents[1].label, size, str(result.points), wins]

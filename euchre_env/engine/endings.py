@@ -32,7 +32,9 @@ def recall(endings: Array, shape: int) -> tuple[int, int]:
 @compiled
 def remember(endings: Array, shape: int, for_makers: int, for_defenders: int) -> None:
     makers, defenders = recall(endings, shape)
-    endings[_index(shape)] = shape << 8 | max(makers, for_makers) << 4 | max(defenders, for_defenders)
+    endings[_index(shape)] = (
+        shape << 8 | max(makers, for_makers) << 4 | max(defenders, for_defenders)
+    )
 
 
 @compiled

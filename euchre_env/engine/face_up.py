@@ -60,7 +60,9 @@ def add_move_values(rules: RulesRecord, states: Array, work: Workspace, totals: 
 def count_makers_tricks(rules: RulesRecord, states: Array, work: Workspace, tricks: Array) -> None:
     """The makers' final tricks in each of `states`, all of which are in play."""
     for game in range(len(states)):
-        tricks[game] = tricks_for_makers(rules, states[game], EVERY_GOAL, work.search, work.line, work.endings)
+        tricks[game] = tricks_for_makers(
+            rules, states[game], EVERY_GOAL, work.search, work.line, work.endings
+        )
 
 
 @compiled
@@ -98,7 +100,9 @@ def evaluate(rules: RulesRecord, work: Workspace) -> None:
 def play_out(rules: RulesRecord, state: State, work: Workspace) -> None:
     """Give a state in play the tricks and points of its best-play result."""
     makers = rules.team[state.maker]
-    taken = tricks_for_makers(rules, state, paying_goals(rules), work.search, work.line, work.endings)
+    taken = tricks_for_makers(
+        rules, state, paying_goals(rules), work.search, work.line, work.endings
+    )
     # The solver counts only the makers' tricks, so defending teams share their rest evenly.
     rest = rules.tricks - taken
     for team in range(rules.teams):

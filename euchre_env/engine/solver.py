@@ -260,7 +260,7 @@ def promising_leads(search: Search, node: Node) -> int:
 
 @compiled
 def promising_plays(search: Search, node: Node) -> int:
-    """The cards that win a trick which the side would otherwise lose, or else those it can spare."""
+    """The cards that win a trick which the side would otherwise lose, or else spare ones."""
     friends, foes = later_cards(search, node, node.led)
     if search.making[node.best_seat] == search.making[node.seat]:
         friends |= node.best

@@ -110,7 +110,9 @@ class VectorEnv:
 def checked_batch_size(rules: Rules, num_envs: int) -> int:
     """Refuse a batch that cannot fit, before any of it is allocated."""
     games = whole_number("num_envs", num_envs, 1, MAX_ENVS)
-    game_bytes = STATE.itemsize + observation_layout(rules).size + NUM_ACTIONS + 4 * rules.seats + 10
+    game_bytes = (
+        STATE.itemsize + observation_layout(rules).size + NUM_ACTIONS + 4 * rules.seats + 10
+    )
     require_memory(games * game_bytes, f"A batch of {games:,} games", "Lower num_envs.")
     return games
 

@@ -56,7 +56,9 @@ class EuchreEnv(AECEnv):
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         self.action_spaces = {agent: spaces.Discrete(NUM_ACTIONS) for agent in self._seats}
         self.observation_spaces = {
-            agent: spaces.Dict(observation=binary(self.layout.size), action_mask=binary(NUM_ACTIONS))
+            agent: spaces.Dict(
+                observation=binary(self.layout.size), action_mask=binary(NUM_ACTIONS)
+            )
             for agent in self._seats
         }
         self.state_space = binary(state_layout(self.rules).size)
@@ -117,7 +119,9 @@ class EuchreEnv(AECEnv):
         self.infos[agent] = _info(np.zeros(NUM_ACTIONS, np.int8))
         self.rewards = dict.fromkeys(self.agents, 0.0)
         if by_team is not None:
-            self.rewards = {name: by_team[seat % len(by_team)] for name, seat in self._seats.items()}
+            self.rewards = {
+                name: by_team[seat % len(by_team)] for name, seat in self._seats.items()
+            }
             self._accumulate_rewards()
         self._begin_turn()
 
@@ -139,7 +143,10 @@ class EuchreEnv(AECEnv):
         return rewards[0].tolist()
 
     def _forfeit(self, offenders: int) -> list[float]:
-        loss, teams = forfeit_loss(self.rules, self._episode, self.game.score, offenders), self.rules.teams
+        loss, teams = (
+            forfeit_loss(self.rules, self._episode, self.game.score, offenders),
+            self.rules.teams,
+        )
         self._end(truncated=False)
         return [-loss if team == offenders else loss / (teams - 1) for team in range(teams)]
 
@@ -151,7 +158,9 @@ class EuchreEnv(AECEnv):
     def _retire(self, action: Any) -> None:
         """PettingZoo has each seat take one last step, so that it collects its reward."""
         if action is not None or not self.agents:
-            advice = "Step each seat with None, or call reset()." if self.agents else "Call reset()."
+            advice = (
+                "Step each seat with None, or call reset()." if self.agents else "Call reset()."
+            )
             raise IllegalActionError(f"The episode is over. {advice}")
         self._was_dead_step(None)
 

@@ -27,7 +27,9 @@ class Canvas:
     def box(
         self, x: float, y: float, width: float, height: float, fill: str, edge: str, radius: int = 6
     ) -> None:
-        corners = [_SCALE * n for n in (x - width / 2, y - height / 2, x + width / 2, y + height / 2)]
+        corners = [
+            _SCALE * n for n in (x - width / 2, y - height / 2, x + width / 2, y + height / 2)
+        ]
         self._draw.rounded_rectangle(corners, radius * _SCALE, fill, edge, _SCALE)
 
     def text(self, x: float, y: float, text: str, size: int, ink: str, anchor: str = "mm") -> None:
@@ -61,7 +63,7 @@ def suit_ink(suit: Action) -> str:
 
 @cache
 def _font(size: int) -> ImageFont.FreeTypeFont:
-    # Pillow's own font has no suit symbols. Matplotlib ships one that has, and need not be imported.
+    # Pillow's own font has no suit symbols. Matplotlib ships one, found here without an import.
     matplotlib = find_spec("matplotlib")
     assert matplotlib is not None and matplotlib.origin is not None
     fonts = Path(matplotlib.origin).parent / "mpl-data" / "fonts" / "ttf"

@@ -31,7 +31,8 @@ def upcard_fate(view: View) -> str:
 def roles(view: View, seat: int) -> list[str]:
     holds = {
         "dealer": seat == view.dealer,
-        "passed": view.maker is None and Move(seat, Action.PASS) in view.history[-(view.rules.seats - 1) :],
+        "passed": view.maker is None
+        and Move(seat, Action.PASS) in view.history[-(view.rules.seats - 1) :],
         "maker": seat == view.maker,
         "alone": (seat == view.maker and view.alone) or seat == view.lone_defender,
         "sits out": seat in view.sitting_out,

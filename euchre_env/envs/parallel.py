@@ -35,7 +35,9 @@ class EuchreParallelEnv(ParallelEnv):
     def action_space(self, agent: str) -> spaces.Discrete:
         return self.action_spaces[agent]
 
-    def reset(self, seed: int | None = None, options: ByAgent | None = None) -> tuple[ByAgent, ByAgent]:
+    def reset(
+        self, seed: int | None = None, options: ByAgent | None = None
+    ) -> tuple[ByAgent, ByAgent]:
         self.aec.reset(seed, options)
         self.agents = self.possible_agents.copy()
         return self._observations(), self.aec.infos.copy()
@@ -48,7 +50,9 @@ class EuchreParallelEnv(ParallelEnv):
             raise EuchreError(f"It is the turn of {aec.agent_selection}. Give it an action.")
         aec.step(actions[aec.agent_selection])
         terminations, truncations = aec.terminations.copy(), aec.truncations.copy()
-        self.agents = [name for name in self.agents if not (terminations[name] or truncations[name])]
+        self.agents = [
+            name for name in self.agents if not (terminations[name] or truncations[name])
+        ]
         return self._observations(), aec.rewards.copy(), terminations, truncations, aec.infos.copy()
 
     def _observations(self) -> ByAgent:

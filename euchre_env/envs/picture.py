@@ -3,7 +3,14 @@
 from euchre_env.engine.state import Array
 from euchre_env.engine.view import View
 from euchre_env.envs.canvas import GOLD, INK, SYMBOLS, WHITE, Canvas, suit_ink
-from euchre_env.envs.captions import held_cards, roles, standing, status, trick_on_table, upcard_fate
+from euchre_env.envs.captions import (
+    held_cards,
+    roles,
+    standing,
+    status,
+    trick_on_table,
+    upcard_fate,
+)
 
 WIDTH, HEIGHT = 960, 720
 CENTRE_X, CENTRE_Y = 480, 384

@@ -22,7 +22,7 @@ LEARNER = "player_0"
 class EuchreSeatEnv(gymnasium.Env[Array, Any]):
     """The learner has seat 0, and the deal goes round. Other keywords are those of `env`."""
 
-    metadata = {"render_modes": list(RENDER_MODES), "render_fps": 2}  # noqa: RUF012
+    metadata = {"render_modes": list(RENDER_MODES), "render_fps": 2}
 
     def __init__(
         self,

@@ -25,7 +25,7 @@ from euchre_env.errors import EuchreError, IllegalActionError
 class EuchreSeatVectorEnv(vector.VectorEnv[Array, Array, Array]):
     """As is usual in Gymnasium, the step after an episode ends ignores its action and deals."""
 
-    metadata = {"autoreset_mode": vector.AutoresetMode.NEXT_STEP}  # noqa: RUF012
+    metadata = {"autoreset_mode": vector.AutoresetMode.NEXT_STEP}
 
     def __init__(
         self,
@@ -79,7 +79,13 @@ class EuchreSeatVectorEnv(vector.VectorEnv[Array, Array, Array]):
         self._deal(due)
         unwon = self._games.states["winner"] == NONE
         truncated = self._ended & legal & unwon & self._episode.is_match
-        return self.views().observation(), rewards, self._ended & ~truncated, truncated, self._infos()
+        return (
+            self.views().observation(),
+            rewards,
+            self._ended & ~truncated,
+            truncated,
+            self._infos(),
+        )
 
     def views(self) -> ViewBatch:
         """What the learner knows in each game, in the form that `Agent.act_batch` takes."""
@@ -99,7 +105,9 @@ class EuchreSeatVectorEnv(vector.VectorEnv[Array, Array, Array]):
     def _forfeit(self, game: int, action: int) -> None:
         if not self._forfeits:
             self._games.game(game).play(action)  # a copy of the game words the error
-        self._unpaid[game] -= forfeit_loss(self.rules, self._episode, self._games.game(game).score, 0)
+        self._unpaid[game] -= forfeit_loss(
+            self.rules, self._episode, self._games.game(game).score, 0
+        )
         self._ended[game] = True
 
     def _deal(self, games: Array) -> None:

@@ -42,7 +42,9 @@ def _decide(learner: Learner, batch: GameBatch, hands: Array, seats: Array) -> l
         hidden = learner.encoder.hidden(batch.views(hands, all_cards=True))
     else:
         hidden = np.empty((len(hands), 0), np.float32)
-    columns = [torch.from_numpy(a).to(learner.device) for a in (features, actions != NONE, hands, seats)]
+    columns = [
+        torch.from_numpy(a).to(learner.device) for a in (features, actions != NONE, hands, seats)
+    ]
     decisions = Decisions(*columns)
 
     log_probs = masked_log_softmax(learner.act(decisions), decisions.mask)

@@ -118,7 +118,9 @@ def resolve(values: Mapping[str, Any]) -> Config:
             raise EuchreError(f"{trainer.algorithm} cannot name a setting {key}: the trainer does.")
     for key in values:
         if key not in known and key not in algorithm.Settings.model_fields:
-            raise EuchreError(unknown("config key", key, [*known, *algorithm.Settings.model_fields]))
+            raise EuchreError(
+                unknown("config key", key, [*known, *algorithm.Settings.model_fields])
+            )
 
     if trainer.minutes is not None and trainer.hands is not None:
         raise EuchreError("The config has both minutes and hands. Keep one as the budget.")
@@ -158,9 +160,11 @@ def _rules(values: dict[str, Any]) -> Rules:
 def _validated(model: type[Model], values: dict[str, Any]) -> Model:
     chosen = {key: value for key, value in values.items() if key in model.model_fields}
     for key, value in chosen.items():
-        if isinstance(value, bool) and not isinstance(model.model_fields[key].default, bool):
-            if model.model_fields[key].annotation not in (bool, bool | None):
-                chosen[key] = str(value).lower()  # or pydantic would take it for 0 or 1
+        if isinstance(value, bool) and model.model_fields[key].annotation not in (
+            bool,
+            bool | None,
+        ):
+            chosen[key] = str(value).lower()  # or pydantic would take it for 0 or 1
     try:
         return model(**chosen)
     except ValidationError as errors:
@@ -169,4 +173,6 @@ def _validated(model: type[Model], values: dict[str, Any]) -> Model:
         if error["type"] == "missing":
             raise EuchreError(f"The algorithm needs the setting {key}. Add it.") from None
         reason = error["msg"].replace("Input should", "it should", 1)
-        raise EuchreError(f"Bad value {reprlib.repr(error['input'])} for {key}: {reason}.") from None
+        raise EuchreError(
+            f"Bad value {reprlib.repr(error['input'])} for {key}: {reason}."
+        ) from None

@@ -28,7 +28,9 @@ class Group:
             os.environ.setdefault("GLOO_SOCKET_IFNAME", "lo")
         with self._connected():
             shared = None if store is None else dist.FileStore(store, size)
-            dist.init_process_group("gloo", store=shared, rank=rank, world_size=size, timeout=TIMEOUT)
+            dist.init_process_group(
+                "gloo", store=shared, rank=rank, world_size=size, timeout=TIMEOUT
+            )
 
     def close(self) -> None:
         if self.size > 1:

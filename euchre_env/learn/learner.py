@@ -40,7 +40,9 @@ class Learner:
         views = opening_views(rules, all_cards=True)
         hidden_inputs = self.encoder.hidden(views).shape[1] if self.uses_hidden_cards else 0
         # About three copies of every decision's floats are alive at once.
-        hand_bytes = rules.seats * rules.tricks * 12 * (inputs + hidden_inputs + sum(trainer.hidden))
+        hand_bytes = (
+            rules.seats * rules.tricks * 12 * (inputs + hidden_inputs + sum(trainer.hidden))
+        )
         require_memory(
             processes * trainer.batch_hands * hand_bytes,
             f"A batch of {trainer.batch_hands:,} hands in each of {processes} processes",
@@ -52,7 +54,9 @@ class Learner:
         with self._blaming("__init__"):
             self.algorithm = config.algorithm(self.setup, config.settings)
         if not isinstance(getattr(self.algorithm, "policy", None), nn.Module):
-            raise self._fault("must call super().__init__(setup, settings), which makes its policy.")
+            raise self._fault(
+                "must call super().__init__(setup, settings), which makes its policy."
+            )
 
     def start_from(self, path: Path) -> None:
         path = path / POLICY_FILE if path.is_dir() else path
@@ -84,8 +88,12 @@ class Learner:
 
     def shared_tensors(self) -> list[Tensor]:
         """What is averaged across processes."""
-        modules = nn.ModuleList(v for v in vars(self.algorithm).values() if isinstance(v, nn.Module))
-        return [t.data for t in (*modules.parameters(), *modules.buffers()) if t.is_floating_point()]
+        modules = nn.ModuleList(
+            v for v in vars(self.algorithm).values() if isinstance(v, nn.Module)
+        )
+        return [
+            t.data for t in (*modules.parameters(), *modules.buffers()) if t.is_floating_point()
+        ]
 
     def state(self) -> dict[str, Any]:
         return {

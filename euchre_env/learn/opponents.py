@@ -7,10 +7,10 @@ import numpy as np
 from torch import nn
 
 from euchre_env.agents.base import Agent
+from euchre_env.agents.loading import AgentSource, fresh_agent
 from euchre_env.agents.networks import forward_of
 from euchre_env.agents.policy import PolicyAgent
 from euchre_env.agents.split import is_bidding
-from euchre_env.agents.loading import AgentSource, fresh_agent
 from euchre_env.arena.player import Player
 from euchre_env.engine.chance import derive_seed
 from euchre_env.engine.rules import Rules
@@ -57,7 +57,9 @@ class Opponents:
         if PARTNER in self._sources:
             self._controllers[own_team & (seats != own_seat)] = PARTNER
         if self.past:
-            self._past_self = self._past_self or copy.deepcopy(self._learner.algorithm.policy).eval()
+            self._past_self = (
+                self._past_self or copy.deepcopy(self._learner.algorithm.policy).eval()
+            )
             self._past_self.load_state_dict(self.past[rng.integers(len(self.past))])
         self._seed = seed
         self._players: dict[tuple[int, int], Player] = {}

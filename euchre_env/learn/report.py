@@ -48,7 +48,9 @@ def _plot_curve(curve: list[dict[str, Any]], baselines: list[str], title: str, p
     figure = Figure(figsize=(2 + 3 * len(baselines), 3.6), layout="constrained")
     figure.suptitle(f"{title}, with 95% intervals", parse_math=False)
     minutes = [point["seconds"] / 60 for point in curve]
-    for axes, baseline in zip(figure.subplots(1, len(baselines), squeeze=False)[0], baselines, strict=True):
+    for axes, baseline in zip(
+        figure.subplots(1, len(baselines), squeeze=False)[0], baselines, strict=True
+    ):
         means, widths = np.array([list(point[baseline].values()) for point in curve]).T
         axes.plot(minutes, means, marker=".")
         axes.fill_between(minutes, means - widths, means + widths, alpha=0.25)

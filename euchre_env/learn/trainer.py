@@ -93,5 +93,7 @@ class Trainer:
         if folder:
             config, tally = self.learner.config.flat(), asdict(self.tally)
             past = self.opponents.past
-            folder.write_checkpoint({"config": config, "tally": tally, "ranks": ranks, "past": past})
+            folder.write_checkpoint(
+                {"config": config, "tally": tally, "ranks": ranks, "past": past}
+            )
             self.learner.save_policy(folder.policy, self.tally.hands)

@@ -15,7 +15,12 @@ def test_the_baselines_are_clearly_ordered(preset, better, worse):
 
 
 @pytest.mark.parametrize(
-    ("agent", "opponent", "deals"), [("pimc:deals=20", "simple", 150), ("ismcts:simulations=200", "random", 60), ("oracle", "heuristic", 150)]
+    ("agent", "opponent", "deals"),
+    [
+        ("pimc:deals=20", "simple", 150),
+        ("ismcts:simulations=200", "random", 60),
+        ("oracle", "heuristic", 150),
+    ],
 )
 def test_search_is_strong(agent, opponent, deals):
     result = evaluate(agent, opponent, "standard", deals=deals)
@@ -24,7 +29,10 @@ def test_search_is_strong(agent, opponent, deals):
 
 
 def test_heuristic_calls_less_as_a_euchre_costs_more():
-    results = [evaluate("heuristic", "heuristic", f"four_player:euchre_points={n}", deals=2000) for n in (1, 2, 4, 8)]
+    results = [
+        evaluate("heuristic", "heuristic", f"four_player:euchre_points={n}", deals=2000)
+        for n in (1, 2, 4, 8)
+    ]
     calls = [result.agents[0].by_position["all"]["euchre_rate"] for result in results]
     assert calls == sorted(calls, reverse=True) and calls[0] > 2 * calls[-1]
 
@@ -45,7 +53,9 @@ def test_heuristic_plays_like_a_club_player():
     assert heuristic_move(next_or_green, "9H", "pass " * 4) == "diamonds"
 
 
-@pytest.mark.parametrize("spec", ["random", "heuristic", "pimc:deals=3", "ismcts:simulations=50", "openspiel:simulations=20"])
+@pytest.mark.parametrize(
+    "spec", ["random", "heuristic", "pimc:deals=3", "ismcts:simulations=50", "openspiel:bot=random"]
+)
 def test_a_move_depends_only_on_the_view_and_the_seed(spec):
     for game in positions("standard", 5):
         view = game.view(game.seat)
@@ -56,12 +66,22 @@ def test_a_move_depends_only_on_the_view_and_the_seed(spec):
         assert sum(opinion.probability for opinion in opinions.values()) == pytest.approx(1)
 
 
-@pytest.mark.parametrize("rules", ["standard", "standard:defend_alone=always,stick_the_dealer=false"])
+@pytest.mark.parametrize(
+    "rules", ["standard", "standard:defend_alone=always,stick_the_dealer=false"]
+)
 def test_any_openspiel_bot_takes_a_seat(rules, tmp_path):
     bot = tmp_path / "bot.py"
-    bot.write_text("import pyspiel\ndef make(seat, seed): return pyspiel.make_uniform_random_bot(seat, seed)")
+    bot.write_text(
+        "import pyspiel\ndef make(seat, seed): return pyspiel.make_uniform_random_bot(seat, seed)"
+    )
     result = evaluate("heuristic", f"openspiel:bot={bot}:make", rules, deals=100)
     assert result.points_per_hand > 1
+
+
+@pytest.mark.parametrize("name", ["openspiel", "openspiel_oracle"])
+def test_openspiels_search_plays_and_is_labelled(name):
+    result = evaluate(f"{name}:simulations=20", "random", "standard", deals=20)
+    assert result.complete and result.agents[0].sees_all_cards == ("oracle" in name)
 
 
 def test_openspiel_refuses_rules_that_it_lacks():
@@ -83,4 +103,6 @@ def test_oracle_says_that_it_needs_every_card():
     game = Game(Rules.preset("standard"), 0)
     with pytest.raises(EuchreError, match="all_cards=True"):
         make_agent("oracle", game.rules).act(game.view(game.seat))
-    assert isinstance(make_agent("oracle", game.rules).act(game.view(game.seat, all_cards=True)), Action)
+    assert isinstance(
+        make_agent("oracle", game.rules).act(game.view(game.seat, all_cards=True)), Action
+    )

@@ -19,7 +19,9 @@ def test_an_agent_loads_from_a_file_a_module_and_an_entry_point(tmp_path, monkey
     installed = tmp_path / "mine-1.0.dist-info"
     installed.mkdir()
     (installed / "METADATA").write_text("Name: mine\nVersion: 1.0\n")
-    (installed / "entry_points.txt").write_text("[euchre_env.agents]\nmine = my_euchre_agent:Mine\n")
+    (installed / "entry_points.txt").write_text(
+        "[euchre_env.agents]\nmine = my_euchre_agent:Mine\n"
+    )
     monkeypatch.syspath_prepend(tmp_path)
     game = Game(seed=0)
     for spec in f"{tmp_path}/my_euchre_agent.py:Mine", "my_euchre_agent:Mine", "mine":
@@ -65,7 +67,9 @@ def test_bad_weights_are_explained(trained, tmp_path):
 
 def test_weights_play_other_house_rules_with_a_warning(trained):
     with pytest.warns(UserWarning, match="trained for standard"):
-        result = evaluate(trained["run_dir"], "random", "four_player:defend_alone=always", deals=200)
+        result = evaluate(
+            trained["run_dir"], "random", "four_player:defend_alone=always", deals=200
+        )
     assert result.points_per_hand > 0
 
 
@@ -83,7 +87,7 @@ def test_results_record_whether_a_network_samples(trained):
     ],
 )
 def test_the_agents_to_copy_win(spec, opponent, preset):
-    result = evaluate(f"{ROOT}/agents/{spec}", opponent, preset, deals=300)
+    result = evaluate(f"{ROOT}/agents/{spec}", opponent, preset, deals=1000)
     assert result.points_per_hand > result.ci95
 
 

@@ -22,19 +22,25 @@ def coverage(estimate, truth, size, trials=2000):
 
 def test_points_a_hand_cover_95_percent():
     points = pool(deals=20_000).points
-    assert coverage(lambda rows: mean_interval(points[rows]), points.mean(), 20_000) == pytest.approx(0.95, abs=0.015)
+    assert coverage(
+        lambda rows: mean_interval(points[rows]), points.mean(), 20_000
+    ) == pytest.approx(0.95, abs=0.015)
 
 
 def test_match_results_cover_95_percent():
     points, hands, wins, *_ = pool(matches=3000)
-    ratio = coverage(lambda rows: ratio_interval(points[rows], hands[rows]), points.sum() / hands.sum(), 3000)
+    ratio = coverage(
+        lambda rows: ratio_interval(points[rows], hands[rows]), points.sum() / hands.sum(), 3000
+    )
     won = coverage(lambda rows: mean_interval(wins[rows]), wins.mean(), 3000)
     assert [ratio, won] == pytest.approx([0.95, 0.95], abs=0.015)
 
 
 def test_ratings_cover_95_percent():
     names = ["heuristic", "simple", "random"]
-    points = {(a, b): pool(names[a], names[b], deals=5000).points for a, b in [(0, 1), (0, 2), (1, 2)]}
+    points = {
+        (a, b): pool(names[a], names[b], deals=5000).points for a, b in [(0, 1), (0, 2), (1, 2)]
+    }
 
     def rating(rows):
         return fit_ratings({pair: row[rows] for pair, row in points.items()}, anchor=0)[1]
@@ -44,7 +50,9 @@ def test_ratings_cover_95_percent():
 
 def test_ratings_recover_exact_differences():
     points = {(0, 1): np.full(5, 0.3), (0, 2): np.full(5, 1.0), (1, 2): np.full(5, 0.7)}
-    assert [rating.mean for rating in fit_ratings(points, anchor=1).values()] == pytest.approx([0.3, 0, -0.7])
+    assert [rating.mean for rating in fit_ratings(points, anchor=1).values()] == pytest.approx(
+        [0.3, 0, -0.7]
+    )
 
 
 def test_peeking_fools_the_plain_interval_and_not_the_sequential_one():
@@ -53,7 +61,9 @@ def test_peeking_fools_the_plain_interval_and_not_the_sequential_one():
 
     def ever_wrong(estimate):
         found = [[estimate(run[:size]) for size in looks] for run in runs]
-        return np.mean([any(abs(mean - points.mean()) > ci95 for mean, ci95 in row) for row in found])
+        return np.mean(
+            [any(abs(mean - points.mean()) > ci95 for mean, ci95 in row) for row in found]
+        )
 
     assert ever_wrong(lambda samples: anytime_interval(samples, -4, 4)) <= 0.05
     assert ever_wrong(mean_interval) > 0.15

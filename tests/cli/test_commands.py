@@ -10,12 +10,25 @@ import pytest
 
 from helpers import ROOT, euchre, wait_until
 
-NOISY = "class Noisy:\n    def act(self, view):\n        print('thinking')\n        return view.legal_actions[0]\n"
+NOISY = """
+class Noisy:
+    def act(self, view):
+        print("thinking")
+        return view.legal_actions[0]
+"""
 
 
 def test_json_is_alone_on_stdout_even_if_an_agent_prints(tmp_path):
     (tmp_path / "noisy.py").write_text(NOISY)
-    command = [sys.executable, ROOT / "train/evaluate.py", "noisy.py:Noisy", "simple", "--matches", "2", "--json"]
+    command = [
+        sys.executable,
+        ROOT / "train/evaluate.py",
+        "noisy.py:Noisy",
+        "simple",
+        "--matches",
+        "2",
+        "--json",
+    ]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
     assert {"points_per_hand", "ci95", "deals", "match_win_rate"} <= json.loads(done.stdout).keys()
     assert "thinking" in done.stderr
@@ -32,7 +45,7 @@ def test_an_error_is_one_line_with_no_traceback():
     assert done.stderr == "Error: Unknown preset 'standrd'. Did you mean 'standard'?\n"
 
 
-@pytest.mark.parametrize("command", ["train", "eval", "league", "suite", "exploit"])
+@pytest.mark.parametrize("command", ["train", "eval", "league", "suite", "exploit", "bench"])
 def test_help(cli, command):
     status, out = cli(command, "--help")
     assert status == 0 and "--json" in out
@@ -53,8 +66,24 @@ def test_ctrl_c_keeps_finished_results_and_leaves_no_worker(tmp_path):
     (tmp_path / "counting.py").write_text(COUNTING)
     made = tmp_path / "made"
     made.touch()
-    command = [sys.executable, "-m", "euchre_env", "eval", "counting.py:Counting", "--deals", "1000000", "--json"]
-    process = subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, start_new_session=True)
+    command = [
+        sys.executable,
+        "-m",
+        "euchre_env",
+        "eval",
+        "counting.py:Counting",
+        "--deals",
+        "1000000",
+        "--json",
+    ]
+    process = subprocess.Popen(
+        command,
+        cwd=tmp_path,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+    )
     wait_until(lambda: len(made.read_text().split()) > 60)
     os.killpg(process.pid, signal.SIGINT)
     out, errors = process.communicate()
@@ -68,23 +97,48 @@ def test_ctrl_c_keeps_finished_results_and_leaves_no_worker(tmp_path):
 def test_league_ranks_pairs_and_keeps_names_as_text(cli):
     Path("=<b>$x$.py").write_text(NOISY.replace("print", "str"))
     name = "=<b>$x$.py:Noisy"
-    arguments = "league", "random", "heuristic", name, "--deals", 100, "--out", "out", "--workers", 1
+    arguments = (
+        "league",
+        "random",
+        "heuristic",
+        name,
+        "--deals",
+        100,
+        "--out",
+        "out",
+        "--workers",
+        1,
+    )
     status, out = cli(*arguments, "--json")
     standings = json.loads(out)
     assert status == 0 and standings == json.loads(Path("out/league.json").read_text())
     assert [row["agent"] for row in standings["ratings"]] == ["heuristic", name, "random"]
-    paired = {(row["agent"], row["partner"]): row["points_per_hand"] for row in standings["cross_play"]}
-    assert len(paired) == 9 and paired["random", "random"] < paired["random", "heuristic"] < paired["heuristic", "heuristic"] == 0
+    paired = {
+        (row["agent"], row["partner"]): row["points_per_hand"] for row in standings["cross_play"]
+    }
+    assert (
+        len(paired) == 9
+        and paired["random", "random"]
+        < paired["random", "heuristic"]
+        < paired["heuristic", "heuristic"]
+        == 0
+    )
     with Path("out/ratings.csv").open() as file:
         assert [row["agent"] for row in csv.DictReader(file)][1] == f"'{name}"
     page = Path("out/report.html").read_text()
-    assert "<b>$x" not in page and "&lt;b&gt;" in page and page.count('src="data:') == page.count("src=") == 3
+    assert (
+        "<b>$x" not in page
+        and "&lt;b&gt;" in page
+        and page.count('src="data:') == page.count("src=") == 3
+    )
     assert "never overwritten" in cli(*arguments)[0]
 
 
 @pytest.mark.parametrize(("preset", "partnerships"), [("cutthroat", 0), ("six_player", 4)])
 def test_league_at_other_tables(cli, preset, partnerships):
-    status, out = cli("league", "random", "simple", "--rules", preset, "--deals", 200, "--workers", 1)
+    status, out = cli(
+        "league", "random", "simple", "--rules", preset, "--deals", 200, "--workers", 1
+    )
     standings = json.loads(Path("league-1/league.json").read_text())
     assert status == 0 and "0 is the mean" in out and standings["ratings"][0]["agent"] == "simple"
     assert (len(standings["results"]), len(standings["cross_play"])) == (2, partnerships)
@@ -93,14 +147,35 @@ def test_league_at_other_tables(cli, preset, partnerships):
 def test_suite_reports_each_leg(cli, monkeypatch):
     from euchre_env.arena.suites import SUITES, Leg
 
-    monkeypatch.setitem(SUITES, "tiny-v1", ("standard", [Leg("random", 1, deals=50), Leg("simple", 2, matches=5)]))
+    monkeypatch.setitem(
+        SUITES, "tiny-v1", ("standard", [Leg("random", 1, deals=50), Leg("simple", 2, matches=5)])
+    )
     status, out = cli("suite", "heuristic", "--suite", "tiny-v1", "--workers", 1)
     assert status == 0 and "50 deals" in out and "5 matches" in out
     assert "Did you mean 'standard-v1'" in cli("suite", "heuristic", "--suite", "standard")[0]
 
 
 def test_exploit_finds_a_hole_in_simple(cli):
-    settings = "hands=15000", "processes=1", "hidden=64", "batch_hands=128", "minibatch=1024", "eval_deals=8"
-    status, out = cli("exploit", "simple", "--rules", "standard", "--deals", 2000, "--json", "--set", *settings)
+    settings = (
+        "hands=40000",
+        "processes=1",
+        "hidden=64",
+        "batch_hands=128",
+        "minibatch=1024",
+        "eval_deals=8",
+    )
+    status, out = cli(
+        "exploit", "simple", "--rules", "standard", "--deals", 2000, "--json", "--set", *settings
+    )
     found = json.loads(out)
     assert status == 0 and found["gain"] - found["ci95"] > 0.15 and Path(found["policy"]).is_file()
+
+
+def test_bench_measures_each_peer_in_the_same_run(cli):
+    status, out = cli(
+        "bench", "vector", "aec", "solver", "--seconds", 0.01, "--repeats", 1, "--json"
+    )
+    vector, aec, solver = json.loads(out)["figures"]
+    assert status == 0 and solver["ratio"] is None
+    for figure in vector, aec:
+        assert figure["ratio"]["median"] == figure["ours"]["median"] / figure["theirs"]["median"]

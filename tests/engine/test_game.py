@@ -16,12 +16,18 @@ from helpers import any_rules, play, positions, seeds, with_tricks_left
 def test_cards_are_conserved_a_live_seat_can_move_and_the_hand_ends(rules, seed):
     for moves, game in enumerate(positions(rules, seed)):
         view, deal = game.view(0, all_cards=True), game.deal
-        assert moves < 48 and game.legal_actions() and game.seat not in set(view.sitting_out) - {game.dealer}
+        assert (
+            moves < 48
+            and game.legal_actions()
+            and game.seat not in set(view.sitting_out) - {game.dealer}
+        )
         dealt = [card for hand in deal["hands"] for card in hand]
         dealt += [card for piles in deal.get("piles", []) for pile in piles for card in pile]
         dealt += [deal["upcard"]] if view.picked_up else []
         now = [card for hand in view.hands for card in hand]
-        now += [card for piles in view.piles for top, _, below in piles for card in (top, below) if card]
+        now += [
+            card for piles in view.piles for top, _, below in piles for card in (top, below) if card
+        ]
         now += [move.action for move in game.history if move.action.is_card]
         assert sorted(map(str, now)) == sorted(set(dealt))
         assert len(dealt) == rules.seats * rules.tricks + view.picked_up
@@ -43,11 +49,15 @@ def test_a_seed_deals_the_same_cards_whatever_is_played(rules, seed):
 def test_deals_are_uniform():
     deals = [Game("standard", seed).deal for seed in range(4800)]
     assert chisquare(list(Counter(deal["upcard"] for deal in deals).values())).pvalue > 0.001
-    held = Counter((seat, card) for d in deals for seat, hand in enumerate(d["hands"]) for card in hand)
+    held = Counter(
+        (seat, card) for d in deals for seat, hand in enumerate(d["hands"]) for card in hand
+    )
     assert len(held) == 96 and chisquare(list(held.values())).pvalue > 0.001
 
 
-@pytest.mark.parametrize("clone", [Game.copy, copy.copy, copy.deepcopy, lambda g: pickle.loads(pickle.dumps(g))])
+@pytest.mark.parametrize(
+    "clone", [Game.copy, copy.copy, copy.deepcopy, lambda g: pickle.loads(pickle.dumps(g))]
+)
 def test_a_copy_made_mid_trick_plays_on_identically_and_apart(clone):
     game = with_tricks_left("standard", 1, 4, extra_cards=2)
     twin, before = clone(game), game.history
@@ -99,7 +109,8 @@ def test_an_impossible_deal_is_refused(change, message):
 
 
 @pytest.mark.parametrize(
-    ("text", "meant"), [("jh", "JH"), ("10s", "TS"), ("J♥", "JH"), (" Pass ", "pass"), ("♠", "spades")]
+    ("text", "meant"),
+    [("jh", "JH"), ("10s", "TS"), ("J♥", "JH"), (" Pass ", "pass"), ("♠", "spades")],
 )
 def test_text_is_read_generously(text, meant):
     assert str(Action.parse(text)) == meant

@@ -9,12 +9,16 @@ SHOW_DEAL = "from euchre_env import Game; print(Game('standard', 0).deal['hands'
 
 
 def test_an_edit_to_a_called_file_recompiles_and_nothing_is_written_in_the_package(tmp_path):
-    shutil.copytree(ROOT / "euchre_env", tmp_path / "euchre_env", ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copytree(
+        ROOT / "euchre_env", tmp_path / "euchre_env", ignore=shutil.ignore_patterns("__pycache__")
+    )
     environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
 
     def run():
         command = [sys.executable, "-B", "-c", SHOW_DEAL]
-        return subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, check=True)
+        return subprocess.run(
+            command, cwd=tmp_path, env=environment, capture_output=True, text=True, check=True
+        )
 
     first, second = run(), run()
     chance = tmp_path / "euchre_env/engine/chance.py"

@@ -26,7 +26,9 @@ def test_seats_legal_moves_and_returns_match(stick, defend_alone):
                 game.play(early_discard[2])
             else:
                 assert (game.seat, set(ours)) == (state.current_player(), theirs)
-                move = Action.PASS if Action.PASS in ours and rng.random() < 0.6 else rng.choice(ours)
+                move = (
+                    Action.PASS if Action.PASS in ours and rng.random() < 0.6 else rng.choice(ours)
+                )
                 game.play(move)
                 state.apply_action(THEIR_NUMBER[move])
         lead = game.hand_points[0] - game.hand_points[1]

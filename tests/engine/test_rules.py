@@ -32,7 +32,11 @@ def test_nonsense_is_refused_with_the_reason(preset, house, reason):
 
 @given(any_rules)
 def test_rules_read_back_from_their_text(rules):
-    assert Rules.parse(str(rules)) == Rules.parse(str(rules).partition(":")[0].upper(), **rules.house_rules) == rules
+    assert (
+        Rules.parse(str(rules))
+        == Rules.parse(str(rules).partition(":")[0].upper(), **rules.house_rules)
+        == rules
+    )
 
 
 def test_rules_are_frozen():

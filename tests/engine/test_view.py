@@ -51,11 +51,16 @@ def test_an_observation_forgets_nothing(preset):
 def test_an_observation_is_relative_to_the_seat(seed):
     for game in positions("standard", seed):
         deal = game.deal
-        turned = {"dealer": (deal["dealer"] + 1) % 4, "hands": deal["hands"][-1:] + deal["hands"][:-1]}
+        turned = {
+            "dealer": (deal["dealer"] + 1) % 4,
+            "hands": deal["hands"][-1:] + deal["hands"][:-1],
+        }
         ours = Game.from_deal("standard", **deal | {"score": [3, 7]})
         theirs = Game.from_deal("standard", **deal | turned | {"score": [7, 3]})
         moves = [move.action for move in game.history]
-        assert np.array_equal(play(ours, moves).view(1).observation(), play(theirs, moves).view(2).observation())
+        assert np.array_equal(
+            play(ours, moves).view(1).observation(), play(theirs, moves).view(2).observation()
+        )
 
 
 def test_sections_hold_what_the_layout_says():

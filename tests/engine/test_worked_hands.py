@@ -2,7 +2,7 @@
 
 import pytest
 
-from euchre_env import Game, IllegalActionError, Rules
+from euchre_env import Action, Game, IllegalActionError, Rules
 
 from helpers import play
 
@@ -137,7 +137,9 @@ def test_the_largest_euchre_that_applies_is_paid(preset, house, bids, points):
 
 
 def test_one_trick_dodges_a_super_euchre():
-    game = play(four(hands=["JH JD AH KH 9S", *HANDS[1:]], super_euchre_points=6), "pass hearts partner")
+    game = play(
+        four(hands=["JH JD AH KH 9S", *HANDS[1:]], super_euchre_points=6), "pass hearts partner"
+    )
     assert finish(game) == (2, 0)
 
 
@@ -241,7 +243,7 @@ def test_two_players_play_and_follow_from_hand_or_table():
 def test_a_face_down_card_is_unknown_to_its_owner_until_uncovered():
     game = play(two(), "hearts")
     for seat in 0, 1:
-        assert [(str(top), below) for top, _, below in game.view(seat).piles[0]][0] == ("QH", None)
+        assert game.view(seat).piles[0][0] == (Action.QH, True, None)
     game.play("QH")
     assert [str(game.view(seat).piles[0][0].top) for seat in (0, 1)] == ["AS", "AS"]
 

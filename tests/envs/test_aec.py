@@ -17,7 +17,7 @@ DEAL = {"dealer": 3, "hands": HANDS, "upcard": "TH"}
 
 
 def play_out(table):
-    """The usual loop, with the first legal card or the last legal bid. Returns what each seat got."""
+    """The usual loop, with the first legal card or the last bid. Returns each seat's total."""
     totals = dict.fromkeys(table.possible_agents, 0)
     for agent in table.agent_iter():
         seen, reward, terminated, truncated, _ = table.last()

@@ -19,7 +19,10 @@ def test_gymnasiums_own_check(preset):
 
 def test_the_single_form_pays_what_the_arena_measures():
     options = {"rules": "cutthroat", "opponent": "random", "episode": "hand"}
-    expected, agent = evaluate("heuristic", "random", "cutthroat", deals=3000), make_agent("heuristic", "cutthroat")
+    expected, agent = (
+        evaluate("heuristic", "random", "cutthroat", deals=3000),
+        make_agent("heuristic", "cutthroat"),
+    )
 
     single, totals = gymnasium.make(ENV_ID, **options).unwrapped, np.zeros(1500)
     for episode in range(len(totals)):
@@ -34,7 +37,13 @@ def test_the_single_form_pays_what_the_arena_measures():
 
 @pytest.mark.parametrize("preset", PRESETS)
 def test_the_vector_form_wins_what_the_arena_measures(preset):
-    envs = gymnasium.make_vec(ENV_ID, 600, rules=preset, opponent="simple", partner=None if preset in PRESETS[2:5] else "heuristic")
+    envs = gymnasium.make_vec(
+        ENV_ID,
+        600,
+        rules=preset,
+        opponent="simple",
+        partner=None if preset in PRESETS[2:5] else "heuristic",
+    )
     agent, (observations, infos) = make_agent("heuristic", preset), envs.reset(seed=0)
     first_result, actions = np.full(600, np.nan), np.zeros(600, np.int64)
     while np.isnan(first_result).any():

@@ -7,21 +7,28 @@ from euchre_env.learn.config_file import read_config, read_overrides
 from helpers import ROOT
 
 
-@pytest.mark.parametrize("path", sorted((ROOT / "configs").glob("*.yaml")), ids=lambda path: path.name)
+@pytest.mark.parametrize(
+    "path", sorted((ROOT / "configs").glob("*.yaml")), ids=lambda path: path.name
+)
 def test_a_shipped_config_resolves_and_reads_back(path):
     config = resolve(read_config(path))
     assert resolve(config.flat()) == config
 
 
-@pytest.mark.parametrize(("name", "algorithm"), [(name, name) for name in ("ppo", "mmd", "dmc", "nfsp")])
-def test_an_algorithms_config_holds_its_defaults(name, algorithm):
-    assert resolve(read_config(ROOT / f"configs/{name}.yaml")).settings == resolve({"algorithm": algorithm}).settings
+@pytest.mark.parametrize("name", ["ppo", "mmd", "dmc", "nfsp"])
+def test_an_algorithms_config_holds_its_defaults(name):
+    assert (
+        resolve(read_config(ROOT / f"configs/{name}.yaml")).settings
+        == resolve({"algorithm": name}).settings
+    )
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_ordinary_files_just_work(encoding, tmp_path):
     path = tmp_path / "config.yaml"
-    path.write_text("Learning-Rate:\t3e-4\nRULES: Standard\ntarget: 15\nhands: 1e5\n", encoding, newline="\r\n")
+    path.write_text(
+        "Learning-Rate:\t3e-4\nRULES: Standard\ntarget: 15\nhands: 1e5\n", encoding, newline="\r\n"
+    )
     config = resolve(read_config(path))
     assert (config.settings.learning_rate, config.trainer.hands) == (3e-4, 100_000)
     assert str(config.rules) == "standard:target=15"

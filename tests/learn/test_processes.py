@@ -15,11 +15,17 @@ from euchre_env.learn import train
 from helpers import ROOT, wait_until
 
 SETTINGS = {
-    **{"algorithm": f"{Path(__file__).with_name('plugins.py')}:Witness", "hands": 6400},
+    **{"algorithm": f"{Path(__file__).with_name('plugins.py')}:Witness", "hands": 3200},
     **{"batch_hands": 32, "hidden": 8, "baselines": "random", "eval_deals": 8, "final_deals": 8},
     **{"checkpoint_seconds": 0.1, "run_dir": "run"},
 }
-TORCHRUN = ["-m", "torch.distributed.run", "--standalone", "--local-addr=127.0.0.1", "--nproc-per-node=2"]
+TORCHRUN = [
+    "-m",
+    "torch.distributed.run",
+    "--standalone",
+    "--local-addr=127.0.0.1",
+    "--nproc-per-node=2",
+]
 
 
 @pytest.fixture

@@ -18,12 +18,19 @@ def test_returns_follow_the_hand_across_teams():
     values = torch.tensor([[0.0, 0, 0], [0, 0, 0], [10, 20, 30], [100, 200, 300]])
     assert played.successors().tolist() == [2, -1, 3, -1]
     assert played.lambda_returns(values, 1).tolist() == rewards
-    assert played.lambda_returns(values, 0).tolist() == [[30, 10, 20], rewards[1], [300, 100, 200], rewards[3]]
+    assert played.lambda_returns(values, 0).tolist() == [
+        [30, 10, 20],
+        rewards[1],
+        [300, 100, 200],
+        rewards[3],
+    ]
     assert played.lambda_returns(values, 0.5)[0, 0] == 0.5 * 30 + 0.25 * 200 + 0.25 * 3
 
 
 def test_a_seats_own_next_decision_skips_the_others():
-    played = rollout([0, 0, 0], [0, 1, 0], [[1.0, -1]] * 3, tuple(slice(n, n + 1) for n in range(3)))
+    played = rollout(
+        [0, 0, 0], [0, 1, 0], [[1.0, -1]] * 3, tuple(slice(n, n + 1) for n in range(3))
+    )
     assert played.successors(same_seat=True).tolist() == [2, -1, -1]
 
 

@@ -12,7 +12,7 @@ from euchre_env.learn.updates import Descent, anneal, means
 
 
 class DeepMonteCarloSettings(Settings):
-    learning_rate: Positive = 2e-3
+    learning_rate: Positive = 4e-3
     epsilon: Fraction = 0.15
     final_epsilon: Fraction = 0.03
     minibatch: Count = 2048

@@ -1,6 +1,7 @@
 """Magnetic mirror descent (Sokota et al., 2023), with the uniform policy as the magnet.
 
-Each update maximises  E[advantage] - temperature KL(policy | magnet) - KL(policy | old) / step_size.
+Each update maximises
+    E[advantage] - temperature KL(policy | magnet) - KL(policy | old policy) / step_size.
 The magnet keeps self-play from cycling, and its pull fades as the run goes on.
 """
 
@@ -53,5 +54,12 @@ class MMD(Algorithm):
 
             loss = policy_loss + temperature * magnet_kl + step_kl / settings.step_size + value_loss
             self.descent.step(loss, anneal(settings.learning_rate, 0, progress))
-            logs.append(dict(policy_loss=policy_loss, value_loss=value_loss, magnet_kl=magnet_kl, step_kl=step_kl))
+            logs.append(
+                {
+                    "policy_loss": policy_loss,
+                    "value_loss": value_loss,
+                    "magnet_kl": magnet_kl,
+                    "step_kl": step_kl,
+                }
+            )
         return means(logs)

@@ -20,7 +20,7 @@ Capacity = Annotated[int, Field(ge=1, le=2_000_000)]
 
 
 class NFSPSettings(Settings):
-    learning_rate: Positive = 2e-3
+    learning_rate: Positive = 4e-3
     anticipation: Annotated[float, Field(gt=0, le=1)] = 0.3  # the share that plays the response
     epsilon: Fraction = 0.15
     replay_size: Capacity = 30_000
@@ -73,7 +73,12 @@ class NFSP(Algorithm):
     def _remember(self, rollout: Rollout) -> None:
         features, after = rollout.features.half(), rollout.successors(same_seat=True)
         self.replay.add(
-            features, rollout.action, rollout.rewards[:, 0], after < 0, features[after], rollout.mask[after]
+            features,
+            rollout.action,
+            rollout.rewards[:, 0],
+            after < 0,
+            features[after],
+            rollout.mask[after],
         )
         rows = self.responding[rollout.hand, rollout.seat]
         self.reservoir.add(features[rows], rollout.mask[rows], rollout.action[rows])

@@ -55,12 +55,16 @@ class PPO(Algorithm):
             for rows in rollout.minibatches(settings.minibatch):
                 logits = self.policy(rollout.features.index_select(0, rows))
                 log_probs = masked_log_softmax(logits, rollout.mask[rows])
-                log_ratio = log_probs.gather(1, rollout.action[rows, None])[:, 0] - old_log_prob[rows]
+                log_ratio = (
+                    log_probs.gather(1, rollout.action[rows, None])[:, 0] - old_log_prob[rows]
+                )
                 ratio, advantage = log_ratio.exp(), advantages[rows]
                 clipped = ratio.clamp(1 - settings.clip, 1 + settings.clip)
                 policy_loss = -torch.min(ratio * advantage, clipped * advantage).mean()
                 entropy = -(log_probs.softmax(1) * log_probs).sum(1).mean()
-                value_loss = (self.critic(everything.index_select(0, rows)) - returns[rows]).square().mean()
+                value_loss = (
+                    (self.critic(everything.index_select(0, rows)) - returns[rows]).square().mean()
+                )
 
                 loss = policy_loss - entropy_bonus * entropy + value_loss
                 self.descent.step(loss, learning_rate)

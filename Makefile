@@ -1,0 +1,37 @@
+# Each target first creates .venv and installs what it needs, at the versions in constraints.txt.
+PYTHON ?= python3
+CONFIG ?= configs/ppo.yaml
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+
+.PHONY: train test lint examples
+
+train: .venv/base
+	$(BIN)/python train/selfplay.py --config $(CONFIG) $(ARGS)
+
+test: .venv/dev
+	$(BIN)/python -m pytest
+
+lint: .venv/examples
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+# The outside trainers and the notebooks.
+examples: .venv/examples
+	$(BIN)/python -m pytest -m examples
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/base: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) .
+	touch $@
+
+.venv/dev: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) '.[dev]'
+	touch $@
+
+.venv/examples: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) '.[dev,sb3,tianshou,torchrl,notebooks]'
+	touch $@

@@ -1,0 +1,112 @@
+"""Steps a second. A step is one player's move, with the next observation and mask."""
+
+import random
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from importlib.util import find_spec
+from typing import Any
+
+from euchre_env.agents.loading import make_agent
+from euchre_env.bench.timing import Figure, Stopwatch, Work
+from euchre_env.engine.rules import PRESETS
+from euchre_env.engine.vector import VectorEnv
+from euchre_env.envs.aec import env
+
+GAMES = 1024
+_UNIT = "steps/s"
+
+
+def vector(watch: Stopwatch) -> Iterator[Figure]:
+    """Both sides replay random moves recorded beforehand, so only the environment is timed."""
+    theirs = watch.rate(_openspiel_steps()) if find_spec("pyspiel") else None
+    yield watch.compare("VectorEnv", _UNIT, watch.rate(vector_steps()), "OpenSpiel", theirs)
+
+
+def presets(watch: Stopwatch) -> Iterator[Figure]:
+    standard = watch.rate(vector_steps())
+    for preset in [name for name in PRESETS if name != "standard"]:
+        ours = watch.rate(vector_steps(preset))
+        yield watch.compare(f"VectorEnv, {preset}", _UNIT, ours, "standard", standard)
+
+
+def cores(watch: Stopwatch) -> Iterator[Figure]:
+    """`step` releases the GIL, so each thread can have an environment of its own."""
+    trials = [watch.rate(vector_steps(games=4 * GAMES)) for _ in range(2)]
+    with ThreadPoolExecutor(2) as threads:
+
+        def both() -> float:
+            return sum(threads.map(lambda trial: trial(), trials))
+
+        yield watch.compare("VectorEnv, two threads", _UNIT, both, "one thread", trials[0])
+
+
+def aec(watch: Stopwatch) -> Iterator[Figure]:
+    theirs = None
+    if find_spec("shimmy") and find_spec("pyspiel"):
+        import pyspiel
+        from shimmy import OpenSpielCompatibilityV0
+
+        theirs = watch.rate(_aec_loop(OpenSpielCompatibilityV0(pyspiel.load_game("euchre"))))
+    ours = watch.rate(_aec_loop(env("standard", "hand")))
+    yield watch.compare("AEC loop", _UNIT, ours, "OpenSpiel through Shimmy", theirs)
+
+
+def vector_steps(preset: str = "standard", games: int = GAMES, steps: int = 200) -> Work:
+    envs, agent, moves = VectorEnv(preset, games), make_agent("random", preset, seed=0), []
+    envs.reset()
+    for _ in range(steps):
+        moves.append(agent.act_batch(envs.views()))
+        envs.step(moves[-1])
+
+    def replay() -> int:
+        envs.reset()
+        for actions in moves:
+            envs.step(actions)
+        return games * steps
+
+    return replay
+
+
+def _openspiel_steps(hands: int = 100) -> Work:
+    import pyspiel
+
+    game, rng, histories = pyspiel.load_game("euchre"), random.Random(0), []
+    for _ in range(hands):
+        state = game.new_initial_state()
+        while not state.is_terminal():
+            state.apply_action(rng.choice(state.legal_actions()))
+        histories.append(state.history())
+    deal = 22  # chance moves: the dealer, 20 cards and the up card
+
+    def replay() -> int:
+        for history in histories:
+            state = game.new_initial_state()
+            for action in history[:deal]:
+                state.apply_action(action)
+            for action in history[deal:]:
+                state.information_state_tensor()
+                state.legal_actions_mask()
+                state.apply_action(action)
+        return sum(len(history) - deal for history in histories)
+
+    return replay
+
+
+def _aec_loop(table: Any) -> Work:
+    rng = random.Random(0)
+    table.reset(seed=0)
+
+    def play_hand() -> int:
+        moves = 0
+        table.reset()
+        for _ in table.agent_iter():
+            seen, _, terminated, truncated, info = table.last()
+            if terminated or truncated:
+                table.step(None)
+            else:
+                mask = seen["action_mask"] if isinstance(seen, dict) else info["action_mask"]
+                table.step(int(rng.choice(mask.nonzero()[0])))
+                moves += 1
+        return moves
+
+    return play_hand

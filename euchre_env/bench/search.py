@@ -1,0 +1,41 @@
+"""Face-up solves a second."""
+
+import itertools
+import time
+from collections.abc import Iterator
+
+import numpy as np
+
+from euchre_env.agents.loading import make_agent
+from euchre_env.bench.timing import Figure, Stopwatch
+from euchre_env.engine.batch import GameBatch
+from euchre_env.engine.face_up import Workspace, count_makers_tricks
+from euchre_env.engine.rules import Rules, record_of
+from euchre_env.engine.state import PLAY, Array
+
+_DEALS_A_SECOND = 50_000  # only sets the size of a trial
+
+
+def solver(watch: Stopwatch) -> Iterator[Figure]:
+    """The makers' exact tricks from the opening lead. No deal is solved twice."""
+    rules, work, seeds = (
+        Rules.preset("standard", go_alone=False),
+        Workspace.new(),
+        itertools.count(),
+    )
+
+    def trial() -> float:
+        states = _after_bidding(rules, next(seeds), int(_DEALS_A_SECOND * watch.seconds) + 1)
+        tricks, started = np.zeros(len(states), np.int64), time.perf_counter()
+        count_makers_tricks(record_of(rules), states, work, tricks)
+        return len(states) / (time.perf_counter() - started)
+
+    trial()
+    yield watch.compare("face-up solver", "deals/s", trial)
+
+
+def _after_bidding(rules: Rules, seed: int, deals: int) -> Array:
+    batch, bidder = GameBatch(rules, seed, deals), make_agent("heuristic", rules)
+    while len(games := np.flatnonzero(batch.states["phase"] < PLAY)):
+        batch.play(games, bidder.act_batch(batch.views(games)))
+    return batch.states

@@ -1,0 +1,58 @@
+"""Decisions learned from each second."""
+
+import tempfile
+from collections.abc import Iterator
+from importlib.util import find_spec
+from typing import Any
+
+import gymnasium
+import torch
+
+from euchre_env.bench.timing import Figure, Stopwatch, Trial, Work
+from euchre_env.envs import ENV_ID
+from euchre_env.learn.launch import train
+
+HIDDEN = [64, 64]  # MaskablePPO's default, for both its policy and its critic
+_UNIT = "decisions/s"
+
+
+def ppo(watch: Stopwatch) -> Iterator[Figure]:
+    """Each trainer with its own default settings and the same layers, on one core."""
+    theirs = watch.rate(_maskable_ppo()) if find_spec("sb3_contrib") else None
+    yield watch.compare("PPO", _UNIT, _self_play(watch, 1, HIDDEN), "MaskablePPO", theirs)
+
+
+def ranks(watch: Stopwatch) -> Iterator[Figure]:
+    one, two = (_self_play(watch, processes, [256, 256]) for processes in (1, 2))
+    yield watch.compare("PPO, two ranks", _UNIT, two, "one rank", one)
+
+
+def short_run(folder: str, **settings: Any) -> dict[str, Any]:
+    """A run on `standard` that spends next to nothing on evaluating itself."""
+    brief = {"baselines": "random", "eval_deals": 8, "final_deals": 2, "device": "cpu"}
+    return train({"rules": "standard", "run_dir": folder} | brief | settings, quiet=True)
+
+
+def _self_play(watch: Stopwatch, processes: int, hidden: list[int]) -> Trial:
+    def trial() -> float:
+        with tempfile.TemporaryDirectory() as folder:
+            minutes = 5 * watch.seconds / 60  # an update takes a while, so a trial needs longer
+            report = short_run(folder, minutes=minutes, processes=processes, hidden=hidden)
+        return report["decisions"] / report["seconds"]
+
+    trial()
+    return trial
+
+
+def _maskable_ppo() -> Work:
+    from sb3_contrib import MaskablePPO
+
+    torch.set_num_threads(1)
+    table = gymnasium.make(ENV_ID, rules="standard", episode="hand")
+    model = MaskablePPO("MlpPolicy", table, seed=0, device="cpu")
+
+    def one_update() -> int:
+        model.learn(model.n_steps, reset_num_timesteps=False)
+        return model.n_steps
+
+    return one_update

@@ -1,0 +1,30 @@
+"""The outside trainers and the notebooks. `make examples` runs these."""
+
+import re
+import subprocess
+import sys
+
+import pytest
+
+from helpers import ROOT
+
+pytestmark = pytest.mark.examples
+
+
+@pytest.mark.parametrize("script", ["sb3_maskable_ppo", "tianshou_dqn", "torchrl_ppo"])
+def test_an_outside_trainer_beats_random_in_the_arena(script):
+    command = [sys.executable, ROOT / f"train/{script}.py", "--steps", "5000"]
+    out = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    points, ci95 = map(float, re.search(r"against random: (\S+) ± (\S+)", out).groups())
+    assert points - ci95 > 0.3
+
+
+@pytest.mark.parametrize("path", sorted((ROOT / "notebooks").glob("*.ipynb")), ids=lambda p: p.stem)
+def test_a_notebook_runs_and_draws(path, tmp_path, monkeypatch):
+    import nbclient
+    import nbformat
+
+    monkeypatch.setenv("EUCHRE_NOTEBOOK_HANDS", "4000")
+    notebook = nbclient.execute(nbformat.read(path, 4), cwd=tmp_path, timeout=300)
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    assert {"image/png", "text/html"} <= {kind for out in outputs for kind in out.get("data", {})}
