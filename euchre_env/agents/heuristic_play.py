@@ -1,5 +1,6 @@
 """How the club player plays its cards: it counts them, and remembers who has shown out."""
 
+from euchre_env.agents.heuristic_two_player import choose_two_handed
 from euchre_env.engine.bits import count, first
 from euchre_env.engine.cards import BEATEN_BY, POWER, SUIT_CARDS, SUIT_OF, strongest, weakest
 from euchre_env.engine.jit import compiled
@@ -14,6 +15,8 @@ def choose_card(rules: RulesRecord, view: State) -> int:
     legal = legal_moves(rules, view)
     if count(legal) == 1:
         return first(legal)
+    if rules.piles:
+        return choose_two_handed(rules, view, legal)
     return follow(rules, view, legal) if view.trick_size else lead(rules, view, legal)
 
 
@@ -25,8 +28,8 @@ def lead(rules: RulesRecord, view: State, cards: int) -> int:
     winners = likely_winners(rules, view, cards)
     if not plain or should_lead_trump(rules, view, trumps, winners):
         if trumps & winners:
-            return cheapest(view, trumps & winners)
-        return strongest(trumps, trump) if view.alone or not plain else cheapest(view, trumps)
+            return weakest(trumps & winners, trump)
+        return strongest(trumps, trump) if view.alone or not plain else weakest(trumps, trump)
     if plain & winners:
         return safest_to_cash(rules, view, plain & winners)
     for_ruff = plain & partners_ruffs(rules, view)
@@ -47,14 +50,14 @@ def should_lead_trump(rules: RulesRecord, view: State, trumps: int, winners: int
         return True
     if not foes_cards(rules, view) & SUIT_CARDS[view.trump, view.trump]:
         return False
-    if not rules.piles and not is_making(rules, view, view.seat):
+    if not is_making(rules, view, view.seat):
         return False
     drawn = count(view.played & SUIT_CARDS[view.trump, view.trump])
-    if not rules.piles and view.seat != view.maker:
+    if view.seat != view.maker:
         return drawn == 0 or (trumps & winners != 0 and plain & winners != 0)
     if trumps & winners:
         return count(trumps) >= 2 or plain & winners != 0
-    return not rules.piles and count(trumps) >= (2 if plain & winners and drawn == 0 else 3)
+    return count(trumps) >= (2 if plain & winners and drawn == 0 else 3)
 
 
 @compiled
@@ -66,9 +69,9 @@ def follow(rules: RulesRecord, view: State, cards: int) -> int:
         # Take over from a partner only when its card looks like losing and this one does not.
         if not sure or likely_winners(rules, view, 1 << view.best_card):
             return spare_card(rules, view, cards ^ higher if cards ^ higher else cards)
-        return cheapest(view, sure)
+        return weakest(sure, trump)
     if sure:
-        return cheapest(view, sure)
+        return weakest(sure, trump)
     if not higher:
         return spare_card(rules, view, cards)
     # Nothing is sure: a plain card may as well be the highest, but a high trump can win later.
@@ -92,31 +95,13 @@ def spare_card(rules: RulesRecord, view: State, cards: int) -> int:
             worth += 100
         elif not BEATEN_BY[trump, card] & suit & out:
             worth += 30
-        elif count(mine & suit) == 1 and can_ruff and not rules.piles:
+        elif count(mine & suit) == 1 and can_ruff:
             worth -= 9
         elif count(BEATEN_BY[trump, strongest(mine & suit, trump)] & suit & out) == 1:
             worth += 3
-        if covering(rules, view) >> card & 1:
-            worth -= 9
         if worth < least:
             choice, least = card, worth
     return choice
-
-
-@compiled
-def cheapest(view: State, cards: int) -> int:
-    """The weakest card, though one on the table goes first, as it may free another."""
-    on_table = cards & view.face_up[view.seat]
-    return weakest(on_table if on_table else cards, view.trump)
-
-
-@compiled
-def covering(rules: RulesRecord, view: State) -> int:
-    """The seat's table cards that were dealt on top of another."""
-    cards = 0
-    for pile in range(rules.piles):
-        cards |= 1 << view.tops[view.seat, pile]
-    return cards
 
 
 @compiled
@@ -127,7 +112,7 @@ def safest_to_cash(rules: RulesRecord, view: State, cards: int) -> int:
         members = SUIT_CARDS[view.trump, suit]
         if cards & members and (not best_suit or count(out & members) > count(out & best_suit)):
             best_suit = members
-    return cheapest(view, cards & best_suit)
+    return weakest(cards & best_suit, view.trump)
 
 
 @compiled
@@ -174,7 +159,7 @@ def foes_cards(rules: RulesRecord, view: State) -> int:
 def possible_cards(rules: RulesRecord, view: State, seat: int) -> int:
     """Every card that another seat might be able to play."""
     hidden = unseen_cards(rules, view) | (dealers_upcard(view) if seat == view.dealer else 0)
-    return view.face_up[seat] | (hidden & ~view.lacks[seat] if view.hand_sizes[seat] else 0)
+    return hidden & ~view.lacks[seat] if view.hand_sizes[seat] else 0
 
 
 @compiled

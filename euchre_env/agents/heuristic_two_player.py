@@ -13,11 +13,11 @@ from euchre_env.engine.knowledge import own_cards, unseen_cards
 from euchre_env.engine.state import RulesRecord, State
 
 # By how many cards that the other side may have outrank it in its suit.
-TRUMP_WORTH = np.array([1.0, 0.8, 0.7, 0.6])
-PLAIN_WORTH = np.array([0.6, 0.25, 0.1, 0.0])
-UNCOVERING = 0.1  # for playing a card that lies on another
-THE_LEAD = 0.1  # for taking a trick, beyond the trick itself
-DRAWING_TRUMPS = 0.1  # for leading one, for each that it has more than the opponent shows
+TRUMP_WORTH = np.array([1.0, 0.9, 0.7, 0.6])
+PLAIN_WORTH = np.array([0.6, 0.25, 0.05, -0.05])
+UNCOVERING = 0.3  # for playing a card that lies on another
+FORCING_A_RUFF = 1.1
+DRAWING_TRUMPS = 0.2  # for leading one, for each that it has more than the opponent shows
 
 
 @compiled
@@ -27,7 +27,7 @@ def choose_two_handed(rules: RulesRecord, view: State, cards: int) -> int:
         card = first(cards)
         cards &= cards - 1
         if view.trick_size:
-            gain = (1 + THE_LEAD) * (BEATEN_BY[view.trump, view.best_card] >> card & 1)
+            gain = float(BEATEN_BY[view.trump, view.best_card] >> card & 1)
         else:
             gain = gain_from_leading(rules, view, card)
         gain -= worth(rules, view, view.seat, card)
@@ -49,10 +49,10 @@ def gain_from_leading(rules: RulesRecord, view: State, card: int) -> float:
         spent = void_in_hand * worth(rules, view, foe, answer)
     elif suit != trumps:
         ruffs = void_in_hand - (0 if shown & trumps else chance_without(rules, view, suit | trumps))
-        holds, spent = holds - ruffs, ruffs * TRUMP_WORTH[-1]
+        holds, spent = holds - ruffs, ruffs * FORCING_A_RUFF
     if suit == trumps:
         spent += DRAWING_TRUMPS * (count(own_cards(view) & trumps) - count(shown & trumps))
-    return (1 + THE_LEAD) * holds + spent
+    return holds + spent
 
 
 @compiled

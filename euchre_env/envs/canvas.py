@@ -39,7 +39,7 @@ class Canvas:
         self.box(x, y, _font(14).getlength(text) / _SCALE + 22, 26, fill, fill, radius=13)
         self.text(x, y, text, 14, ink)
 
-    def card(self, x: float, y: float, card: Action | None, dim: bool = False) -> None:
+    def card(self, x: float, y: float, card: Action | None, dim: bool = False, overlapped: bool = False) -> None:
         """A card's face, or its back for None."""
         self.box(x, y, CARD_WIDTH, CARD_HEIGHT, "#b9c4be" if dim else WHITE, "#55606a")
         if card is None:
@@ -50,7 +50,8 @@ class Canvas:
         symbol, ink = SYMBOLS[card.suit()], suit_ink(card.suit())
         self.text(x - 16, y - 30, card.rank.replace("T", "10"), 18, ink)
         self.text(x - 16, y - 11, symbol, 20, ink)
-        self.text(x + 9, y + 20, symbol, 40, ink)
+        if not overlapped:
+            self.text(x + 9, y + 20, symbol, 40, ink)
 
     def halo(self, x: float, y: float) -> None:
         """A rim for the card that is drawn here next."""

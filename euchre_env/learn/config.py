@@ -164,7 +164,7 @@ def _validated(model: type[Model], values: dict[str, Any]) -> Model:
             bool,
             bool | None,
         ):
-            chosen[key] = str(value).lower()  # or pydantic would take it for 0 or 1
+            chosen[key] = str(value).lower()  # or pydantic reads it as 0 or 1
     try:
         return model(**chosen)
     except ValidationError as errors:
