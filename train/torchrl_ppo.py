@@ -27,7 +27,7 @@ class WithMask(gymnasium.ObservationWrapper):
     def __init__(self, env: gymnasium.Env) -> None:
         super().__init__(env)
         features = gymnasium.spaces.Box(0, 1, env.observation_space.shape, np.float32)
-        mask = gymnasium.spaces.Box(0, 1, (39,), np.bool_)
+        mask = gymnasium.spaces.Box(0, 1, (39,), np.bool_)  # type: ignore[arg-type]
         self.observation_space = gymnasium.spaces.Dict(observation=features, mask=mask)
 
     def observation(self, observation: np.ndarray) -> dict[str, Any]:

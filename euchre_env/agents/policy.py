@@ -92,7 +92,7 @@ def _needs_source(path: Path, part: str, name: str) -> EuchreError:
 def _numpy_mlp(path: Path, card: PolicyCard, tensors: dict[str, Any]) -> Forward:
     layers = []
     for index, (inputs, outputs) in enumerate(pairwise([card.inputs, *card.hidden, card.outputs])):
-        weight, bias = (tensors.get(f"{2 * index}.{part}") for part in ("weight", "bias"))
+        weight, bias = (tensors.get(f"{2 * index}.{part}", ()) for part in ("weight", "bias"))
         if np.shape(weight) != (outputs, inputs) or np.shape(bias) != (outputs,):
             raise EuchreError(f"{path} is damaged: layer {index} does not match its header.")
         layers.append((np.asarray(weight).T, bias))

@@ -56,7 +56,9 @@ def play_deals(job: Job, deals: range, watcher: Watcher | None = None) -> Scores
     """The result depends on the job and the range alone: every agent is created afresh."""
     agents = len(job.agents)
     scores = Scores(
-        *np.zeros((3, len(deals))),
+        points=np.zeros(len(deals)),
+        hands=np.zeros(len(deals)),
+        wins=np.zeros(len(deals)),
         tallies=np.zeros((agents, job.rules.seats, len(EVENTS)), np.int64),
         decisions=np.zeros(agents, np.int64),
         seconds=np.zeros(agents),

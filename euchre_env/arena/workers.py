@@ -156,7 +156,8 @@ def _warm_up(job: Job) -> None:
     """Load the compiled code now, so that no agent's clock is charged for it."""
     game = Game(job.rules, seed=0)
     view = game.view(game.seat)
-    view.observation(), view.action_mask(), game.play(view.legal_actions[0])
+    view.observation(), view.action_mask()
+    game.play(view.legal_actions[0])
     for source in job.agents:
         agent = fresh_agent(source, job.rules, 0)
         if type(agent).__module__.startswith("euchre_env.") and "py:" not in str(source):

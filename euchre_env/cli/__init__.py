@@ -30,7 +30,7 @@ app.command("bench")(bench.bench)
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command. Set EUCHRE_TRACEBACK=1 to see where an error came from."""
-    warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"  # type: ignore[assignment]
+    warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
     try:
         app(arguments, prog_name="euchre")
     except (EuchreError, OSError) as error:

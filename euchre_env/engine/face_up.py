@@ -12,7 +12,8 @@ from euchre_env.engine.bits import first
 from euchre_env.engine.jit import compiled, kernel
 from euchre_env.engine.moves import legal_moves, make_move
 from euchre_env.engine.scoring import award_points, hand_reward
-from euchre_env.engine.solver import EVERY_GOAL, Search, new_workspace, tricks_for_makers
+from euchre_env.engine.solver.position import Search
+from euchre_env.engine.solver.search import EVERY_GOAL, new_workspace, tricks_for_makers
 from euchre_env.engine.state import (
     HAND_OVER,
     MAX_TEAMS,

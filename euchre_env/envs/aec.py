@@ -106,6 +106,7 @@ class EuchreEnv(AECEnv):
             self._retire(action)
             return
         agent = self.agent_selection
+        by_team: list[float] | None
         try:
             game.play(action)
         except IllegalActionError:

@@ -39,7 +39,9 @@ class Canvas:
         self.box(x, y, _font(14).getlength(text) / _SCALE + 22, 26, fill, fill, radius=13)
         self.text(x, y, text, 14, ink)
 
-    def card(self, x: float, y: float, card: Action | None, dim: bool = False, overlapped: bool = False) -> None:
+    def card(
+        self, x: float, y: float, card: Action | None, dim: bool = False, overlapped: bool = False
+    ) -> None:
         """A card's face, or its back for None."""
         self.box(x, y, CARD_WIDTH, CARD_HEIGHT, "#b9c4be" if dim else WHITE, "#55606a")
         if card is None:

@@ -56,11 +56,15 @@ def _draw_seat(canvas: Canvas, view: View, seat: int) -> None:
     cards = held_cards(view, seat)
     for index, card in enumerate(cards):
         offset = (index - (len(cards) - 1) / 2) * CARD_STEP
-        canvas.card(x + offset, y, card, seat in view.sitting_out, overlapped=index < len(cards) - 1)
+        canvas.card(
+            x + offset, y, card, seat in view.sitting_out, overlapped=index < len(cards) - 1
+        )
     for index, pile in enumerate(view.piles[seat]):
         pile_x, pile_y = x + (index - 1.5) * 112, y - outward * 118
         if pile.covers_card:
-            canvas.card(pile_x - 16, pile_y - 4, pile.below, dim=pile.below is not None, overlapped=True)
+            canvas.card(
+                pile_x - 16, pile_y - 4, pile.below, dim=pile.below is not None, overlapped=True
+            )
         if pile.top:
             canvas.card(pile_x + 16, pile_y + 4, pile.top)
     on_turn = seat == view.turn

@@ -31,7 +31,8 @@ class EuchreSeatEnv(gymnasium.Env[Array, Any]):
         partner: AgentSource | None = None,
         **options: Any,
     ) -> None:
-        self._table = EuchreEnv(rules, **({"on_illegal": "forfeit", "render_view": 0} | options))
+        options = {"on_illegal": "forfeit", "render_view": 0, **options}
+        self._table = EuchreEnv(rules, **options)
         self.rules, self.render_mode = self._table.rules, self._table.render_mode
         self.observation_space = binary(self._table.layout.size)
         self.action_space = self._table.action_space(LEARNER)

@@ -17,7 +17,7 @@ from euchre_env.learn.rollout import Decisions, Rollout, masked_log_softmax
 @torch.no_grad()
 def collect(learner: Learner, opponents: Opponents, batch: GameBatch) -> Rollout | None:
     """Play every hand in `batch` to its end. None if the learner never had a choice to make."""
-    steps = []
+    steps: list[list[Tensor]] = []
     while True:
         batch.play_forced_moves()
         seats = batch.seats

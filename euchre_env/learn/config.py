@@ -169,7 +169,7 @@ def _validated(model: type[Model], values: dict[str, Any]) -> Model:
         return model(**chosen)
     except ValidationError as errors:
         error = errors.errors()[0]
-        key = error["loc"][0] if error["loc"] else "the settings"
+        key = str(error["loc"][0]) if error["loc"] else "the settings"
         if error["type"] == "missing":
             raise EuchreError(f"The algorithm needs the setting {key}. Add it.") from None
         reason = error["msg"].replace("Input should", "it should", 1)

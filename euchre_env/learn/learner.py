@@ -118,7 +118,7 @@ class Learner:
         if trainer.learn == "all":
             return agent
         bid, play = (agent, trainer.rest) if trainer.learn == "bidding" else (trainer.rest, agent)
-        return SplitAgent(rules, draw_key(agent), bid, play)  # type: ignore[arg-type]
+        return SplitAgent(rules, draw_key(agent), bid, play)
 
     def save_policy(self, path: Path, hands: int) -> None:
         trainer, setup = self.config.trainer, self.setup

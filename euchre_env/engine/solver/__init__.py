@@ -1,0 +1,1 @@
+"""The face-up solver. Start at `search`."""
