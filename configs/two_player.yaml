@@ -1,7 +1,7 @@
 # PPO self-play on two_player. Every other key is as in ppo.yaml, which explains them.
 format: 1
 rules: two_player
-minutes: 3
+minutes: 2
 hidden: [128, 128]
 batch_hands: 256
 minibatch: 2048

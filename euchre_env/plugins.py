@@ -10,6 +10,7 @@ from types import ModuleType
 from typing import Any
 
 from euchre_env.errors import EuchreError, unknown
+from euchre_env.files import once_while_frozen, user_path
 
 
 def load_class(kind: str, reference: str) -> Any:
@@ -17,11 +18,13 @@ def load_class(kind: str, reference: str) -> Any:
     if not source or not name.isidentifier():
         raise EuchreError(f"Write the {kind} {reference!r} as file.py:Class or module:Class.")
     is_file = source.lower().endswith(".py")
-    if is_file and not Path(source).expanduser().is_file():
-        raise EuchreError(f"The {kind}'s file {source} does not exist. Check the path.")
     try:
         module = _import_file(Path(source)) if is_file else _import_module(source)
     except (Exception, SystemExit) as error:
+        if is_file and not user_path(source).is_file():
+            raise EuchreError(
+                f"The {kind}'s file {source} does not exist. Check the path."
+            ) from None
         raise EuchreError(f"Cannot import the {kind} in {source}: {describe(error)}") from error
     if not callable(getattr(module, name, None)):
         classes = [key for key, value in vars(module).items() if inspect.isclass(value)]
@@ -62,8 +65,9 @@ def _import_module(name: str) -> ModuleType:
     return importlib.import_module(name)
 
 
+@once_while_frozen
 def _import_file(path: Path) -> ModuleType:
-    path = path.expanduser().resolve()
+    path = user_path(path).resolve()
     # The name is unique to the file and its text, so it hides no other module and is never stale.
     name = f"{path.stem}_{hashlib.sha256(bytes(path) + path.read_bytes()).hexdigest()[:12]}"
     if name not in sys.modules:

@@ -2,8 +2,7 @@
 
 import math
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
 from euchre_env.errors import EuchreError
@@ -32,38 +31,3 @@ def require_memory(size: int, what: str, fix: str) -> None:
             f"{what} needs about {size / 1e9:,.1f} GB, "
             f"and this machine has {limit / 1e9:.1f}. {fix}"
         )
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a path to write, which then takes the place of `path` whole or not at all."""
-    partial = path.with_name(f".partial-{path.name}")
-    try:
-        yield partial
-        with partial.open("rb+") as written:
-            os.fsync(written.fileno())
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
-
-
-def numbered_folders(stem: Path) -> dict[int, Path]:
-    """The folders `stem-1`, `stem-2`... that exist, by number."""
-    siblings = stem.parent.iterdir() if stem.parent.is_dir() else []
-    parts = [(path, *path.name.rpartition("-")) for path in siblings]
-    return {int(n): path for path, name, _, n in parts if name == stem.name and n.isdecimal()}
-
-
-def new_folder(chosen: Path | None, stem: Path, advice: str) -> Path:
-    """Create `chosen`, which must hold nothing, or else the next of `stem`'s numbered folders."""
-    if chosen is not None:
-        if chosen.exists() and (not chosen.is_dir() or any(chosen.iterdir())):
-            raise EuchreError(f"{chosen} is already in use, and is never overwritten. {advice}")
-        chosen.mkdir(parents=True, exist_ok=True)
-        return chosen
-    stem.parent.mkdir(parents=True, exist_ok=True)
-    while True:
-        folder = stem.with_name(f"{stem.name}-{max(numbered_folders(stem), default=0) + 1}")
-        with suppress(FileExistsError):  # another process took that number first
-            folder.mkdir()
-            return folder

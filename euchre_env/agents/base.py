@@ -1,5 +1,6 @@
 """What an agent is."""
 
+from contextvars import ContextVar
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +11,11 @@ from euchre_env.engine.rules import Rules
 from euchre_env.engine.state import Array
 from euchre_env.engine.view import View, ViewBatch
 from euchre_env.errors import EuchreError
+
+# The rules and seed of the agent being loaded, for a constructor that does not pass them on.
+SEATING: ContextVar[tuple[Rules | str, int | None]] = ContextVar(
+    "seating", default=("four_player", None)
+)
 
 
 class Assessment(NamedTuple):
@@ -27,13 +33,14 @@ class Agent:
 
     sees_all_cards = False  # if set, views show every card, and every report says so
 
-    def __init__(self, rules: Rules | str = "four_player", seed: int | None = None) -> None:
-        self.rules = Rules.parse(rules)
-        self.rng = np.random.default_rng(resolve_seed(seed))
+    def __init__(self, rules: Rules | str | None = None, seed: int | None = None) -> None:
+        usual_rules, usual_seed = SEATING.get()
+        self.rules = Rules.parse(usual_rules if rules is None else rules)
+        self.rng = np.random.default_rng(resolve_seed(usual_seed if seed is None else seed))
 
     def act(self, view: View) -> Action | int | str:
         """One of `view.legal_actions`, or its number or text."""
-        if not plays_batches(self):
+        if type(self).act_batch is Agent.act_batch:
             raise NotImplementedError(f"{type(self).__name__} must define act or act_batch")
         require_turn(view)
         return ACTIONS[self.act_batch(ViewBatch.of([view]))[0]]
@@ -49,8 +56,11 @@ class Agent:
 
 
 def plays_batches(agent: Any) -> bool:
-    """Whether an agent has an `act_batch` of its own."""
-    return getattr(type(agent), "act_batch", Agent.act_batch) is not Agent.act_batch
+    """Whether an agent has an `act_batch` of its own, which no subclass's `act` has overridden."""
+    for ancestor in type(agent).__mro__:
+        if ancestor is not Agent and vars(ancestor).keys() & {"act", "act_batch"}:
+            return "act_batch" in vars(ancestor)
+    return False
 
 
 def sees_all_cards(agent: Any) -> bool:

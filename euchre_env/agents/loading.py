@@ -9,12 +9,13 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from euchre_env.agents.base import Agent, plays_batches
+from euchre_env.agents.base import SEATING, Agent, plays_batches
 from euchre_env.agents.policy import load_policy
 from euchre_env.agents.weights import read_policy
 from euchre_env.engine.chance import resolve_seed
 from euchre_env.engine.rules import Rules
 from euchre_env.errors import EuchreError, unknown
+from euchre_env.files import user_path
 from euchre_env.plugins import build, load_class
 from euchre_env.specs import parse_spec
 
@@ -52,7 +53,11 @@ def instantiate(
 ) -> Agent:
     """Call a class or function with those of `rules` and `seed` that it takes."""
     seed = resolve_seed(seed)
-    agent = build(f"the agent {name}", factory, {"rules": rules, "seed": seed}, options)
+    token = SEATING.set((rules, seed))
+    try:
+        agent = build(f"the agent {name}", factory, {"rules": rules, "seed": seed}, options)
+    finally:
+        SEATING.reset(token)
     if not plays_batches(agent) and getattr(type(agent), "act", Agent.act) is Agent.act:
         raise EuchreError(f"The agent {name} needs a method act(self, view) that returns a move.")
     if isinstance(agent, Agent) and not hasattr(agent, "rng"):
@@ -87,7 +92,7 @@ def trained_rules(spec: str) -> str | None:
 
 def weights_path(name: str) -> Path | None:
     """The weights file that `name` stands for, itself or as a run's folder, if any."""
-    path = Path(name).expanduser()
+    path = user_path(name)
     if name.lower() in BUILT_IN or path.suffix.lower() == ".py":
         return None
     if path.suffix.lower() == ".safetensors" or path.is_file():

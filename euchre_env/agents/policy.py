@@ -36,10 +36,11 @@ class PolicyAgent(Agent):
         legal = actions != NONE
         outputs = legal.argmax(1)
         rows = np.flatnonzero(legal.sum(1) > 1)  # a forced move needs no network
-        scores = self.forward(features[rows])
-        if self.sample:
-            scores = scores + self.rng.gumbel(size=scores.shape)
-        outputs[rows] = np.where(legal[rows], scores, -np.inf).argmax(1)
+        if len(rows):
+            scores = self.forward(features[rows])
+            if self.sample:
+                scores = scores + self.rng.gumbel(size=scores.shape)
+            outputs[rows] = np.where(legal[rows], scores, -np.inf).argmax(1)
         return actions[np.arange(len(views)), outputs].astype(np.int64)
 
     def analyse(self, view: View) -> dict[Action, Assessment]:

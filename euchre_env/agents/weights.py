@@ -12,7 +12,7 @@ from safetensors.numpy import save
 from euchre_env.engine.rules import Rules
 from euchre_env.engine.state import Array
 from euchre_env.errors import EuchreError
-from euchre_env.system import replacing
+from euchre_env.files import once_while_frozen, replacing
 
 FORMAT_VERSION = 1
 MAX_BYTES = 2**30
@@ -41,6 +41,14 @@ def write_policy(path: Path, card: PolicyCard, tensors: dict[str, Array]) -> Non
 
 def read_policy(path: Path, rules: Rules | None = None) -> tuple[PolicyCard, dict[str, Array]]:
     """Read a policy file, and check that it can play under `rules`."""
+    card, tensors = _read_file(path)
+    if rules is not None:
+        _check_game(path, Rules.parse(card.rules), rules)
+    return card, tensors
+
+
+@once_while_frozen
+def _read_file(path: Path) -> tuple[PolicyCard, dict[str, Array]]:
     if not path.is_file():
         raise EuchreError(f"There is no weights file {path}. Check the path.")
     if path.stat().st_size > MAX_BYTES:
@@ -56,8 +64,6 @@ def read_policy(path: Path, rules: Rules | None = None) -> tuple[PolicyCard, dic
         ) from None
     if not all(np.isfinite(tensor).all() for tensor in tensors.values()):
         raise EuchreError(f"{path} holds weights that are not finite. Use an earlier policy.")
-    if rules is not None:
-        _check_game(path, Rules.parse(card.rules), rules)
     return card, tensors
 
 

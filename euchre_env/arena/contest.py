@@ -12,12 +12,19 @@ from euchre_env.agents.policy import PolicyAgent
 from euchre_env.arena.duplicate import Job, Scores
 from euchre_env.arena.player import AgentError
 from euchre_env.arena.result import AgentSummary, Result
-from euchre_env.arena.statistics import Estimate, anytime_interval, mean_interval, ratio_interval
+from euchre_env.arena.statistics import (
+    Estimate,
+    anytime_interval,
+    mean_interval,
+    ratio_interval,
+    share_interval,
+)
 from euchre_env.arena.tally import rates
 from euchre_env.arena.workers import Workers
 from euchre_env.engine.chance import resolve_seed
 from euchre_env.engine.rules import Rules
 from euchre_env.errors import EuchreError, whole_number
+from euchre_env.files import files_frozen
 
 DEFAULT_DEALS = 10_000
 MAX_DEALS = 10_000_000
@@ -87,7 +94,7 @@ class Contest:
 
     def run(self, workers: Workers, progress: Callable[[int], None] = lambda played: None) -> None:
         next_look = 0.0
-        with closing(workers.play(self.job, self._ranges())) as chunks:
+        with files_frozen(), closing(workers.play(self.job, self._ranges())) as chunks:
             for scores in chunks:
                 self._chunks.append(scores)
                 self.played += len(scores.points)
@@ -118,7 +125,9 @@ class Contest:
         scores, most = self.scores(), self.job.rules.max_reward
         if self.job.matches:
             sequential = self.until_significant
-            wins = anytime_interval(scores.wins, 0, 1) if sequential else mean_interval(scores.wins)
+            wins = (
+                anytime_interval(scores.wins, 0, 1) if sequential else share_interval(scores.wins)
+            )
             return ratio_interval(scores.points, scores.hands), wins
         if self.until_significant:
             return anytime_interval(scores.points, -most, most), None

@@ -27,6 +27,12 @@ def mean_interval(samples: Array) -> Estimate:
     return Estimate(float(samples.mean()), float(stdtrit(len(samples) - 1, 1 - ALPHA / 2) * error))
 
 
+def share_interval(samples: Array) -> Estimate:
+    """For samples from 0 to 1. An extra 0 and 1 widen it, so a clean sweep is not a certainty."""
+    padded = mean_interval(np.append(samples, [0, 1]))
+    return Estimate(float(samples.mean()), padded.ci95 if len(samples) > 1 else None)
+
+
 def ratio_interval(points: Array, hands: Array) -> Estimate:
     """Total points over total hands, by the delta method, as matches differ in length."""
     ratio = points.sum() / hands.sum()

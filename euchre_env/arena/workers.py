@@ -14,11 +14,13 @@ from unittest.mock import patch
 
 from euchre_env.agents.base import actions_for, sees_all_cards
 from euchre_env.agents.loading import fresh_agent
+from euchre_env.agents.split import SplitAgent
 from euchre_env.arena.duplicate import Job, Scores, play_deals
 from euchre_env.arena.heartbeat import Heartbeat
 from euchre_env.engine.game import Game
 from euchre_env.engine.view import ViewBatch
 from euchre_env.errors import EuchreError, positive_number, whole_number
+from euchre_env.files import files_frozen
 from euchre_env.system import ONE_THREAD
 
 MAX_WORKERS = 256
@@ -132,7 +134,7 @@ def _serve(pipe: Connection, heartbeat: Heartbeat) -> None:
     warnings.filterwarnings("ignore", module="euchre_env")  # the parent has shown them
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     current = None
-    with suppress(EOFError, ConnectionError):
+    with files_frozen(), suppress(EOFError, ConnectionError):
         while True:
             sent, deals = pipe.recv()
             try:
@@ -158,8 +160,12 @@ def _warm_up(job: Job) -> None:
     view = game.view(game.seat)
     view.observation(), view.action_mask()
     game.play(view.legal_actions[0])
-    for source in job.agents:
-        agent = fresh_agent(source, job.rules, 0)
-        if type(agent).__module__.startswith("euchre_env.") and "py:" not in str(source):
-            seen = game.view(game.seat, all_cards=sees_all_cards(agent))
-            actions_for(agent, ViewBatch.of([seen]))
+    agents = [fresh_agent(source, job.rules, 0) for source in job.agents]
+    while agents:
+        agent = agents.pop()
+        if isinstance(agent, SplitAgent):
+            agents += [agent.bid, agent.play]
+        elif type(agent).__module__.startswith("euchre_env."):
+            with suppress(Exception):  # it will fail again in play, where that is reported
+                seen = game.view(game.seat, all_cards=sees_all_cards(agent))
+                actions_for(agent, ViewBatch.of([seen]))

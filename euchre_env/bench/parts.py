@@ -16,9 +16,12 @@ FORMAT_VERSION = 1
 PARTS = {
     **dict.fromkeys(["vector", "presets", "cores", "aec"], "environments"),
     "solver": "search",
-    **dict.fromkeys(["ppo", "ranks"], "training"),
+    **dict.fromkeys(["ppo", "arithmetic", "ranks"], "training"),
     **dict.fromkeys(["startup", "arena"], "commands"),
+    "scale": "scale",
+    "level": "level",
 }
+USUAL_PARTS = [name for name in PARTS if name != "level"]
 
 
 def run_parts(names: Sequence[str], watch: Stopwatch) -> Iterator[Figure]:

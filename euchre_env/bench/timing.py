@@ -21,7 +21,7 @@ class Spread(NamedTuple):
 
     def __str__(self) -> str:
         middle, low, high = (f"{n:,.0f}" if self.median >= 100 else f"{n:.3g}" for n in self)
-        return f"{middle} ({low} to {high})"
+        return middle if self.low == self.high else f"{middle} ({low} to {high})"
 
 
 @dataclass(frozen=True)

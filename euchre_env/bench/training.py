@@ -7,6 +7,7 @@ from typing import Any
 
 import gymnasium
 import torch
+from torch.utils.flop_counter import FlopCounterMode
 
 from euchre_env.bench.timing import Figure, Stopwatch, Trial, Work
 from euchre_env.envs import ENV_ID
@@ -18,7 +19,7 @@ _UNIT = "decisions/s"
 
 def ppo(watch: Stopwatch) -> Iterator[Figure]:
     """Each trainer with its own default settings and the same layers, on one core."""
-    theirs = watch.rate(_maskable_ppo()) if find_spec("sb3_contrib") else None
+    theirs = watch.rate(_updates(maskable_ppo())) if find_spec("sb3_contrib") else None
     yield watch.compare("PPO", _UNIT, _self_play(watch, 1, HIDDEN), "MaskablePPO", theirs)
 
 
@@ -44,15 +45,31 @@ def _self_play(watch: Stopwatch, processes: int, hidden: list[int]) -> Trial:
     return trial
 
 
-def _maskable_ppo() -> Work:
+def maskable_ppo() -> Any:
+    """With its default settings, against `heuristic`, on one core."""
     from sb3_contrib import MaskablePPO
 
     torch.set_num_threads(1)
     table = gymnasium.make(ENV_ID, rules="standard", episode="hand")
-    model = MaskablePPO("MlpPolicy", table, seed=0, device="cpu")
+    return MaskablePPO("MlpPolicy", table, seed=0, device="cpu")
 
+
+def _updates(model: Any) -> Work:
     def one_update() -> int:
         model.learn(model.n_steps, reset_num_timesteps=False)
         return model.n_steps
 
     return one_update
+
+
+def arithmetic(watch: Stopwatch) -> Iterator[Figure]:
+    """Training's matrix products each second, beside the rate of one large product on one core."""
+    with tempfile.TemporaryDirectory() as folder, FlopCounterMode(display=False) as counter:
+        decisions = short_run(folder, hands=2048, processes=1)["decisions"]
+    per_decision = counter.get_total_flops() / decisions / 1e9
+    training, square = _self_play(watch, 1, [256, 256]), torch.rand(1024, 1024)
+    torch.set_num_threads(1)
+    peak = watch.rate(lambda: 2 * len(square @ square) ** 3 / 1e9)
+    yield watch.compare(
+        "PPO's arithmetic", "GFLOP/s", lambda: per_decision * training(), "torch.mm", peak
+    )

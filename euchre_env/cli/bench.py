@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from euchre_env.bench.parts import FORMAT_VERSION, PARTS, machine, run_parts
+from euchre_env.bench.parts import FORMAT_VERSION, PARTS, USUAL_PARTS, machine, run_parts
 from euchre_env.bench.timing import Figure, Stopwatch
 from euchre_env.cli.options import Json
 from euchre_env.cli.output import agents_running, print_json, print_table
@@ -13,7 +13,10 @@ from euchre_env.errors import positive_number, whole_number
 
 
 def bench(
-    parts: Annotated[list[str] | None, Argument(help=f"Any of: {', '.join(PARTS)}.")] = None,
+    parts: Annotated[
+        list[str] | None,
+        Argument(help=f"Any of: {', '.join(PARTS)}. By default, all but the last."),
+    ] = None,
     seconds: Annotated[float, Option(help="The length of each trial.")] = 1,
     repeats: Annotated[int, Option(help="Trials for each figure.")] = 5,
     as_json: Json = False,
@@ -23,7 +26,7 @@ def bench(
     figures = []
     try:
         with agents_running():
-            for figure in run_parts(parts or list(PARTS), watch):
+            for figure in run_parts(parts or USUAL_PARTS, watch):
                 print(f"Measured: {figure.work}", file=sys.stderr)
                 figures.append(figure)
     finally:

@@ -8,7 +8,7 @@ from typer import Argument, Option
 from euchre_env.cli.options import AGENT_HELP, Json, MoveTimeout, RulesOption, Seed, WorkerCount
 from euchre_env.cli.output import agents_running, print_json, print_table
 from euchre_env.cli.playing import chosen_rules, play_contests
-from euchre_env.system import new_folder
+from euchre_env.files import new_folder
 
 
 def league(

@@ -23,6 +23,7 @@ def train(
         from euchre_env.arena.statistics import Estimate
         from euchre_env.learn.config_file import read_overrides
         from euchre_env.learn.launch import launch
+        from euchre_env.learn.report import label_of
 
         overrides = read_overrides([*(settings or []), *(more or [])])
         report = launch(config, overrides, resume, quiet=False)
@@ -36,8 +37,12 @@ def train(
         f"in {report['seconds'] / 60:.1f} minutes:",
         ["against", "points a hand (95%)", "duplicate deals"],
         [
-            [name, str(Estimate(result["points_per_hand"], result["ci95"])), f"{result['deals']:,}"]
-            for name, result in report["results"].items()
+            [
+                label_of(result["agents"][1]),
+                str(Estimate(result["points_per_hand"], result["ci95"])),
+                f"{result['deals']:,}",
+            ]
+            for result in report["results"].values()
         ],
     )
     print(f"\nThe policy, learning_curve.png and report.json are in {report['run_dir']}.")

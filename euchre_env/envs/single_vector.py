@@ -36,8 +36,11 @@ class EuchreSeatVectorEnv(vector.VectorEnv[Array, Array, Array]):
         episode: str = "match",
         reward: str | None = None,
         on_illegal: str = "forfeit",
+        render_mode: None = None,
         **house_rules: Any,
     ) -> None:
+        if render_mode is not None:
+            raise EuchreError("The vector form does not render. Use gymnasium.make instead.")
         self.rules = Rules.parse(rules, **house_rules)
         self.num_envs = checked_batch_size(self.rules, num_envs)
         self.single_observation_space = binary(observation_layout(self.rules).size)

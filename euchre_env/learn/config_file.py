@@ -34,8 +34,16 @@ def read_overrides(pairs: Iterable[str]) -> dict[str, Any]:
         if not equals or not key:
             raise EuchreError(f"Cannot read the setting {pair!r}. Write it as key=value.")
         is_yaml = text.startswith(("[", "{")) or text.lower() in ("", "null")
-        overrides[key] = _parse(text, repr(pair)) if is_yaml else parse_value(text)
+        if is_yaml:
+            overrides[key] = _parse(text, repr(pair))
+        else:
+            overrides[key] = text if _names_a_path(key) else parse_value(text)
     return overrides
+
+
+def _names_a_path(key: str) -> bool:
+    """Its value stays as written, so that a folder `007` is not read as the number 7."""
+    return key.lower().replace("-", "_") in ("run_dir", "start_from")
 
 
 def _decode(data: bytes) -> str:
@@ -70,7 +78,13 @@ class _Loader(yaml.SafeLoader):
 
     def construct_mapping(self, node: Any, deep: bool = False) -> Any:
         seen = set()
-        for key, _ in node.value:
+        for key, value in node.value:
+            if (
+                _names_a_path(str(key.value))
+                and isinstance(value, yaml.ScalarNode)
+                and not value.tag.endswith("null")
+            ):
+                value.tag, value.style = "tag:yaml.org,2002:str", "'"
             if str(key.value) in seen:
                 problem = f"{key.value} is set twice; keep one"
                 raise yaml.MarkedYAMLError(None, None, problem, key.start_mark)

@@ -38,6 +38,7 @@ def _start(rank: int, size: int, store: str) -> "subprocess.Popen[bytes]":
     return subprocess.Popen(
         [sys.executable, "-c", f"from {__name__} import serve; serve({rank}, {size}, {store!r})"],
         stdin=subprocess.PIPE,
+        stdout=2,  # a plug-in's prints must not land in rank 0's JSON
         env=os.environ | ONE_THREAD | {"PYTHONPATH": os.pathsep.join(sys.path)},
         start_new_session=True,  # Ctrl-C reaches rank 0 alone, which stops them all in step
     )

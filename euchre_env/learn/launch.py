@@ -13,6 +13,7 @@ from typing import Any
 import torch
 
 from euchre_env.errors import EuchreError
+from euchre_env.files import files_frozen, user_path
 from euchre_env.learn.config import Config, merge, resolve
 from euchre_env.learn.config_file import read_config
 from euchre_env.learn.group import Group
@@ -63,7 +64,7 @@ def launch(
     config = resolve(merge(values, overrides))  # type: ignore[arg-type]
     algorithm = config.trainer.algorithm.rpartition(":")[2].lower()
     name = name or (Path(str(source)).stem if is_file else algorithm)
-    with ExitStack() as stack:
+    with files_frozen(), ExitStack() as stack:
         folder = checkpoint = None
         if resume:
             folder = RunFolder.reopen(config.trainer.run_dir, name)
@@ -116,7 +117,12 @@ def _lead(
 
 def follow(group: Group) -> None:
     """The part of every other rank, which takes its config and checkpoint from rank 0."""
-    with _one_thread(), _deferring_signals() as interrupted, warnings.catch_warnings():
+    with (
+        files_frozen(),
+        _one_thread(),
+        _deferring_signals() as interrupted,
+        warnings.catch_warnings(),
+    ):
         warnings.filterwarnings("ignore", module="euchre_env")  # rank 0 shows them
         values, checkpoint = group.exchange(None)[0]
         with group.failing_together():
@@ -127,7 +133,7 @@ def follow(group: Group) -> None:
 def _prepare(config: Config, processes: int, checkpoint: dict[str, Any] | None) -> Learner:
     learner = Learner(config, _device(config.trainer.device), processes)
     if config.trainer.start_from is not None and checkpoint is None:
-        learner.start_from(Path(config.trainer.start_from).expanduser())
+        learner.start_from(user_path(config.trainer.start_from))
     Opponents(learner)
     return learner
 

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -88,30 +89,43 @@ class Learner:
 
     def shared_tensors(self) -> list[Tensor]:
         """What is averaged across processes."""
-        modules = nn.ModuleList(
-            v for v in vars(self.algorithm).values() if isinstance(v, nn.Module)
-        )
-        return [
-            t.data for t in (*modules.parameters(), *modules.buffers()) if t.is_floating_point()
+        held = vars(self.algorithm).values()
+        modules = nn.ModuleList(value for value in held if isinstance(value, nn.Module))
+        loose = [
+            value
+            for value in held
+            if isinstance(value, Tensor) and value.requires_grad and value.is_leaf
         ]
+        tensors = *modules.parameters(), *modules.buffers(), *loose
+        return [tensor.data for tensor in tensors if tensor.is_floating_point()]
 
     def state(self) -> dict[str, Any]:
-        return {
-            name: value.state_dict() if hasattr(value, "load_state_dict") else value
-            for name, value in vars(self.algorithm).items()
-            if hasattr(value, "load_state_dict") or isinstance(value, Tensor | int | float)
-        }
+        """Only what `torch.load` accepts without running code, so NumPy's values are converted."""
+        state: dict[str, Any] = {}
+        for name, value in vars(self.algorithm).items():
+            if hasattr(value, "load_state_dict"):
+                state[name] = value.state_dict()
+            elif isinstance(value, np.ndarray | np.generic) and value.dtype.kind in "biuf":
+                state[name] = ("numpy", torch.from_numpy(np.array(value)))
+            elif isinstance(value, Tensor) or type(value) in (bool, int, float):
+                state[name] = value
+        return state
 
     def restore(self, state: Mapping[str, Any]) -> None:
         with self._blaming("loading the checkpoint"):
             for name, value in state.items():
+                current: Any = getattr(self.algorithm, name, None)
                 if isinstance(value, dict):
-                    getattr(self.algorithm, name).load_state_dict(value)
+                    current.load_state_dict(value)
+                elif isinstance(value, tuple):
+                    setattr(self.algorithm, name, value[1].numpy()[()])
+                elif isinstance(current, Tensor) and current.requires_grad:
+                    current.data.copy_(value)  # in place, as an optimiser holds it too
                 else:
                     value = value.to(self.device) if isinstance(value, Tensor) else value
                     setattr(self.algorithm, name, value)
 
-    def agent(self, rules: Rules, seed: int) -> Agent:
+    def trained_policy(self, rules: Rules, seed: int) -> Agent:
         """The policy as it stands, with the config's other agent for any part that it skips."""
         trainer, forward = self.config.trainer, forward_of(self.algorithm.policy)
         agent = PolicyAgent(rules, seed, self.encoder, forward, sample=False)

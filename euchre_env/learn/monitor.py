@@ -20,13 +20,15 @@ from euchre_env.learn.run_folder import Tally
 
 # Training deals come from derived seeds, so these are deals that no run learns from.
 CURVE_SEED, FINAL_SEED = 1_000_001, 1_000_002
-_LOG_SECONDS = 2
+_LOG_SECONDS = _FIRST_SECONDS = 2
 
 
 def against(learner: Learner, baseline: str, deals: int, seed: int) -> Result:
     policy = learner.algorithm.policy.eval()
     try:
-        return evaluate(learner.agent, baseline, learner.config.rules, deals=deals, seed=seed)
+        return evaluate(
+            learner.trained_policy, baseline, learner.config.rules, deals=deals, seed=seed
+        )
     finally:
         policy.train()
 
@@ -37,7 +39,13 @@ class Monitor:
         self._writer = SummaryWriter(str(folder), purge_step=tally.hands + 1, flush_secs=10)
         self._metrics: dict[str, list[float]] = defaultdict(list)
         self._events: list[Array] = []
+        # A first deal compiles each baseline off the clock, and gives its name as reports show it.
+        self._labels = {
+            name: against(learner, name, 1, CURVE_SEED).agents[1].label
+            for name in learner.config.trainer.baselines
+        }
         self._logged = time.monotonic()
+        self._next_measure = tally.seconds + _FIRST_SECONDS
         self._console = Console(stderr=True, quiet=quiet, markup=False, highlight=False)
         columns = BarColumn(), TaskProgressColumn(), TextColumn("{task.description}", markup=False)
         hidden = quiet or not self._console.is_terminal
@@ -52,16 +60,14 @@ class Monitor:
         self._events.append(events.sum(0))
         if time.monotonic() - self._logged >= _LOG_SECONDS:
             self._log()
-        curve, every = self._tally.curve, self._learner.config.trainer.eval_seconds
-        # The curve is steepest at the start, so evaluations begin closer together.
-        since = self._tally.seconds - (curve[-1]["seconds"] if curve else 0)
-        if since >= min(every, max(2, self._tally.seconds / 3)):
+        if self._tally.seconds >= self._next_measure and progress < 1:
             self.measure(progress)
         self._bar.update(self._task, completed=progress, description=self._status(progress))
 
     def measure(self, progress: float) -> None:
         """Add a point to the learning curve."""
         tally, settings = self._tally, self._learner.config.trainer
+        started = time.monotonic()
         point: dict[str, Any] = {"seconds": tally.seconds, "hands": tally.hands}
         for baseline in settings.baselines:
             share = settings.eval_deals // (1 if baseline == settings.baselines[-1] else 4)
@@ -69,6 +75,10 @@ class Monitor:
             point[baseline] = {"points_per_hand": result.points_per_hand, "ci95": result.ci95}
             self._writer.add_scalar(f"strength/{baseline}", result.points_per_hand, tally.hands)
         tally.curve.append(point)
+        # The curve is steepest at the start, so its points begin closer together. Slow baselines
+        # push them apart, to leave most of the time for training.
+        gap = min(settings.eval_seconds, max(_FIRST_SECONDS, tally.seconds / 3))
+        self._next_measure = tally.seconds + max(gap, 6 * (time.monotonic() - started))
         if self._bar.disable:  # a log file gets lines in place of a bar
             self._console.print(f"{progress:4.0%} {self._status(progress)}", soft_wrap=True)
 
@@ -100,4 +110,4 @@ class Monitor:
             return status
         baseline = self._learner.config.trainer.baselines[-1]
         points, ci95 = tally.curve[-1][baseline].values()
-        return f"{status}, {points:+.3f} ± {ci95:.3f} against {baseline}"
+        return f"{status}, {points:+.3f} ± {ci95:.3f} against {self._labels[baseline]}"

@@ -6,10 +6,12 @@ from typing import Any
 import numpy as np
 
 from euchre_env import __version__
+from euchre_env.arena.result import AgentSummary
+from euchre_env.files import replacing
+from euchre_env.learn.config import TrainerSettings
 from euchre_env.learn.learner import Learner
 from euchre_env.learn.monitor import FINAL_SEED, against
 from euchre_env.learn.run_folder import RunFolder, Tally
-from euchre_env.system import replacing
 
 FORMAT_VERSION = 1
 
@@ -21,7 +23,7 @@ def write_report(learner: Learner, tally: Tally, folder: RunFolder, ranks: int) 
         for baseline in config.trainer.baselines
     }
     for result in results.values():
-        result["agents"][0]["name"] = str(folder.policy)
+        result["agents"][0]["name"] = _measured_agent(config.trainer, folder.policy)
     report = {
         "format": FORMAT_VERSION,
         "version": __version__,
@@ -37,12 +39,27 @@ def write_report(learner: Learner, tally: Tally, folder: RunFolder, ranks: int) 
         "curve": tally.curve,
     }
     folder.write_report(report)
+    labels = {name: label_of(result["agents"][1]) for name, result in results.items()}
     title = f"{config.trainer.algorithm.rpartition(':')[2]} on {config.rules}"
-    _plot_curve(tally.curve, config.trainer.baselines, title, folder.path / "learning_curve.png")
+    _plot_curve(tally.curve, labels, title, folder.path / "learning_curve.png")
     return report
 
 
-def _plot_curve(curve: list[dict[str, Any]], baselines: list[str], title: str, path: Path) -> None:
+def label_of(agent: dict[str, Any]) -> str:
+    """The name in a result's JSON, as every report shows it."""
+    return AgentSummary(**agent).label
+
+
+def _measured_agent(settings: TrainerSettings, policy: Path) -> str:
+    if settings.learn == "all":
+        return str(policy)
+    bid, play = (policy, settings.rest) if settings.learn == "bidding" else (settings.rest, policy)
+    return f"split:bid=({bid}),play=({play})"
+
+
+def _plot_curve(
+    curve: list[dict[str, Any]], baselines: dict[str, str], title: str, path: Path
+) -> None:
     from matplotlib.figure import Figure  # slow to import, and needed only now
 
     figure = Figure(figsize=(2 + 3 * len(baselines), 3.6), layout="constrained")
@@ -55,7 +72,7 @@ def _plot_curve(curve: list[dict[str, Any]], baselines: list[str], title: str, p
         axes.plot(minutes, means, marker=".")
         axes.fill_between(minutes, means - widths, means + widths, alpha=0.25)
         axes.axhline(0, color="grey", linewidth=0.8)
-        axes.set_title(f"against {baseline}", parse_math=False)
+        axes.set_title(f"against {baselines[baseline]}", parse_math=False)
         axes.set(xlabel="minutes", ylabel="points a hand")
     with replacing(path) as partial:
         figure.savefig(partial, dpi=120)

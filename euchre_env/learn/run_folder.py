@@ -11,7 +11,7 @@ from filelock import FileLock, Timeout
 
 from euchre_env.agents.loading import POLICY_FILE
 from euchre_env.errors import EuchreError
-from euchre_env.system import new_folder, numbered_folders, replacing
+from euchre_env.files import new_folder, numbered_folders, replacing, user_path
 
 FORMAT_VERSION = 1
 RUNS = Path("runs")
@@ -43,15 +43,18 @@ class RunFolder:
 
     @classmethod
     def create(cls, run_dir: str | None, name: str) -> "RunFolder":
-        chosen = None if run_dir is None else Path(run_dir).expanduser()
-        advice = "Add --resume to continue its run, or set another run_dir."
+        chosen = None if run_dir is None else user_path(run_dir)
+        resumable = chosen is not None and (chosen / "checkpoint.pt").is_file()
+        advice = "Set another run_dir" + (
+            ", or add --resume to continue its run." if resumable else "."
+        )
         return cls(new_folder(chosen, RUNS / name, advice))
 
     @classmethod
     def reopen(cls, run_dir: str | None, name: str) -> "RunFolder":
         """`run_dir`, or else the newest run of this name."""
         runs = numbered_folders(RUNS / name) or {1: RUNS / f"{name}-1"}
-        path = runs[max(runs)] if run_dir is None else Path(run_dir).expanduser()
+        path = runs[max(runs)] if run_dir is None else user_path(run_dir)
         if not (path / "checkpoint.pt").is_file():
             raise EuchreError(
                 f"There is no checkpoint in {path} to resume. "

@@ -39,7 +39,9 @@ def anneal(start: float, end: float, progress: float) -> float:
 
 
 def decay(start: float, end: float, progress: float) -> float:
-    """From `start` to `end` by equal ratios."""
+    """From `start` to `end` by equal ratios, or by equal steps if either is 0."""
+    if start == 0 or end == 0:
+        return anneal(start, end, progress)
     return start ** (1 - progress) * end**progress
 
 

@@ -5,6 +5,7 @@ import pytest
 
 from euchre_env import EuchreError
 from euchre_env.agents import Agent
+from euchre_env.agents.baselines import HeuristicAgent
 from euchre_env.arena import AgentError, evaluate
 
 from helpers import PRESETS
@@ -16,6 +17,7 @@ def test_duplicate_play_cancels_the_luck_of_the_cards(preset):
         evaluate("heuristic", "heuristic", preset, **size)
         for size in ({"deals": 300}, {"matches": 30})
     )
+    assert matches.match_ci95 > 0
     assert (hands.points_per_hand, hands.ci95, matches.points_per_hand) == (0, 0, 0)
     assert matches.match_win_rate == pytest.approx(1 / hands.rotations)
 
@@ -104,3 +106,35 @@ def test_a_batch_of_the_wrong_shape_is_reported():
 def test_an_impossible_size_is_refused(size):
     with pytest.raises(EuchreError, match="deals"):
         evaluate("random", **size)
+
+
+def test_a_subclass_that_overrides_act_is_the_one_that_plays():
+    class NeverAlone(HeuristicAgent):
+        def act(self, view):
+            return "partner" if view.phase == "go_alone" else super().act(view)
+
+    assert evaluate(NeverAlone, deals=100).agents[0].by_position["all"]["loner_rate"] == 0
+
+
+def test_a_constructor_that_passes_nothing_on_still_gets_the_rules_and_a_seed():
+    class Bare(Agent):
+        def __init__(self):
+            super().__init__()
+            assert self.rules.seats == 2
+
+        def act(self, view):
+            return self.rng.choice(view.legal_actions)
+
+    first, second = (evaluate(Bare, "random", "two_player", deals=20) for _ in range(2))
+    assert first.points == second.points
+
+
+def test_saving_an_agents_file_does_not_change_an_evaluation_under_way(tmp_path):
+    (tmp_path / "edited.py").write_text(
+        "import pathlib\n"
+        "class Edited:\n"
+        "    def act(self, view):\n"
+        "        pathlib.Path(__file__).write_text('half a li')\n"
+        "        return view.legal_actions[0]\n"
+    )
+    assert evaluate(f"{tmp_path}/edited.py:Edited", deals=20).complete

@@ -5,7 +5,12 @@ import pytest
 
 from euchre_env.arena.contest import Contest
 from euchre_env.arena.ratings import fit_ratings
-from euchre_env.arena.statistics import anytime_interval, mean_interval, ratio_interval
+from euchre_env.arena.statistics import (
+    anytime_interval,
+    mean_interval,
+    ratio_interval,
+    share_interval,
+)
 from euchre_env.arena.workers import Workers
 
 
@@ -32,7 +37,7 @@ def test_match_results_cover_95_percent():
     ratio = coverage(
         lambda rows: ratio_interval(points[rows], hands[rows]), points.sum() / hands.sum(), 3000
     )
-    won = coverage(lambda rows: mean_interval(wins[rows]), wins.mean(), 3000)
+    won = coverage(lambda rows: share_interval(wins[rows]), wins.mean(), 3000)
     assert [ratio, won] == pytest.approx([0.95, 0.95], abs=0.015)
 
 

@@ -169,6 +169,7 @@ def test_exploit_finds_a_hole_in_simple(cli):
     )
     found = json.loads(out)
     assert status == 0 and found["gain"] - found["ci95"] > 0.15 and Path(found["policy"]).is_file()
+    assert "cannot change" in cli("exploit", "random", "--resume")[0]
 
 
 def test_bench_measures_each_peer_in_the_same_run(cli):

@@ -2,6 +2,7 @@
 
 import os
 
+import numpy as np
 import torch
 from pydantic import Field
 from torch import nn
@@ -79,3 +80,19 @@ class HandOnly(Encoder):
 class Flat(Encoder):
     def features(self, views):
         return views.observation().ravel()
+
+
+class Keepsakes(Algorithm):
+    """Its policy depends on a learnable tensor and on a NumPy number."""
+
+    def __init__(self, setup, settings):
+        super().__init__(setup, settings)
+        self.scale, self.total = nn.Parameter(torch.ones(1)), np.float64(0)
+        self.optimiser = torch.optim.SGD([self.scale], lr=0.1)
+
+    def update(self, rollout, progress):
+        self.optimiser.zero_grad()
+        self.scale.square().sum().backward()
+        self.optimiser.step()
+        self.total += 1
+        next(self.policy.parameters()).data.add_(self.scale.item() * self.total)

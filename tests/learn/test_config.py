@@ -64,3 +64,13 @@ def test_overrides_win_and_a_new_budget_replaces_the_old():
     trainer = resolve(merge({"minutes": 10, "hidden": [4]}, overrides)).trainer
     assert (trainer.minutes, trainer.hands, trainer.hidden) == (None, 500, [8, 8])
     assert trainer.opponents == {"self": 3, "simple": 1}
+
+
+@pytest.mark.parametrize("name", ["007", "2026-12-25", "3e-4", "off"])
+def test_a_folders_name_stays_as_written(name, tmp_path):
+    (tmp_path / "config.yaml").write_text(f"run_dir: {name}")
+    assert (
+        read_config(tmp_path / "config.yaml")
+        == read_overrides([f"run_dir={name}"])
+        == {"run_dir": name}
+    )

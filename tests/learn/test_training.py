@@ -71,6 +71,7 @@ def test_a_seed_fixes_the_weights_and_no_run_overwrites_another():
         {"opponents": {"self": 1, "past": 1, "random": 1}, "past_every": 2},
         {"algorithm": "nfsp", "reservoir_size": 300, "replay_size": 1000, "target_every": 2},
         {"algorithm": "dmc"},
+        {"algorithm": f"{PLUGINS}:Keepsakes"},
     ],
 )
 def test_stopping_and_resuming_changes_no_weight(changes, monkeypatch):

@@ -49,8 +49,9 @@ class NFSP(Algorithm):
     def act(self, decisions: Decisions) -> Tensor:
         features, mask, hand, seat = decisions
         responding, logits = self.responding[hand, seat], self.policy(features)
-        values = self.values(features[responding])
-        logits[responding] = epsilon_greedy(values, mask[responding], self.epsilon)
+        if responding.any():
+            values = self.values(features[responding])
+            logits[responding] = epsilon_greedy(values, mask[responding], self.epsilon)
         return logits
 
     def update(self, rollout: Rollout, progress: float) -> dict[str, Tensor]:

@@ -1,0 +1,53 @@
+"""How long it takes to train, from nothing, an agent that is level with `heuristic`."""
+
+import tempfile
+import time
+from collections.abc import Iterator
+from importlib.util import find_spec
+from typing import Any
+
+from euchre_env.agents.base import Agent
+from euchre_env.arena.contest import evaluate
+from euchre_env.bench.timing import Figure, Spread, Stopwatch
+from euchre_env.bench.training import maskable_ppo, short_run
+from euchre_env.engine.state import Array
+from euchre_env.engine.view import ViewBatch
+
+SMALL = {"hidden": [64, 64], "batch_hands": 128, "minibatch": 1024}  # as in configs/smoke.yaml
+BUDGETS = (5, 7.5, 10, 15, 20, 30, 60, 120)
+PEER_SECONDS = 600
+DEALS, SEED = 20_000, 3_000_001
+
+
+def level(watch: Stopwatch) -> Iterator[Figure]:
+    """Schedules depend on the budget, so each budget is a run of its own. It takes 12 minutes."""
+    seconds = Spread.of([_seconds_until_level(seed) for seed in range(3)])
+    yield Figure("PPO until level with heuristic, 3 seeds", "s", seconds)
+    if find_spec("sb3_contrib"):
+        model, started = maskable_ppo(), time.perf_counter()
+        while time.perf_counter() - started < PEER_SECONDS:
+            model.learn(model.n_steps, reset_num_timesteps=False)
+        mean, ci95 = evaluate(lambda: _Peer(model), rules="standard", deals=DEALS, seed=SEED).points
+        assert ci95 is not None
+        points = Spread(mean, mean - ci95, mean + ci95)
+        yield Figure("MaskablePPO against heuristic after 10 minutes", "points a hand, 95%", points)
+
+
+def _seconds_until_level(seed: int) -> float:
+    for seconds in BUDGETS:
+        with tempfile.TemporaryDirectory() as folder:
+            report = short_run(folder, seed=seed, minutes=seconds / 60, processes=2, **SMALL)
+            result = evaluate(report["policy"], rules="standard", deals=DEALS, seed=SEED)
+        if result.points_per_hand >= 0:
+            return report["seconds"]
+    return float("inf")
+
+
+class _Peer(Agent):
+    def __init__(self, model: Any) -> None:
+        super().__init__("standard")
+        self.model = model
+
+    def act_batch(self, views: ViewBatch) -> Array:
+        masks = views.action_mask() == 1
+        return self.model.predict(views.observation(), action_masks=masks, deterministic=True)[0]

@@ -1,0 +1,61 @@
+"""Time and peak memory at ten times the usual size, each size in a new process."""
+
+import multiprocessing
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+from euchre_env.arena.contest import evaluate
+from euchre_env.bench.timing import Figure, Spread, Stopwatch
+from euchre_env.engine.vector import VectorEnv
+
+
+def scale(watch: Stopwatch) -> Iterator[Figure]:
+    jobs = ("games", _step, 20_000), ("training hands", _train, 10_000), ("deals", _play, 100_000)
+    for what, job, size in jobs:
+        large, usual = _in_new_process(job, 10 * size), _in_new_process(job, size)
+        for unit, ours, theirs in zip(["s", "MB"], large, usual, strict=True):
+            first, second, ratio = (Spread.of([n]) for n in (ours, theirs, ours / theirs))
+            yield Figure(f"{10 * size:,} {what}", unit, first, f"{size:,}", second, ratio)
+
+
+def _in_new_process(job: Callable[[int], None], size: int) -> tuple[float, float]:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        return process.submit(_measure, job, size).result()
+
+
+def _measure(job: Callable[[int], None], size: int) -> tuple[float, float]:
+    job(100)  # loads the code
+    started = time.perf_counter()
+    job(size)
+    return time.perf_counter() - started, _peak_megabytes()
+
+
+def _peak_megabytes() -> float:
+    """On Linux, `ru_maxrss` would include what the parent held when it started this process."""
+    if sys.platform == "linux":
+        return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) * 1024 / 1e6
+    import resource
+
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+
+
+def _step(games: int) -> None:
+    envs = VectorEnv("standard", games)
+    batch = envs.reset()
+    for _ in range(100):
+        batch = envs.step(batch.action_mask.argmax(1))
+
+
+def _train(hands: int) -> None:
+    from euchre_env.bench.training import short_run  # torch would swamp the other jobs' memory
+
+    with tempfile.TemporaryDirectory() as folder:
+        short_run(folder, hands=hands, hidden=[64, 64], processes=1)
+
+
+def _play(deals: int) -> None:
+    evaluate("heuristic", "simple", "standard", deals=deals)

@@ -1,0 +1,77 @@
+"""Reading files that may change under a long job, and writing ones that must not be lost."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from functools import wraps
+from pathlib import Path
+from typing import Any, TypeVar
+
+from euchre_env.errors import EuchreError
+
+Contents = TypeVar("Contents")
+_already_read: ContextVar[dict[Any, Any] | None] = ContextVar("already_read", default=None)
+
+
+def user_path(text: str | Path) -> Path:
+    """With any `~` expanded. Unlike `Path.expanduser`, an unknown user is no error."""
+    return Path(os.path.expanduser(text))  # noqa: PTH111
+
+
+@contextmanager
+def files_frozen() -> Iterator[None]:
+    """Within this, saving an agent's code or weights again does not change who is playing."""
+    token = _already_read.set({} if _already_read.get() is None else _already_read.get())
+    try:
+        yield
+    finally:
+        _already_read.reset(token)
+
+
+def once_while_frozen(read: Callable[[Path], Contents]) -> Callable[[Path], Contents]:
+    @wraps(read)
+    def remembering(path: Path) -> Contents:
+        known = _already_read.get()
+        if known is None:
+            return read(path)
+        if (read, path) not in known:
+            known[read, path] = read(path)
+        return known[read, path]
+
+    return remembering
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a path to write, which then takes the place of `path` whole or not at all."""
+    partial = path.with_name(f".partial-{path.name}")
+    try:
+        yield partial
+        with partial.open("rb+") as written:
+            os.fsync(written.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def numbered_folders(stem: Path) -> dict[int, Path]:
+    """The folders `stem-1`, `stem-2`... that exist, by number."""
+    siblings = stem.parent.iterdir() if stem.parent.is_dir() else []
+    parts = [(path, *path.name.rpartition("-")) for path in siblings]
+    return {int(n): path for path, name, _, n in parts if name == stem.name and n.isdecimal()}
+
+
+def new_folder(chosen: Path | None, stem: Path, advice: str) -> Path:
+    """Create `chosen`, which must hold nothing, or else the next of `stem`'s numbered folders."""
+    if chosen is not None:
+        if chosen.exists() and (not chosen.is_dir() or any(chosen.iterdir())):
+            raise EuchreError(f"{chosen} is already in use, and is never overwritten. {advice}")
+        chosen.mkdir(parents=True, exist_ok=True)
+        return chosen
+    stem.parent.mkdir(parents=True, exist_ok=True)
+    while True:
+        folder = stem.with_name(f"{stem.name}-{max(numbered_folders(stem), default=0) + 1}")
+        with suppress(FileExistsError):  # another process took that number first
+            folder.mkdir()
+            return folder
