@@ -44,7 +44,14 @@ def test_playing_and_evaluating_a_network_never_imports_torch(trained):
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
 
 
-TRACES = {}
+TRACES = {
+    "four_player": "6fd017edeede",
+    "standard": "c7836ca2a52f",
+    "two_player": "edcf64e7e4f3",
+    "three_player": "e4b5677c5297",
+    "cutthroat": "9aac16817564",
+    "six_player": "40bef6cd073e",
+}
 
 
 @pytest.mark.parametrize("preset", PRESETS)
