@@ -172,6 +172,8 @@ def _validated(model: type[Model], values: dict[str, Any]) -> Model:
         key = str(error["loc"][0]) if error["loc"] else "the settings"
         if error["type"] == "missing":
             raise EuchreError(f"The algorithm needs the setting {key}. Add it.") from None
+        if error["input"] is None:
+            raise EuchreError(f"{key} has no value. Give it one, or remove the line.") from None
         reason = error["msg"].replace("Input should", "it should", 1)
         raise EuchreError(
             f"Bad value {reprlib.repr(error['input'])} for {key}: {reason}."

@@ -40,6 +40,7 @@ def test_ordinary_files_just_work(encoding, tmp_path):
         ("learning_rat: 1", "Did you mean 'learning_rate'"),
         ("learning_rate: -1", "Bad value -1 for learning_rate: it should be greater than 0"),
         ("learning_rate: .nan", "finite"),
+        ("device:", "device has no value"),
         ("minutes: true", "Bad value 'true' for minutes"),
         ("minutes: 1\nhands: 5", "Keep one"),
         ("seed: 1\nseed: 2", "line 2: seed is set twice"),
