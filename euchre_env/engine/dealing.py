@@ -7,6 +7,7 @@ from euchre_env.engine.state import (
     MAX_MOVES,
     MAX_SEATS,
     MAX_TEAMS,
+    MAX_TRICKS,
     NAME_TRUMP,
     ORDER_UP,
     PILES,
@@ -64,7 +65,9 @@ def deal(rules: RulesRecord, state: State) -> None:
 def clear_table(state: State) -> None:
     """Forget the last hand, keeping the match."""
     for seat in range(MAX_SEATS):
-        state.hands[seat] = state.face_up[seat] = state.lacks[seat] = 0
+        state.hands[seat] = state.face_up[seat] = state.lacks[seat] = state.played_by[seat] = 0
+    for trick in range(MAX_TRICKS):
+        state.played_in[trick] = 0
     for team in range(MAX_TEAMS):
         state.tricks[team] = state.points[team] = 0
     for pile in range(PILES):

@@ -158,6 +158,8 @@ def start_play(rules: RulesRecord, state: State) -> None:
 def play_card(rules: RulesRecord, state: State, card: int) -> None:
     seat, trump = state.seat, state.trump
     state.played |= 1 << card
+    state.played_by[seat] |= 1 << card
+    state.played_in[state.tricks_played] |= 1 << card
     if state.face_up[seat] >> card & 1:
         state.face_up[seat] ^= 1 << card
         for pile in range(rules.piles):

@@ -2,11 +2,10 @@
 
 from functools import cache
 
-from euchre_env.engine.bits import first
-from euchre_env.engine.cards import NONE, NUM_ACTIONS
+from euchre_env.engine.bits import unpack
+from euchre_env.engine.cards import NONE, NUM_ACTIONS, NUM_CARDS
 from euchre_env.engine.jit import compiled
 from euchre_env.engine.layout import Layout, Offsets, Section
-from euchre_env.engine.moves import active_seats
 from euchre_env.engine.rules import Rules
 from euchre_env.engine.seats import clockwise
 from euchre_env.engine.state import PHASE_NAMES, Array, RulesRecord, State
@@ -57,42 +56,64 @@ def state_layout(rules: Rules) -> Layout:
 
 
 @compiled
-def mark(row: Array, start: int, members: int) -> None:
-    """Set the entry of each member of a mask."""
-    while members:
-        row[start + first(members)] = 1
-        members &= members - 1
+def write_mask(row: Array, actions: int) -> None:
+    # In two parts, as the processor is far quicker with whole words.
+    unpack(row, 0, actions, 32)
+    unpack(row, NUM_ACTIONS - 8, actions >> NUM_ACTIONS - 8, 8)
 
 
 @compiled
-def write_mask(row: Array, actions: int) -> None:
-    for action in range(NUM_ACTIONS):
-        row[action] = actions >> action & 1
+def write_cards(row: Array, start: int, cards: int) -> None:
+    """With a 24-card deck this also clears the next 8 entries, so sections are written in order."""
+    unpack(row, start, cards, NUM_CARDS)
+
+
+@compiled
+def only(card: int) -> int:
+    """The mask of one card, or an empty one for NONE."""
+    return 1 << card + 1 >> 1
 
 
 @compiled
 def write_observation(rules: RulesRecord, at: Offsets, view: State, row: Array) -> None:
-    for index in range(len(row)):
-        row[index] = 0
-    me, seats, cards = view.viewer, rules.seats, rules.deck_size
-
-    mark(row, at.hand, view.hands[me])
-    if view.upcard != NONE:
-        row[at.upcard + view.upcard] = 1
-    if view.discard != NONE:
-        row[at.discard + view.discard] = 1
+    me, cards = view.viewer, rules.deck_size
+    write_cards(row, at.hand, view.hands[me])
     if rules.piles:
         write_piles(rules, at, view, row)
+    else:
+        write_cards(row, at.upcard, only(view.upcard))
+        write_cards(row, at.discard, only(view.discard))
+    seat = me
+    for place in range(rules.seats):
+        write_cards(row, at.played_by + place * cards, view.played_by[seat])
+        seat = rules.left[seat]
+    for trick in range(rules.tricks):
+        write_cards(row, at.played_in + trick * cards, view.played_in[trick])
+    write_cards(row, at.trick, view.played_in[view.tricks_played])
+    write_standing(rules, at, view, row)
 
-    trick_start, to_play = at.played_in, active_seats(rules, view)
-    for move in range(view.first_play, view.move_count):
-        card = view.moves[move]
-        row[at.played_by + clockwise(me, view.movers[move], seats) * cards + card] = 1
-        row[trick_start + card] = 1
-        row[at.trick + card] = move >= view.move_count - view.trick_size
-        to_play -= 1
-        if to_play == 0:
-            trick_start, to_play = trick_start + cards, active_seats(rules, view)
+
+@compiled
+def write_piles(rules: RulesRecord, at: Offsets, view: State, row: Array) -> None:
+    cards, covering = rules.deck_size, 0
+    write_cards(row, at.face_up, view.face_up[view.viewer])
+    write_cards(row, at.face_up + cards, view.face_up[1 - view.viewer])
+    for pile in range(rules.piles):
+        covering |= only(view.tops[0, pile]) | only(view.tops[1, pile])
+    write_cards(row, at.covering, covering)
+    for pile in range(rules.piles):
+        seen = 0
+        for seat in range(2):
+            seen |= only(view.tops[seat, pile]) | only(view.bottoms[seat, pile])
+        write_cards(row, at.pile + pile * cards, seen)
+
+
+@compiled
+def write_standing(rules: RulesRecord, at: Offsets, view: State, row: Array) -> None:
+    """The sections that follow the cards."""
+    me, seats, rest = view.viewer, rules.seats, row[at.led_suit :]
+    for index in range(len(rest)):
+        rest[index] = 0
     if view.trick_size:
         row[at.led_suit + view.led_suit] = 1
         row[at.winning + clockwise(me, view.best_seat, seats)] = 1
@@ -114,19 +135,8 @@ def write_observation(rules: RulesRecord, at: Offsets, view: State, row: Array) 
         needed = min(max(rules.target - view.score[team], 1), NEEDED_STEPS)
         row[at.tricks + place * (rules.tricks + 1) + view.tricks[team]] = 1
         row[at.needed + place * NEEDED_STEPS + needed - 1] = 1
-        mark(row, at.score + place * SCORE_DIGITS, min(view.score[team], 2**SCORE_DIGITS - 1))
-
-
-@compiled
-def write_piles(rules: RulesRecord, at: Offsets, view: State, row: Array) -> None:
-    cards = rules.deck_size
-    for seat in range(2):
-        mark(row, at.face_up + (seat ^ view.viewer) * cards, view.face_up[seat])
-        for pile in range(rules.piles):
-            row[at.covering + view.tops[seat, pile]] = 1
-            row[at.pile + pile * cards + view.tops[seat, pile]] = 1
-            if view.bottoms[seat, pile] != NONE:
-                row[at.pile + pile * cards + view.bottoms[seat, pile]] = 1
+        score = min(view.score[team], 2**SCORE_DIGITS - 1)
+        unpack(row, at.score + place * SCORE_DIGITS, score, SCORE_DIGITS)
 
 
 @compiled
@@ -134,7 +144,8 @@ def write_hidden_cards(rules: RulesRecord, at: Offsets, view: State, row: Array)
     """Fill the sections of `state_layout` that follow the observation."""
     for seat in range(rules.seats):
         start = clockwise(view.viewer, seat, rules.seats) * rules.deck_size
-        mark(row, at.hands + start, view.hands[seat])
+        for card in range(rules.deck_size):
+            row[at.hands + start + card] = view.hands[seat] >> card & 1
         for pile in range(rules.piles):
             if not view.played >> view.tops[seat, pile] & 1:
                 row[at.face_down + start + view.bottoms[seat, pile]] = 1

@@ -7,6 +7,7 @@ import numpy as np
 MAX_SEATS = 6
 MAX_TEAMS = 3
 MAX_MOVES = 48  # six seats: 12 bids, 4 questions about going alone, a discard and 30 cards
+MAX_TRICKS = 12
 PILES = 4  # on the table in front of each of two players
 
 # The phases of a hand, in order.
@@ -62,6 +63,8 @@ STATE = np.dtype(
         ("face_up", "i8", MAX_SEATS),  # table cards that can be played now
         ("lacks", "i8", MAX_SEATS),  # the suits that a seat failed to follow
         ("played", "i8"),
+        ("played_by", "u4", MAX_SEATS),
+        ("played_in", "u4", MAX_TRICKS + 1),  # by trick; the one after the last stays empty
         ("tops", "i1", (2, PILES)),  # the cards dealt face up
         ("hand_sizes", "i1", MAX_SEATS),
         ("upcard", "i1"),

@@ -55,6 +55,9 @@ class VectorEnv:
         self._started = False
         self._states = new_states(num_envs)
         self._view = new_states(1)
+        self._legal = np.zeros(
+            num_envs, np.int64
+        )  # kept apart from the masks, which callers can edit
         self._batch = Batch(
             observation=np.zeros((num_envs, self.layout.size), np.int8),
             action_mask=np.zeros((num_envs, NUM_ACTIONS), np.int8),
@@ -104,14 +107,23 @@ class VectorEnv:
 
     def _advance(self, actions: Array) -> int:
         rules, offsets = record_of(self.rules), self.layout.offsets
-        return _step(rules, offsets, *self._episode, self._states, self._view, actions, self._batch)
+        return _step(
+            rules,
+            offsets,
+            *self._episode,
+            self._states,
+            self._view,
+            self._legal,
+            actions,
+            self._batch,
+        )
 
 
 def checked_batch_size(rules: Rules, num_envs: int) -> int:
     """Refuse a batch that cannot fit, before any of it is allocated."""
     games = whole_number("num_envs", num_envs, 1, MAX_ENVS)
     game_bytes = (
-        STATE.itemsize + observation_layout(rules).size + NUM_ACTIONS + 4 * rules.seats + 10
+        STATE.itemsize + observation_layout(rules).size + NUM_ACTIONS + 4 * rules.seats + 18
     )
     require_memory(games * game_bytes, f"A batch of {games:,} games", "Lower num_envs.")
     return games
@@ -135,12 +147,13 @@ def _step(
     pays_points: bool,
     states: Array,
     view: Array,
+    legal: Array,
     actions: Array,
     batch: Batch,
 ) -> int:
     """Play `actions`, if there are any, and fill `batch`; or return the game of an illegal one."""
     for game, action in enumerate(actions):
-        if not (0 <= action < NUM_ACTIONS and legal_moves(rules, states[game]) >> action & 1):
+        if not (0 <= action < NUM_ACTIONS and legal[game] >> action & 1):
             return game
     for game in range(len(states)):
         state = states[game]
@@ -154,7 +167,8 @@ def _step(
         view[0] = state
         conceal(rules, view[0], state.seat, False)
         write_observation(rules, at, view[0], batch.observation[game])
-        write_mask(batch.action_mask[game], legal_moves(rules, state))
+        legal[game] = legal_moves(rules, state)
+        write_mask(batch.action_mask[game], legal[game])
         batch.seat[game] = state.seat
     return ALL_LEGAL
 
