@@ -12,13 +12,14 @@ from multiprocessing.connection import Connection, wait
 from typing import Any, Self
 from unittest.mock import patch
 
+import numpy as np
+
 from euchre_env.agents.base import actions_for, sees_all_cards
 from euchre_env.agents.loading import fresh_agent
 from euchre_env.agents.split import SplitAgent
 from euchre_env.arena.duplicate import Job, Scores, play_deals
 from euchre_env.arena.heartbeat import Heartbeat
-from euchre_env.engine.game import Game
-from euchre_env.engine.view import ViewBatch
+from euchre_env.engine.batch import GameBatch
 from euchre_env.errors import EuchreError, positive_number, whole_number
 from euchre_env.files import files_frozen
 from euchre_env.system import ONE_THREAD
@@ -156,10 +157,10 @@ def _exit_with_parent() -> None:
 
 def _warm_up(job: Job) -> None:
     """Load the compiled code now, so that no agent's clock is charged for it."""
-    game = Game(job.rules, seed=0)
-    view = game.view(game.seat)
+    batch, only = GameBatch(job.rules, 0, 1), np.array([0])
+    view = batch.views(only)[0]
     view.observation(), view.action_mask()
-    game.play(view.legal_actions[0])
+    batch.play(only, np.array(view.legal_actions[:1]))
     agents = [fresh_agent(source, job.rules, 0) for source in job.agents]
     while agents:
         agent = agents.pop()
@@ -167,5 +168,4 @@ def _warm_up(job: Job) -> None:
             agents += [agent.bid, agent.play]
         elif type(agent).__module__.startswith("euchre_env."):
             with suppress(Exception):  # it will fail again in play, where that is reported
-                seen = game.view(game.seat, all_cards=sees_all_cards(agent))
-                actions_for(agent, ViewBatch.of([seen]))
+                actions_for(agent, batch.views(only, sees_all_cards(agent)))

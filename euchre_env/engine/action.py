@@ -33,6 +33,8 @@ class Action(IntEnum):
     @classmethod
     def parse(cls, value: Any) -> "Action":
         """Read an action, its number, or text such as `JH`, `10s`, `J♥` or `pass`."""
+        if type(value) is int and 0 <= value < NUM_ACTIONS:  # the usual case, so it comes first
+            return ACTIONS[value]
         if isinstance(value, str):
             text = value.translate(_SYMBOLS).upper().replace("10", "T")
             if text in _BY_TEXT:

@@ -6,12 +6,14 @@ from typing import Any
 import numpy as np
 
 from euchre_env.engine.action import Action, actions_in, spell
+from euchre_env.engine.cards import NONE
 from euchre_env.engine.chance import resolve_seed
 from euchre_env.engine.fixed_deal import read_deal, set_cards, set_dealer, set_score
-from euchre_env.engine.kernels import ALL_LEGAL, deal_next, legal_mask, play_moves, start_matches
+from euchre_env.engine.kernels import deal_next, start_matches
+from euchre_env.engine.one_game import legal_mask, play_if_legal, take_view
 from euchre_env.engine.rules import Rules, record_of
-from euchre_env.engine.state import HAND_OVER, Array, new_states, states_from
-from euchre_env.engine.view import Move, View, optional, views_of
+from euchre_env.engine.state import Array, new_states, states_from
+from euchre_env.engine.view import Move, View, optional
 from euchre_env.errors import EuchreError, IllegalActionError, whole_number
 
 ActionLike = Action | int | str
@@ -33,6 +35,7 @@ class Game:
         self._record = record_of(rules)
         self._states = states
         self._state = states[0]
+        self._turn = states["seat"]  # read at every move, and far quicker than a record's field
 
     @classmethod
     def from_deal(
@@ -64,19 +67,20 @@ class Game:
     @property
     def seat(self) -> int:
         """The seat to move, or -1 once the hand is over."""
-        return int(self._state["seat"])
+        return self._turn.item()
 
     @property
     def dealer(self) -> int:
         return int(self._state["dealer"])
 
     def legal_actions(self) -> tuple[Action, ...]:
-        return actions_in(legal_mask(self._record, self._states, 0))
+        return actions_in(legal_mask(self._record.base, self._states))
 
     def view(self, seat: int, *, all_cards: bool = False) -> View:
         """What `seat` knows. `all_cards` is for spectators and for agents that declare it."""
-        seats = np.array([whole_number("seat", seat, 0, self.rules.seats - 1)])
-        return views_of(self.rules, self._states, _ONLY_GAME, seats, all_cards)[0]
+        seat, view = whole_number("seat", seat, 0, self.rules.seats - 1), new_states(1)
+        take_view(self._record.base, self._states, seat, bool(all_cards), view)
+        return View(self.rules, view.tobytes())
 
     def play(self, action: ActionLike) -> None:
         """Make a move for the seat on turn. An illegal one raises and changes nothing."""
@@ -87,7 +91,7 @@ class Game:
             move = Action.parse(action)
         except IllegalActionError as error:
             raise IllegalActionError(f"{error} {self._legal_list()}") from None
-        if play_moves(self._record, self._states, _ONLY_GAME, np.array([int(move)])) != ALL_LEGAL:
+        if not play_if_legal(self._record.base, self._states, int(move)):
             raise IllegalActionError(f"Seat {self.seat} cannot play {move}. {self._legal_list()}")
 
     def _legal_list(self) -> str:
@@ -95,7 +99,7 @@ class Game:
 
     @property
     def hand_over(self) -> bool:
-        return bool(self._state["phase"] == HAND_OVER)
+        return self._turn.item() == NONE
 
     @property
     def hand_points(self) -> tuple[int, ...]:

@@ -28,11 +28,6 @@ def deal_next(rules: RulesRecord, states: Array, games: Array) -> None:
 
 
 @kernel
-def legal_mask(rules: RulesRecord, states: Array, game: int) -> int:
-    return legal_moves(rules, states[game])
-
-
-@kernel
 def play_moves(rules: RulesRecord, states: Array, games: Array, actions: Array) -> int:
     """Play one action in each of `games`, or play none and return the first illegal one's row."""
     for row, action in enumerate(actions):
@@ -56,17 +51,6 @@ def take_views(
 def write_observations(rules: RulesRecord, at: Offsets, views: Array, rows: Array) -> None:
     for row in range(len(views)):
         write_observation(rules, at, views[row], rows[row])
-
-
-@kernel
-def observe_seat(
-    rules: RulesRecord, at: Offsets, states: Array, seat: int, view: Array, row: Array, mask: Array
-) -> None:
-    """One game's observation and mask in a single call. `view` is scratch."""
-    view[0] = states[0]
-    conceal(rules, view[0], seat, False)
-    write_observation(rules, at, view[0], row)
-    write_mask(mask, viewer_moves(rules, view[0]))
 
 
 @kernel

@@ -11,13 +11,13 @@ from euchre_env.engine.action import ACTIONS, Action, actions_in, spell
 from euchre_env.engine.bits import members
 from euchre_env.engine.cards import CALL, NONE, NUM_ACTIONS
 from euchre_env.engine.kernels import (
-    legal_mask,
     take_views,
     write_all_cards,
     write_masks,
     write_observations,
 )
 from euchre_env.engine.observation import observation_layout, state_layout
+from euchre_env.engine.one_game import legal_mask
 from euchre_env.engine.rules import Rules, record_of
 from euchre_env.engine.state import PHASE_NAMES, Array, State, new_states, states_from
 
@@ -185,7 +185,7 @@ class View:
         """Empty unless it is this seat's turn."""
         if self.turn != self.seat:
             return ()
-        return actions_in(legal_mask(record_of(self.rules), states_from(self._data), 0))
+        return actions_in(legal_mask(record_of(self.rules).base, states_from(self._data)))
 
     def observation(self) -> Array:
         """This view as `int8` zeros and ones; docs/observations.md has the layout."""

@@ -10,8 +10,9 @@ from euchre_env.engine.cards import NUM_ACTIONS
 from euchre_env.engine.chance import derive_seed, resolve_seed
 from euchre_env.engine.episodes import Episode
 from euchre_env.engine.game import Game, states_of
-from euchre_env.engine.kernels import observe_seat, write_rewards
+from euchre_env.engine.kernels import write_rewards
 from euchre_env.engine.observation import observation_layout, state_layout
+from euchre_env.engine.one_game import observe_seat
 from euchre_env.engine.rules import Rules, record_of
 from euchre_env.engine.state import Array, new_states
 from euchre_env.engine.view import View, critic_rows
@@ -64,6 +65,7 @@ class EuchreEnv(AECEnv):
         self.state_space = binary(state_layout(self.rules).size)
 
         self._record, self._scratch = record_of(self.rules), new_states(1)
+        self._boxed = np.array([self._record]), np.array([self.layout.offsets])
         self._seed, self._resets = resolve_seed(None), 0
         self._game: Game | None = None
 
@@ -169,7 +171,8 @@ class EuchreEnv(AECEnv):
         """The mask is all zeros off turn: the acting seat's would give its cards away."""
         states, seat = states_of(self.game), self._seat_of(agent)
         row, mask = np.empty(self.layout.size, np.int8), np.empty(NUM_ACTIONS, np.int8)
-        observe_seat(self._record, self.layout.offsets, states, seat, self._scratch, row, mask)
+        rules, at = self._boxed
+        observe_seat(rules, at, states, seat, self._scratch, row, mask)
         if self._ended:
             mask[:] = 0
         return {"observation": row, "action_mask": mask}
