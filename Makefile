@@ -10,7 +10,7 @@ train: .venv/base
 	$(BIN)/python train/selfplay.py --config $(CONFIG) $(ARGS)
 
 test: .venv/dev
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest -n 2
 
 lint: .venv/examples
 	$(BIN)/ruff check .
@@ -19,7 +19,7 @@ lint: .venv/examples
 
 # The outside trainers and the notebooks.
 examples: .venv/examples
-	$(BIN)/python -m pytest -m examples
+	$(BIN)/python -m pytest -n 2 -m examples
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -50,7 +50,9 @@ def test_ppo_learns_and_fills_its_folder(trained):
     "algorithm", ["mmd", "dmc", "nfsp", f"{ROOT}/train/my_algorithm.py:Reinforce"]
 )
 def test_every_algorithm_learns(algorithm):
-    report = tiny(algorithm=algorithm, hands=12_000, batch_hands=128, hidden=[32], final_deals=1000)
+    sizes = {"hands": 12_000, "batch_hands": 128, "hidden": [32], "final_deals": 1000}
+    hurried = {"minibatch": 256, "reservoir_size": 5000} if algorithm == "nfsp" else {}
+    report = tiny(algorithm=algorithm, **sizes, **hurried)
     assert report["results"]["random"]["points_per_hand"] > 0.6
 
 
