@@ -23,7 +23,7 @@ class MaskablePPOAgent(Agent):
 
 
 def main(
-    steps: int = 100_000, rules: str = "standard", opponent: str = "random", seed: int = 0
+    steps: int = 20_000, rules: str = "standard", opponent: str = "random", seed: int = 0
 ) -> None:
     """Train one seat, then play a team of its copies against each baseline."""
     torch.set_num_threads(1)
