@@ -2,6 +2,7 @@
 format: 1
 rules: four_player
 hands: 20000
+processes: 1
 hidden: [64, 64]
 batch_hands: 128
 minibatch: 1024

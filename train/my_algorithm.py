@@ -16,8 +16,8 @@ from euchre_env.learn import Algorithm, Rollout, Settings, Setup, masked_log_sof
 class ReinforceSettings(Settings):
     """Each of these becomes a config key, checked like any other."""
 
-    learning_rate: float = Field(default=3e-3, gt=0)
-    entropy: float = Field(default=0.3, ge=0)
+    learning_rate: float = Field(default=1e-3, gt=0)
+    entropy: float = Field(default=0.4, ge=0)
 
 
 class Reinforce(Algorithm):
@@ -53,6 +53,12 @@ class Reinforce(Algorithm):
 
 
 if __name__ == "__main__":
-    report = train(algorithm=f"{__file__}:Reinforce", rules="standard", minutes=0.5)
+    report = train(
+        algorithm=f"{__file__}:Reinforce",
+        rules="standard",
+        minutes=0.5,
+        hidden=[64, 64],
+        batch_hands=128,
+    )
     for name, result in report["results"].items():
         print(f"against {name}: {result['points_per_hand']:+.3f} ± {result['ci95']:.3f}")

@@ -20,7 +20,7 @@ DEALS, SEED = 20_000, 3_000_001
 
 
 def level(watch: Stopwatch) -> Iterator[Figure]:
-    """Schedules depend on the budget, so each budget is a run of its own. It takes 12 minutes."""
+    """Schedules depend on the budget, so each budget is a run of its own."""
     seconds = Spread.of([_seconds_until_level(seed) for seed in range(3)])
     yield Figure("PPO until level with heuristic, 3 seeds", "s", seconds)
     if find_spec("sb3_contrib"):
