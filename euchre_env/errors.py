@@ -24,6 +24,11 @@ def unknown(kind: str, name: object, known: Iterable[str]) -> str:
     return f"Unknown {kind} {reprlib.repr(name)}. {advice}"
 
 
+def printable(text: str) -> str:
+    """Someone else's text, with anything that could drive a terminal written as an escape."""
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+
+
 def one_of(kind: str, value: object, choices: Iterable[str]) -> str:
     """Return the choice that `value` spells, in any letter case."""
     spelt = str(value).strip().lower().replace("-", "_")

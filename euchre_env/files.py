@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import wraps
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TextIO, TypeVar
 
 from euchre_env.errors import EuchreError
 
@@ -53,6 +53,21 @@ def replacing(path: Path) -> Iterator[Path]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def new_file(path: Path) -> Iterator[TextIO]:
+    """Create a text file that must not exist yet. If nothing is written, it is taken away again."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if path.exists():
+        raise EuchreError(f"{path} already exists, and is never overwritten. Choose another name.")
+    file = path.open("x", encoding="utf-8", newline="\n")
+    try:
+        with file:
+            yield file
+    finally:
+        if not path.stat().st_size:
+            path.unlink()
 
 
 def numbered_folders(stem: Path) -> dict[int, Path]:

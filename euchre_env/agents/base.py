@@ -1,21 +1,28 @@
 """What an agent is."""
 
 from contextvars import ContextVar
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from euchre_env.engine.action import ACTIONS, Action
 from euchre_env.engine.chance import MAX_SEED, resolve_seed
-from euchre_env.engine.rules import Rules
+from euchre_env.engine.rules import Rules, record_of
+from euchre_env.engine.sampler import sample_states
 from euchre_env.engine.state import Array
-from euchre_env.engine.view import View, ViewBatch
+from euchre_env.engine.view import View, ViewBatch, records_of
 from euchre_env.errors import EuchreError
 
 # The rules and seed of the agent being loaded, for a constructor that does not pass them on.
 SEATING: ContextVar[tuple[Rules | str, int | None]] = ContextVar(
     "seating", default=("four_player", None)
 )
+
+
+# For each card that a seat has not seen: by seat, the chance that it is there, held or face down.
+# Whatever chance is left over, it is out of play.
+Beliefs: TypeAlias = dict[Action, tuple[float, ...]]
+_BELIEF_DEALS = 2000
 
 
 class Assessment(NamedTuple):
@@ -54,6 +61,21 @@ class Agent:
         choice = Action.parse(self.act(view))
         return {move: Assessment(float(move == choice), None) for move in view.legal_actions}
 
+    def beliefs(self, view: View) -> Beliefs:
+        """Where the unseen cards lie. By default, every deal that fits the view counts alike."""
+        states = sample_states(
+            record_of(view.rules), records_of(view), _BELIEF_DEALS, draw_key(self)
+        )
+        return beliefs_in(view, states, np.full(len(states), 1 / len(states)))
+
+
+def beliefs_in(view: View, states: Array, weights: Array) -> Beliefs:
+    """How much of the weight of some sampled deals puts each unseen card at each seat."""
+    held = states["hands"][:, : view.rules.seats].copy()
+    for pile in range(view.rules.piles):
+        held |= np.int64(1) << states["bottoms"][:, :, pile]
+    return {card: tuple((weights @ (held >> int(card) & 1)).tolist()) for card in view.unseen}
+
 
 def plays_batches(agent: Any) -> bool:
     """Whether an agent has an `act_batch` of its own, which no subclass's `act` has overridden."""
@@ -66,6 +88,11 @@ def plays_batches(agent: Any) -> bool:
 def sees_all_cards(agent: Any) -> bool:
     """Any object with `act` is an agent, so the declaration may be missing."""
     return bool(getattr(agent, "sees_all_cards", False))
+
+
+def labelled(name: str, sees_all: bool) -> str:
+    """An agent's name as every report, record and table shows it."""
+    return f"{name} (sees all cards)" if sees_all else name
 
 
 def require_turn(view: View) -> None:

@@ -9,9 +9,12 @@ from euchre_env.agents.features import (
     feature_layout,
     hidden_layout,
     output_count,
+    score_size,
     write_features,
+    write_score,
 )
 from euchre_env.agents.hidden_features import write_hidden_features
+from euchre_env.agents.stakes import from_team_of, stakes_of
 from euchre_env.engine.cards import NONE, NUM_ACTIONS
 from euchre_env.engine.face_up import Workspace
 from euchre_env.engine.game import Game
@@ -49,19 +52,27 @@ class RelativeEncoder(Encoder):
         return self.encode(views)[0]
 
     def encode(self, views: ViewBatch) -> tuple[Array, Array]:
+        return self._encode(views, spare=0)
+
+    def hidden(self, views: ViewBatch) -> Array:
+        return self._hidden(views)[0]
+
+    def _encode(self, views: ViewBatch, spare: int) -> tuple[Array, Array]:
         layout = feature_layout(views.rules)
-        rows = np.zeros((len(views), layout.size), np.float32)
+        rows = np.zeros((len(views), layout.size + spare), np.float32)
         actions = np.full((len(views), output_count(views.rules)), NONE, np.int8)
         record, chart = record_of(views.rules), np.zeros(1, CHART)[0]
         write_features(record, layout.offsets, records_of(views), chart, rows, actions)
         return rows, actions
 
-    def hidden(self, views: ViewBatch) -> Array:
-        layout = hidden_layout(views.rules)
+    def _hidden(self, views: ViewBatch) -> tuple[Array, Array]:
+        """A critic's inputs, and by team the points if the hand is played face up."""
+        layout, records = hidden_layout(views.rules), records_of(views)
         rows = np.zeros((len(views), layout.size), np.float32)
+        points = np.empty((len(views), views.rules.teams), np.int64)
         record, chart = record_of(views.rules), np.zeros(1, CHART)[0]
-        write_hidden_features(record, layout.offsets, records_of(views), chart, self._work, rows)
-        return rows
+        write_hidden_features(record, layout.offsets, records, chart, self._work, rows, points)
+        return rows, points
 
     @cached_property
     def _work(self) -> Workspace:
@@ -69,7 +80,27 @@ class RelativeEncoder(Encoder):
         return Workspace.new(exact_tricks={2: 4, 6: 3}.get(self.rules.seats, self.rules.tricks))
 
 
-ENCODERS = {"relative": RelativeEncoder, "observation": Encoder}
+class ScoredEncoder(RelativeEncoder):
+    """`relative`, and then how near each team is to winning."""
+
+    def encode(self, views: ViewBatch) -> tuple[Array, Array]:
+        rows, actions = self._encode(views, spare=score_size(views.rules))
+        write_score(record_of(views.rules), records_of(views), score_size(views.rules), rows)
+        return rows, actions
+
+    def hidden(self, views: ViewBatch) -> Array:
+        """As for `relative`, but the face-up result is given as its worth to the match."""
+        rules, records = views.rules, records_of(views)
+        rows, points = self._hidden(views)
+        score = records["score"][:, : rules.teams]
+        payoffs = stakes_of(rules).payoffs(score, records["dealer"], points)
+        rows[:, hidden_layout(rules)["rewards"]] = from_team_of(payoffs, views.seat) / (
+            rules.tricks // 2 + 1
+        )
+        return rows
+
+
+ENCODERS = {"relative": RelativeEncoder, "scored": ScoredEncoder, "observation": Encoder}
 
 
 def make_encoder(name: str, rules: Rules) -> Encoder:

@@ -32,6 +32,7 @@ from euchre_env.engine.jit import compiled, kernel
 from euchre_env.engine.knowledge import dealers_upcard, own_cards, unseen_cards
 from euchre_env.engine.layout import Layout, Offsets, Section
 from euchre_env.engine.moves import active_seats, legal_moves
+from euchre_env.engine.observation import write_roles
 from euchre_env.engine.rules import Rules
 from euchre_env.engine.seats import clockwise
 from euchre_env.engine.state import HAND_OVER, ORDER_UP, PLAY, Array, RulesRecord, State
@@ -40,6 +41,7 @@ Chart: TypeAlias = Any  # where one view's suits and cards go
 CHART = np.dtype(
     [("trump", "i8"), ("lane", "i8", 4), ("holding", "i8", 4), ("slot", "i8", NUM_CARDS)]
 )
+SCORE_MARK = 0.5  # many are set at once, so each counts for less than a card does
 LENGTHS = 4  # a suit's length is 0, 1, 2, or 3 and more
 
 
@@ -81,6 +83,11 @@ def feature_layout(rules: Rules) -> Layout:
     )
 
 
+def score_size(rules: Rules) -> int:
+    """For each team, a mark for each number of points short of the preset's longest match."""
+    return rules.teams * (31 if rules.piles else 10)
+
+
 @cache
 def hidden_layout(rules: Rules) -> Layout:
     slots = rules.deck_size + 1
@@ -105,6 +112,18 @@ def write_features(
         write_plays(rules, at, view, chart, row)
         write_contract(rules, at, view, row)
         write_actions(rules, view, chart, actions[index])
+
+
+@kernel
+def write_score(rules: RulesRecord, views: Array, size: int, rows: Array) -> None:
+    """Fill the last `size` of each row: by team, whether it needs at most 0, 1, 2... points."""
+    marks = size // rules.teams
+    for index in range(len(views)):
+        view, row = views[index], rows[index]
+        for team in range(rules.teams):
+            start = len(row) - size + clockwise(rules.team[view.viewer], team, rules.teams) * marks
+            for needed in range(max(rules.target - view.score[team], 0), marks):
+                row[start + needed] = SCORE_MARK
 
 
 @compiled
@@ -217,17 +236,11 @@ def write_plays(rules: RulesRecord, at: Offsets, view: State, chart: Chart, row:
 
 @compiled
 def write_contract(rules: RulesRecord, at: Offsets, view: State, row: Array) -> None:
-    me, seats = view.viewer, rules.seats
-    row[at.phase + view.phase] = 1
-    row[at.dealer + clockwise(me, view.dealer, seats)] = 1
+    write_roles(rules, at, view, row)
     if view.maker == NONE:
         return
-    row[at.maker + clockwise(me, view.maker, seats)] = 1
-    row[at.alone + clockwise(me, view.maker, seats)] = view.alone
-    if view.lone_defender != NONE:
-        row[at.alone + clockwise(me, view.lone_defender, seats)] = 1
     for team in range(rules.teams):
-        place = clockwise(rules.team[me], team, rules.teams)
+        place = clockwise(rules.team[view.viewer], team, rules.teams)
         row[at.tricks + place * rules.tricks + view.tricks[team]] = 1
 
 

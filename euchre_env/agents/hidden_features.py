@@ -15,9 +15,15 @@ from euchre_env.engine.state import DISCARD, NAME_TRUMP, PLAY, Array, RulesRecor
 
 @kernel
 def write_hidden_features(
-    rules: RulesRecord, at: Offsets, views: Array, chart: Chart, work: Workspace, rows: Array
+    rules: RulesRecord,
+    at: Offsets,
+    views: Array,
+    chart: Chart,
+    work: Workspace,
+    rows: Array,
+    points: Array,
 ) -> None:
-    """Fill `rows`, which start as zeros, from views that show all cards."""
+    """Fill `rows`, which start as zeros, and by team the `points` of each hand played face up."""
     for index in range(len(views)):
         view, row = views[index], rows[index]
         work.states[0] = view
@@ -26,6 +32,8 @@ def write_hidden_features(
         write_hands(rules, at, view, chart, row)
         work.states[0] = view
         write_face_up_result(rules, at, work.states[0], chart.trump, work, row)
+        for team in range(rules.teams):
+            points[index, team] = work.states[0].points[team]
 
 
 @compiled

@@ -11,6 +11,7 @@ import numpy as np
 
 from euchre_env.agents.base import SEATING, Agent, plays_batches
 from euchre_env.agents.policy import load_policy
+from euchre_env.agents.pretrained import shipped_file
 from euchre_env.agents.weights import read_policy
 from euchre_env.engine.chance import resolve_seed
 from euchre_env.engine.rules import Rules
@@ -25,6 +26,8 @@ BUILT_IN = {
     "random": "baselines:RandomAgent",
     "simple": "baselines:SimpleAgent",
     "heuristic": "baselines:HeuristicAgent",
+    "pretrained": "pretrained:load_pretrained",
+    "search": "search:SearchAgent",
     "pimc": "pimc:PimcAgent",
     "oracle": "pimc:OracleAgent",
     "ismcts": "ismcts:IsmctsAgent",
@@ -88,6 +91,14 @@ def trained_rules(spec: str) -> str | None:
     """The rules that an agent was trained for, if `spec` names a weights file."""
     path = weights_path(parse_spec(spec)[0])
     return None if path is None else read_policy(path)[0].rules
+
+
+def policy_file(name: str, rules: Rules) -> Path:
+    """The file for `pretrained`, a run's folder or a path, whether or not it exists."""
+    if name.lower() == "pretrained":
+        return shipped_file(rules)
+    path = user_path(name)
+    return path / POLICY_FILE if path.is_dir() else path
 
 
 def weights_path(name: str) -> Path | None:

@@ -32,25 +32,30 @@ class PolicyAgent(Agent):
         self.sample = true_or_false("sample", sample)
 
     def act_batch(self, views: ViewBatch) -> Array:
-        features, actions = self.encoder.encode(views)
-        legal = actions != NONE
-        outputs = legal.argmax(1)
-        rows = np.flatnonzero(legal.sum(1) > 1)  # a forced move needs no network
-        if len(rows):
-            scores = self.forward(features[rows])
-            if self.sample:
-                scores = scores + self.rng.gumbel(size=scores.shape)
-            outputs[rows] = np.where(legal[rows], scores, -np.inf).argmax(1)
-        return actions[np.arange(len(views)), outputs].astype(np.int64)
+        actions, scores = self._scores(views)
+        if self.sample:
+            scores = scores + self.rng.gumbel(size=scores.shape)
+        return actions[np.arange(len(views)), scores.argmax(1)].astype(np.int64)
 
     def analyse(self, view: View) -> dict[Action, Assessment]:
         require_turn(view)
-        features, actions = self.encoder.encode(ViewBatch.of([view]))
-        legal = actions != NONE
-        scores = self.forward(features)[legal].astype(np.float64)
-        weights = np.exp(scores - scores.max())
-        chances = sorted(zip(actions[legal], weights / weights.sum(), strict=True))
-        return {ACTIONS[action]: Assessment(float(chance), None) for action, chance in chances}
+        (actions,), (chances,) = self.chances(ViewBatch.of([view]))
+        pairs = sorted(zip(actions.tolist(), chances.tolist(), strict=True))
+        return {ACTIONS[action]: Assessment(p, None) for action, p in pairs if action != NONE}
+
+    def chances(self, views: ViewBatch) -> tuple[Array, Array]:
+        """`[views, outputs]` twice: each output's action or -1, and its probability."""
+        actions, scores = self._scores(views)
+        weights = np.exp(scores - scores.max(1, keepdims=True), dtype=np.float64)
+        return actions, weights / weights.sum(1, keepdims=True)
+
+    def _scores(self, views: ViewBatch) -> tuple[Array, Array]:
+        features, actions = self.encoder.encode(views)
+        legal, scores = actions != NONE, np.zeros(actions.shape, np.float32)
+        rows = np.flatnonzero(legal.sum(1) > 1)  # a forced move needs no network
+        if len(rows):
+            scores[rows] = self.forward(features if len(rows) == len(views) else features[rows])
+        return actions, np.where(legal, scores, -np.inf)
 
 
 def load_policy(

@@ -8,6 +8,7 @@ from euchre_env.engine.game import Game, game_from
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.kernels import ALL_LEGAL, deal_next, play_moves, start_matches, write_rewards
 from euchre_env.engine.moves import legal_moves, make_move
+from euchre_env.engine.rewind import rewind
 from euchre_env.engine.rules import Rules, record_of
 from euchre_env.engine.state import HAND_OVER, Array, RulesRecord, new_states
 from euchre_env.engine.view import ViewBatch, views_of
@@ -21,6 +22,19 @@ class GameBatch:
         self.states = new_states(count)
         self._record = record_of(rules)
         start_matches(self._record, self.states, seed, first_match)
+
+    @classmethod
+    def of(cls, rules: Rules, states: Array) -> "GameBatch":
+        """Games that go on from `states`, changing them."""
+        batch = cls(rules, 0, 0)
+        batch.states = states
+        return batch
+
+    def rewound(self) -> "GameBatch":
+        """A copy with each hand back at its deal."""
+        starts = new_states(len(self.states))
+        rewind(self._record, self.states, starts)
+        return GameBatch.of(self.rules, starts)
 
     @property
     def seats(self) -> Array:

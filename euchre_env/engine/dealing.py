@@ -57,6 +57,11 @@ def deal(rules: RulesRecord, state: State) -> None:
                 state.face_up[seat] |= 1 << card
     if rules.turns_upcard:
         state.upcard = pick(fork(key, rules.deck_size), deck)
+    open_bidding(rules, state)
+
+
+@compiled
+def open_bidding(rules: RulesRecord, state: State) -> None:
     state.phase = ORDER_UP if rules.turns_upcard else NAME_TRUMP
     state.seat = rules.left[state.dealer]
 

@@ -9,7 +9,7 @@ from euchre_env.engine.action import Action, actions_in, spell
 from euchre_env.engine.cards import NONE
 from euchre_env.engine.chance import resolve_seed
 from euchre_env.engine.fixed_deal import read_deal, set_cards, set_dealer, set_score
-from euchre_env.engine.kernels import deal_next, start_matches
+from euchre_env.engine.kernels import deal_next, start_matches, write_rewards
 from euchre_env.engine.one_game import legal_mask, play_if_legal, take_view
 from euchre_env.engine.rules import Rules, record_of
 from euchre_env.engine.state import Array, new_states, states_from
@@ -155,6 +155,13 @@ def game_from(rules: Rules, state: bytes) -> Game:
     game = Game.__new__(Game)
     game._load(rules, states_from(state))
     return game
+
+
+def rewards_of(game: Game, for_match: bool = False) -> Array:
+    """`float32 [teams]`, for the hand just ended or for the match."""
+    rewards = np.empty((1, game.rules.teams), np.float32)
+    write_rewards(game._record, game._states, for_match, rewards)
+    return rewards[0]
 
 
 def states_of(game: Game) -> Array:

@@ -118,17 +118,12 @@ def write_standing(rules: RulesRecord, at: Offsets, view: State, row: Array) -> 
         row[at.led_suit + view.led_suit] = 1
         row[at.winning + clockwise(me, view.best_seat, seats)] = 1
 
-    row[at.phase + view.phase] = 1
-    row[at.dealer + clockwise(me, view.dealer, seats)] = 1
+    write_roles(rules, at, view, row)
     row[at.passes + view.passes] = 1
     if view.seat != NONE:
         row[at.turn + clockwise(me, view.seat, seats)] = 1
     if view.maker != NONE:
         row[at.trump + view.trump] = 1
-        row[at.maker + clockwise(me, view.maker, seats)] = 1
-        row[at.alone + clockwise(me, view.maker, seats)] = view.alone
-    if view.lone_defender != NONE:
-        row[at.alone + clockwise(me, view.lone_defender, seats)] = 1
 
     for team in range(rules.teams):
         place = clockwise(rules.team[me], team, rules.teams)
@@ -137,6 +132,19 @@ def write_standing(rules: RulesRecord, at: Offsets, view: State, row: Array) -> 
         row[at.needed + place * NEEDED_STEPS + needed - 1] = 1
         score = min(view.score[team], 2**SCORE_DIGITS - 1)
         unpack(row, at.score + place * SCORE_DIGITS, score, SCORE_DIGITS)
+
+
+@compiled
+def write_roles(rules: RulesRecord, at: Offsets, view: State, row: Array) -> None:
+    """The sections `phase`, `dealer`, `maker` and `alone`, in any layout that has them."""
+    me, seats = view.viewer, rules.seats
+    row[at.phase + view.phase] = 1
+    row[at.dealer + clockwise(me, view.dealer, seats)] = 1
+    if view.maker != NONE:
+        row[at.maker + clockwise(me, view.maker, seats)] = 1
+        row[at.alone + clockwise(me, view.maker, seats)] = view.alone
+    if view.lone_defender != NONE:
+        row[at.alone + clockwise(me, view.lone_defender, seats)] = 1
 
 
 @compiled

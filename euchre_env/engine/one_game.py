@@ -4,7 +4,7 @@ Every record here comes in an array of one, which Numba reads several times fast
 """
 
 from euchre_env.engine.jit import kernel
-from euchre_env.engine.knowledge import conceal, viewer_moves
+from euchre_env.engine.knowledge import conceal, unseen_cards, viewer_moves
 from euchre_env.engine.moves import legal_moves, make_move
 from euchre_env.engine.observation import write_mask, write_observation
 from euchre_env.engine.state import Array
@@ -13,6 +13,11 @@ from euchre_env.engine.state import Array
 @kernel
 def legal_mask(rules: Array, state: Array) -> int:
     return legal_moves(rules[0], state[0])
+
+
+@kernel
+def unseen_mask(rules: Array, view: Array) -> int:
+    return unseen_cards(rules[0], view[0])
 
 
 @kernel

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import NamedTuple
 
 import numpy as np
 
 from euchre_env.engine.action import ACTIONS, Action, actions_in, spell
 from euchre_env.engine.bits import members
-from euchre_env.engine.cards import CALL, NONE, NUM_ACTIONS
+from euchre_env.engine.cards import BEATEN_BY, CALL, NONE, NUM_ACTIONS
 from euchre_env.engine.kernels import (
     take_views,
     write_all_cards,
@@ -17,7 +17,7 @@ from euchre_env.engine.kernels import (
     write_observations,
 )
 from euchre_env.engine.observation import observation_layout, state_layout
-from euchre_env.engine.one_game import legal_mask
+from euchre_env.engine.one_game import legal_mask, unseen_mask
 from euchre_env.engine.rules import Rules, record_of
 from euchre_env.engine.state import PHASE_NAMES, Array, State, new_states, states_from
 
@@ -85,6 +85,11 @@ class View:
     def hands(self) -> tuple[tuple[Action, ...], ...]:
         """By seat, the cards shown in its hand: only the viewer's, unless `shows_all_cards`."""
         return tuple(map(actions_in, self._state["hands"][: self.rules.seats]))
+
+    @property
+    def unseen(self) -> tuple[Action, ...]:
+        """The cards that this seat has not set eyes on in this hand."""
+        return actions_in(unseen_mask(record_of(self.rules).base, states_from(self._data)))
 
     @property
     def hand_sizes(self) -> tuple[int, ...]:
@@ -157,6 +162,16 @@ class View:
         plays = self._moves(self._state["first_play"])
         size = self.rules.seats - len(self.sitting_out)
         return tuple(plays[end - size : end] for end in range(size, len(plays) + 1, size))
+
+    @property
+    def trick_winners(self) -> tuple[int, ...]:
+        """The seat that took each of the `past_tricks`."""
+        beaten_by = BEATEN_BY[self._state["trump"]]
+
+        def stronger(best: Move, move: Move) -> Move:
+            return move if beaten_by[best.action] >> int(move.action) & 1 else best
+
+        return tuple(reduce(stronger, trick).seat for trick in self.past_tricks)
 
     def _moves(self, start: int) -> tuple[Move, ...]:
         span = slice(start, self._state["move_count"])
@@ -257,6 +272,14 @@ def concealed(views: ViewBatch, rows: Array, keep_all_cards: bool) -> ViewBatch:
     if keep_all_cards:
         return ViewBatch(views.rules, views._records[rows])
     return views_of(views.rules, views._records, rows, views.seat[rows])
+
+
+def without_discard(view: View) -> View:
+    """A dealer's view as a record gives it, when nobody noted the card that was buried."""
+    (state,) = records = records_of(view)
+    if state["discard"] != NONE:
+        state["discard"] = state["moves"][state["first_play"] - 1] = NONE
+    return View(view.rules, records.tobytes())
 
 
 def records_of(views: View | ViewBatch) -> Array:

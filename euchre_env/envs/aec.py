@@ -9,8 +9,7 @@ from pettingzoo import AECEnv
 from euchre_env.engine.cards import NUM_ACTIONS
 from euchre_env.engine.chance import derive_seed, resolve_seed
 from euchre_env.engine.episodes import Episode
-from euchre_env.engine.game import Game, states_of
-from euchre_env.engine.kernels import write_rewards
+from euchre_env.engine.game import Game, rewards_of, states_of
 from euchre_env.engine.observation import observation_layout, state_layout
 from euchre_env.engine.one_game import observe_seat
 from euchre_env.engine.rules import Rules, record_of
@@ -137,13 +136,13 @@ class EuchreEnv(AECEnv):
 
     def _settle(self) -> list[float]:
         """Deal again or end the episode, and return each team's reward for the hand just ended."""
-        game, rewards = self.game, np.empty((1, self.rules.teams), np.float32)
-        write_rewards(self._record, states_of(game), not self._episode.pays_points, rewards)
+        game = self.game
+        rewards = rewards_of(game, for_match=not self._episode.pays_points)
         if self._episode.is_match and not game.over:
             game.next_hand()
         else:
             self._end(truncated=self._episode.is_match and game.winner is None)
-        return rewards[0].tolist()
+        return rewards.tolist()
 
     def _forfeit(self, offenders: int) -> list[float]:
         loss, teams = (

@@ -1,4 +1,6 @@
-"""The words and the order of cards that the text and the picture of a table share."""
+"""The words and the order of cards that every way of showing a table shares."""
+
+from collections.abc import Sequence
 
 from euchre_env.engine.action import Action
 from euchre_env.engine.view import Move, View
@@ -13,13 +15,34 @@ _DUE = {
 }
 
 
-def status(view: View) -> str:
-    return "Hand over" if view.turn is None else f"Seat {view.turn} to {_DUE[view.phase]}"
+def status(view: View, names: Sequence[str] | None = None) -> str:
+    if view.turn is None:
+        return "Hand over"
+    return f"{names[view.turn] if names else f'Seat {view.turn}'} to {_DUE[view.phase]}"
+
+
+def dashed(by_team: Sequence[int]) -> str:
+    return "-".join(map(str, by_team))
 
 
 def standing(view: View) -> str:
-    score, tricks = ("-".join(map(str, by_team)) for by_team in (view.score, view.tricks_won))
+    score, tricks = dashed(view.score), dashed(view.tricks_won)
     return f"Score {score}, game to {view.rules.target}. Tricks {tricks}"
+
+
+def hand_result(view: View, names: Sequence[str], points: Sequence[int]) -> str:
+    """How a hand that is over came out."""
+    if view.maker is None:
+        return "Everyone passed, so the hand is thrown in."
+    makers = view.maker % view.rules.teams
+    taken = view.tricks_won[makers]
+    outcome = (
+        "euchred" if not points[makers] else "a march" if taken == view.rules.tricks else "made"
+    )
+    call = f"{names[view.maker]} called {view.trump}{' alone' * view.alone}"
+    return (
+        f"{call}: {outcome}, with {taken} of {view.rules.tricks} tricks. Points {dashed(points)}."
+    )
 
 
 def upcard_fate(view: View) -> str:

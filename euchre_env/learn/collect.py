@@ -6,12 +6,25 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from euchre_env.agents.stakes import hand_results, stakes_of
 from euchre_env.engine.batch import GameBatch
 from euchre_env.engine.cards import NONE
+from euchre_env.engine.chance import derive_seed
 from euchre_env.engine.state import Array
 from euchre_env.learn.learner import Diverged, Learner
 from euchre_env.learn.opponents import LEARNER, Opponents
 from euchre_env.learn.rollout import Decisions, Rollout, masked_log_softmax
+
+
+def deal(learner: Learner, seed: int, hands: int) -> GameBatch:
+    """New hands. If the goal is the match, each is taken from a random point in one."""
+    rules = learner.config.rules
+    batch = GameBatch(rules, seed, hands)
+    if learner.config.trainer.goal == "match":
+        rng = np.random.default_rng(derive_seed(seed, 0))
+        scores = stakes_of(rules).draw_scores(batch.states["dealer"], rng)
+        batch.states["score"][:, : rules.teams] = scores
+    return batch
 
 
 @torch.no_grad()
@@ -23,7 +36,7 @@ def collect(learner: Learner, opponents: Opponents, batch: GameBatch) -> Rollout
         seats = batch.seats
         hands = np.flatnonzero(seats != NONE)
         if not len(hands):
-            return _assemble(steps, batch.rewards()) if steps else None
+            return _assemble(steps, _rewards(learner, batch)) if steps else None
         seats = seats[hands]
         controllers = opponents.controllers(batch.states, hands, seats)
         own = controllers == LEARNER
@@ -57,6 +70,12 @@ def _decide(learner: Learner, batch: GameBatch, hands: Array, seats: Array) -> l
     if batch.play(hands, actions[np.arange(len(hands)), outputs.cpu().numpy()]) is not None:
         raise Diverged("the policy's outputs")
     return [*columns, torch.from_numpy(hidden).to(learner.device), outputs, log_probs]
+
+
+def _rewards(learner: Learner, batch: GameBatch) -> Array:
+    if learner.config.trainer.goal == "match":
+        return stakes_of(batch.rules).payoffs(*hand_results(batch))
+    return batch.rewards()
 
 
 def _assemble(steps: list[list[Tensor]], rewards: Array) -> Rollout:

@@ -8,6 +8,9 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
+from euchre_env.agents.encoder import ENCODERS
+from euchre_env.agents.loading import policy_file
+from euchre_env.agents.weights import read_policy
 from euchre_env.engine.chance import MAX_SEED
 from euchre_env.engine.rules import HOUSE_RULES, Rules
 from euchre_env.errors import EuchreError, one_of, unknown
@@ -59,6 +62,7 @@ class TrainerSettings(Settings):
     hidden: Widths = [256, 256]
     start_from: str | None = None
 
+    goal: Annotated[Literal["points", "match"], BeforeValidator(_lower_if_built_in)] = "points"
     batch_hands: Annotated[int, Field(ge=1, le=2**20)] = 512
     opponents: Mix = {"self": 1.0}
     past_selves: Annotated[int, Field(ge=1, le=100)] = 10
@@ -127,6 +131,12 @@ def resolve(values: Mapping[str, Any]) -> Config:
     if trainer.minutes is None and trainer.hands is None:
         trainer = trainer.model_copy(update={"minutes": DEFAULT_MINUTES})
     rules = _rules(values)
+    if trainer.start_from is not None and not {"hidden", "encoder"} <= values.keys():
+        card, _ = read_policy(policy_file(trainer.start_from, rules))
+        shape = {"hidden": card.hidden} | (
+            {"encoder": card.encoder} if card.encoder in ENCODERS else {}
+        )
+        trainer = trainer.model_copy(update={k: v for k, v in shape.items() if k not in values})
     if trainer.partner is not None and rules.seats == rules.teams:
         raise EuchreError(f"Nobody has a partner in {rules.name}. Leave partner out.")
     return Config(rules, trainer, algorithm, _validated(algorithm.Settings, values))

@@ -13,7 +13,7 @@ from typing import Any
 import torch
 
 from euchre_env.errors import EuchreError
-from euchre_env.files import files_frozen, user_path
+from euchre_env.files import files_frozen
 from euchre_env.learn.config import Config, merge, resolve
 from euchre_env.learn.config_file import read_config
 from euchre_env.learn.group import Group
@@ -133,7 +133,7 @@ def follow(group: Group) -> None:
 def _prepare(config: Config, processes: int, checkpoint: dict[str, Any] | None) -> Learner:
     learner = Learner(config, _device(config.trainer.device), processes)
     if config.trainer.start_from is not None and checkpoint is None:
-        learner.start_from(user_path(config.trainer.start_from))
+        learner.start_from(config.trainer.start_from)
     Opponents(learner)
     return learner
 

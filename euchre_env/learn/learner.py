@@ -12,7 +12,7 @@ from torch import Tensor, nn
 
 from euchre_env.agents.base import Agent, draw_key
 from euchre_env.agents.encoder import make_encoder, measure, opening_views
-from euchre_env.agents.loading import POLICY_FILE
+from euchre_env.agents.loading import policy_file
 from euchre_env.agents.networks import forward_of, load_weights
 from euchre_env.agents.policy import PolicyAgent
 from euchre_env.agents.split import SplitAgent
@@ -59,8 +59,8 @@ class Learner:
                 "must call super().__init__(setup, settings), which makes its policy."
             )
 
-    def start_from(self, path: Path) -> None:
-        path = path / POLICY_FILE if path.is_dir() else path
+    def start_from(self, name: str) -> None:
+        path = policy_file(name, self.config.rules)
         load_weights(self.algorithm.policy, read_policy(path, self.config.rules)[1], path)
 
     def act(self, decisions: Decisions) -> Tensor:

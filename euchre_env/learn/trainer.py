@@ -12,10 +12,9 @@ from typing import Any
 import torch
 
 from euchre_env.arena.tally import tally_hands
-from euchre_env.engine.batch import GameBatch
 from euchre_env.engine.chance import derive_seed
 from euchre_env.engine.state import Array
-from euchre_env.learn.collect import collect
+from euchre_env.learn.collect import collect, deal
 from euchre_env.learn.group import Group
 from euchre_env.learn.learner import Learner
 from euchre_env.learn.monitor import Monitor
@@ -83,7 +82,7 @@ class Trainer:
         torch.manual_seed(seed)
         self.opponents.remember(self.tally.iteration)
         self.opponents.seat(hands, seed)
-        batch = GameBatch(rules, seed, hands)
+        batch = deal(self.learner, seed, hands)
         rollout = collect(self.learner, self.opponents, batch)
         metrics = self.learner.update(rollout, self.progress) if rollout else {}
         return metrics, len(rollout or ()), tally_hands(rules, batch.states)

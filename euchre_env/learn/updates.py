@@ -1,6 +1,6 @@
 """Small steps that most algorithms share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import torch
@@ -43,6 +43,20 @@ def decay(start: float, end: float, progress: float) -> float:
     if start == 0 or end == 0:
         return anneal(start, end, progress)
     return start ** (1 - progress) * end**progress
+
+
+def weighty_rows(sizes: Tensor, share: float, parts: int) -> Iterator[tuple[Tensor, Tensor]]:
+    """About `share` of the rows, drawn in proportion to `sizes`, and shuffled into `parts`.
+
+    Each part comes with weights, by which its sum estimates the mean over every row without bias.
+    """
+    chances = torch.ones_like(sizes)
+    if share < 1:
+        # The floor keeps a rare row's weight within bounds.
+        chances = (share * sizes / sizes.mean().clamp(min=1e-12)).clamp(share / 10, 1)
+    rows = (torch.rand_like(chances) < chances).nonzero()[:, 0]
+    for part in rows[torch.randperm(len(rows), device=rows.device)].tensor_split(parts):
+        yield part, parts / (len(sizes) * chances[part])
 
 
 def means(logs: Iterable[dict[str, Tensor]]) -> dict[str, Tensor]:

@@ -1,6 +1,9 @@
 """Proximal policy optimisation (Schulman et al., 2017), with a critic that sees every hand."""
 
+from typing import Annotated
+
 import torch
+from pydantic import Field
 from torch import Tensor
 
 from euchre_env.learn.algorithm import (
@@ -14,7 +17,7 @@ from euchre_env.learn.algorithm import (
     Widths,
 )
 from euchre_env.learn.rollout import Rollout, masked_log_softmax
-from euchre_env.learn.updates import Descent, anneal, decay, means
+from euchre_env.learn.updates import Descent, anneal, decay, means, weighty_rows
 
 
 class PPOSettings(Settings):
@@ -26,6 +29,7 @@ class PPOSettings(Settings):
     clip: Positive = 0.2
     epochs: Count = 1
     minibatch: Count = 4096
+    learn_share: Annotated[float, Field(gt=0, le=1)] = 1
     critic_hidden: Widths = [64, 64]
 
 
@@ -49,22 +53,26 @@ class PPO(Algorithm):
             returns = rollout.lambda_returns(values, settings.gae_lambda)
             advantages = (returns - values)[:, 0]  # left in points, the entropy bonus's unit
             old_log_prob = rollout.log_probs.gather(1, rollout.action[:, None])[:, 0]
+            pulls = gradient_sizes(rollout, advantages, entropy_bonus)
 
-        logs = []
+        logs, parts = [], max(1, round(len(rollout) / settings.minibatch))
         for _ in range(settings.epochs):
-            for rows in rollout.minibatches(settings.minibatch):
+            for (rows, weights), (critic_rows, critic_weights) in zip(
+                weighty_rows(pulls, settings.learn_share, parts),
+                weighty_rows((returns - values).norm(dim=1), settings.learn_share, parts),
+                strict=True,
+            ):
                 logits = self.policy(rollout.features.index_select(0, rows))
                 log_probs = masked_log_softmax(logits, rollout.mask[rows])
-                log_ratio = (
-                    log_probs.gather(1, rollout.action[rows, None])[:, 0] - old_log_prob[rows]
-                )
+                log_prob = log_probs.gather(1, rollout.action[rows, None])[:, 0]
+                log_ratio = log_prob - old_log_prob[rows]
                 ratio, advantage = log_ratio.exp(), advantages[rows]
                 clipped = ratio.clamp(1 - settings.clip, 1 + settings.clip)
-                policy_loss = -torch.min(ratio * advantage, clipped * advantage).mean()
-                entropy = -(log_probs.softmax(1) * log_probs).sum(1).mean()
-                value_loss = (
-                    (self.critic(everything.index_select(0, rows)) - returns[rows]).square().mean()
-                )
+                policy_loss = -weights @ torch.min(ratio * advantage, clipped * advantage)
+                entropy = -weights @ (log_probs.softmax(1) * log_probs).sum(1)
+
+                errors = self.critic(everything.index_select(0, critic_rows)) - returns[critic_rows]
+                value_loss = critic_weights @ errors.square().mean(1)
 
                 loss = policy_loss - entropy_bonus * entropy + value_loss
                 self.descent.step(loss, learning_rate)
@@ -73,7 +81,18 @@ class PPO(Algorithm):
                         "policy_loss": policy_loss,
                         "value_loss": value_loss,
                         "entropy": entropy,
-                        "approx_kl": (ratio - 1 - log_ratio).mean(),
+                        "approx_kl": weights @ (ratio - 1 - log_ratio),
                     }
                 )
         return means(logs)
+
+
+def gradient_sizes(rollout: Rollout, advantages: Tensor, entropy_bonus: float) -> Tensor:
+    """`[n]`: how hard each decision pulls on the logits that it was drawn from.
+
+    Most barely pull: the move was near certain, or made no difference.
+    """
+    chances = rollout.log_probs.softmax(1)
+    entropy = -(chances * rollout.log_probs).sum(1, keepdim=True)
+    gradient = chances * (advantages[:, None] + entropy_bonus * (rollout.log_probs + entropy))
+    return gradient.scatter_add_(1, rollout.action[:, None], -advantages[:, None]).norm(dim=1)
