@@ -1,8 +1,10 @@
 """One evaluation, from its settings to its result."""
 
 import math
-from collections.abc import Callable, Sequence
-from contextlib import closing
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
@@ -25,10 +27,12 @@ from euchre_env.engine.chance import resolve_seed
 from euchre_env.engine.rules import Rules
 from euchre_env.errors import EuchreError, whole_number
 from euchre_env.files import files_frozen
+from euchre_env.records.storage import game_writer
 
 DEFAULT_DEALS = 10_000
 MAX_DEALS = 10_000_000
 MAX_MATCHES = 1_000_000
+MAX_SAVED_HANDS = 400_000  # keeps the file within what the reader takes
 
 
 def evaluate(
@@ -42,15 +46,17 @@ def evaluate(
     until_significant: bool = False,
     workers: int = 1,
     move_timeout: float | None = None,
+    save: str | Path | None = None,
 ) -> Result:
     """Play `deals` single hands or `matches` whole matches, each from every side of the table.
 
     An agent is text for `make_agent`, a class, or an instance, which is copied for each seat.
     More than one worker, or a `move_timeout` in seconds, moves the play to other processes.
+    `save` names a new file for a record of every game.
     """
     contest = Contest([agent, opponent], rules, deals, matches, seed, until_significant)
     try:
-        with Workers(workers, move_timeout) as pool:
+        with contest.saving(save), Workers(workers, move_timeout) as pool:
             contest.run(pool)
     except AgentError as error:
         error.result = contest.result() if contest.played else None
@@ -92,11 +98,29 @@ class Contest:
         # Creating each agent here reports a bad one before any play.
         self._specimens = [fresh_agent(source, rules, 0) for source in agents]
 
+    @contextmanager
+    def saving(self, path: str | Path | None) -> Iterator[None]:
+        """Within this, each game is written to a new file as it comes in."""
+        if path is None:
+            yield
+            return
+        job, games = self.job, self.size * len(self.job.rotations)
+        if games * (2 * job.rules.target if job.matches else 1) > MAX_SAVED_HANDS:
+            raise EuchreError(
+                f"A game file holds about {MAX_SAVED_HANDS:,} hands at most. "
+                "Play fewer, and use several seeds for more."
+            )
+        with game_writer(path, job.rules, games) as self._keep:
+            self.job = replace(job, keeps_games=True)
+            yield
+
     def run(self, workers: Workers, progress: Callable[[int], None] = lambda played: None) -> None:
         next_look = 0.0
         with files_frozen(), closing(workers.play(self.job, self._ranges())) as chunks:
             for scores in chunks:
-                self._chunks.append(scores)
+                for game in scores.games:
+                    self._keep(game)
+                self._chunks.append(scores._replace(games=[]))
                 self.played += len(scores.points)
                 progress(len(scores.points))
                 if self.until_significant and self.played >= next_look:
@@ -116,9 +140,9 @@ class Contest:
 
     def scores(self) -> Scores:
         """Everything finished so far."""
-        points, hands, wins, *counts = zip(*self._chunks, strict=True)
+        points, hands, wins, *counts, _ = zip(*self._chunks, strict=True)
         per_deal = map(np.concatenate, (points, hands, wins))
-        return Scores(*per_deal, *(np.sum(count, axis=0) for count in counts))
+        return Scores._make([*per_deal, *(np.sum(count, axis=0) for count in counts), []])
 
     def _estimates(self) -> tuple[Estimate, Estimate | None]:
         """Points a hand, and the share of matches won."""

@@ -2,6 +2,7 @@
 
 import random
 import sys
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -18,6 +19,7 @@ from euchre_env.engine.cards import NONE
 from euchre_env.engine.chance import derive_seed
 from euchre_env.engine.rules import Rules
 from euchre_env.engine.state import Array
+from euchre_env.records.record import GameRecord, HandRecord
 
 # Told of each call to an agent before it is made, and given None once it has returned.
 Watcher = Callable[[tuple[Player, GameBatch, int] | None], None]
@@ -32,6 +34,7 @@ class Job:
     lineup: tuple[int, ...]  # by seat, an index into `agents`
     seed: int
     matches: bool  # whole matches; otherwise single hands at 0-0
+    keeps_games: bool = False
 
     @property
     def rotations(self) -> list[tuple[int, ...]]:
@@ -50,6 +53,7 @@ class Scores(NamedTuple):
     tallies: Array  # [agent, position, event]
     decisions: Array  # [agent]
     seconds: Array  # [agent]
+    games: list[GameRecord]  # empty unless the job keeps them
 
 
 def play_deals(job: Job, deals: range, watcher: Watcher | None = None) -> Scores:
@@ -62,6 +66,7 @@ def play_deals(job: Job, deals: range, watcher: Watcher | None = None) -> Scores
         tallies=np.zeros((agents, job.rules.seats, len(EVENTS)), np.int64),
         decisions=np.zeros(agents, np.int64),
         seconds=np.zeros(agents),
+        games=[],
     )
     with _seeded_globals(derive_seed(job.seed, deals.start)):
         for shift in range(len(job.rotations)):
@@ -84,14 +89,20 @@ def _play_rotation(
     # An agent that takes one view at a time sees each game through before the next begins.
     together = all(player.batches for player in players)
     everything = np.arange(len(deals))
+    played: dict[int, list[HandRecord]] = defaultdict(list)
     for games in [everything] if together else everything[:, None]:
         while len(games):
             _play_hands(batch, games, players, watcher)
             scores.points[games] += batch.rewards()[games, team]
             scores.hands[games] += 1
             np.add.at(scores.tallies, list(lineup), tally_hands(rules, batch.states[games]))
+            for game in games.tolist() if job.keeps_games else ():
+                played[game].append(HandRecord.of(batch.game(game)))
             games = games[~batch.matches_over(games) & job.matches]
             batch.next_hands(games)
+    names, start = tuple(player.label for player in players), (0,) * rules.teams
+    for game, hands in played.items():
+        scores.games.append(GameRecord(rules, names, tuple(hands), start, origin(game)))
     winners = batch.states["winner"]
     scores.wins[:] += np.where(winners == NONE, 1 / rules.teams, winners == team)
     np.add.at(scores.decisions, list(lineup), [player.decisions for player in players])

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from euchre_env.agents.base import Agent, plays_batches, sees_all_cards
+from euchre_env.agents.base import Agent, labelled, plays_batches, sees_all_cards
 from euchre_env.agents.loading import AgentSource, fresh_agent, name_of
 from euchre_env.engine.action import Action, spell
 from euchre_env.engine.batch import GameBatch
@@ -47,6 +47,7 @@ class Player:
     ) -> None:
         self.name = name_of(source)
         self.agent = fresh_agent(source, rules, seed)
+        self.label = labelled(self.name, sees_all_cards(self.agent))
         self.batches = plays_batches(self.agent)
         self.origin = origin
         self.decisions = 0

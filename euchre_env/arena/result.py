@@ -3,6 +3,7 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from euchre_env.agents.base import labelled
 from euchre_env.arena.statistics import Estimate
 
 FORMAT_VERSION = 1
@@ -18,8 +19,7 @@ class AgentSummary:
 
     @property
     def label(self) -> str:
-        """The name as every report shows it."""
-        return f"{self.name} (sees all cards)" if self.sees_all_cards else self.name
+        return labelled(self.name, self.sees_all_cards)
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """`euchre eval`"""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
@@ -24,6 +25,7 @@ def evaluate(
     ] = False,
     workers: WorkerCount = None,
     move_timeout: MoveTimeout = None,
+    save: Annotated[Path | None, Option(help="A new .jsonl file for every game played.")] = None,
     as_json: Json = False,
 ) -> None:
     """Play two agents against each other, with every deal played from each side."""
@@ -35,7 +37,8 @@ def evaluate(
             agents, chosen_rules(rules, agents), deals, matches, seed, until_significant
         )
     try:
-        play_contests([contest], workers, move_timeout)
+        with contest.saving(save):
+            play_contests([contest], workers, move_timeout)
     finally:
         if contest.played and as_json:
             print_json(contest.result().to_json())

@@ -1,0 +1,1 @@
+"""Euchre Game Notation, the public format for real four-player games."""

@@ -1,0 +1,72 @@
+"""The parts of an EGN file that a replay needs. Other keys, old or new, are passed over."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, ConfigDict, Field
+from pydantic.alias_generators import to_camel
+
+from euchre_env.records.egn.ruleset import Ruleset
+from euchre_env.records.parsing import Fields
+
+FILE_TYPE = "Euchre Game Notation"
+VERSION = "1.4"
+MAX_DEALS = 100  # the schema's
+BIDDING, TRICK_PLAY = "EUCHRE_BIDDING", "TRICK_PLAY"
+
+Cards = Annotated[list[str], Field(max_length=10)]
+
+
+def _name_of(player: Any) -> Any:
+    return player.get("name") if isinstance(player, dict) else player
+
+
+def _not_packed(deal: Any) -> Any:
+    if isinstance(deal, str):
+        raise ValueError("condensed deals are not supported. Expand the file with EGN's own tools")
+    return deal
+
+
+class _CamelCase(Fields):
+    model_config = ConfigDict(alias_generator=to_camel)
+
+
+class Metadata(_CamelCase):
+    title: str = ""
+    players: Annotated[list[Annotated[str, BeforeValidator(_name_of)]], Field(max_length=10)]
+    initial_score: Annotated[list[Annotated[int, Field(le=10**6)]], Field(max_length=2)] = [0, 0]
+    ruleset: Ruleset = Ruleset()
+
+
+class Phase(_CamelCase):
+    type: Literal["EUCHRE_BIDDING", "TRICK_PLAY"]
+    calls: Annotated[list[str], Field(max_length=16)] = []
+    is_alone: bool = False
+    alone_defender: int = -1
+    discard: str | None = None
+    card_exchanges: list[Any] = []
+    tricks: Annotated[list[Cards], Field(max_length=10)] = []
+
+
+class InitialState(_CamelCase):
+    dealer: Annotated[int, Field(ge=0, le=3)]
+    up_card: str
+    player_cards: Annotated[list[Cards], Field(max_length=4)] = []
+
+
+class Deal(_CamelCase):
+    initial_state: InitialState
+    phases: Annotated[list[Phase], Field(max_length=2)] = []
+
+
+class Header(_CamelCase):
+    """Read first, as an unsupported version or rule explains whatever else looks wrong."""
+
+    file_type: Literal["Euchre Game Notation"]
+    version: Annotated[str, Field(pattern=r"^1(\.|$)")]
+    metadata: Metadata
+
+
+class Document(Header):
+    deals: Annotated[
+        list[Annotated[Deal, BeforeValidator(_not_packed)]], Field(max_length=MAX_DEALS)
+    ]

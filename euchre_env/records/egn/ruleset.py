@@ -1,0 +1,81 @@
+"""EGN's `ruleset`, and the house rules that it stands for."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field
+
+from euchre_env.engine.rules import HOUSE_RULES, MAX_TARGET, Rules
+from euchre_env.errors import EuchreError
+from euchre_env.records.parsing import Fields
+
+_UNSUPPORTED = (
+    *("min_rank", "num_players", "farmers", "partners_best", "go_under", "joker"),
+    *("allow_no_trump", "fast_break", "four_trick_tokens"),
+)
+LonerLead = Literal["LEFT_OF_DEALER", "LEFT_OF_LONER"]
+
+
+class Ruleset(Fields):
+    std: bool = True  # stick the dealer
+    winning_score: Annotated[int, Field(ge=0, le=MAX_TARGET)] = 10
+    num_deals: int = 0
+    canadian: bool = False
+    loner_lead: Annotated[LonerLead, BeforeValidator(lambda v: str(v).upper())] = "LEFT_OF_DEALER"
+    loner_march_score: int = 4
+    loner_euchred_score: Annotated[int, Field(ge=2)] = 2
+    defend_alone: bool = False
+
+    min_rank: int = 9
+    num_players: int = 4
+    farmers: bool = False
+    partners_best: bool = False
+    go_under: bool = False
+    joker: bool = False
+    allow_no_trump: bool = False
+    fast_break: bool = False
+    four_trick_tokens: bool = False
+
+    def rules(self, discard_upcard: bool) -> Rules:
+        """EGN has no key for `discard_upcard`: its dealers just may."""
+        for key in _UNSUPPORTED:
+            if getattr(self, key) != Ruleset.model_fields[key].default:
+                raise EuchreError(
+                    f"Hand 1, before trick 1: the rule {key}={str(getattr(self, key)).lower()} is "
+                    "not supported. Only the four-player game with 24 cards and a trump suit is."
+                )
+        counts_deals = self.num_deals and "winning_score" not in self.model_fields_set
+        return Rules.preset(
+            "standard",
+            stick_the_dealer=self.std,
+            target=MAX_TARGET if counts_deals else self.winning_score or MAX_TARGET,
+            canadian_loner=self.canadian,
+            loner_lead=self.loner_lead,
+            lone_march_points=self.loner_march_score,
+            loner_euchred_points=self.loner_euchred_score,
+            defend_alone="against_loner" if self.defend_alone else "never",
+            discard_upcard=discard_upcard,
+        )
+
+
+def ruleset_of(rules: Rules) -> dict[str, Any]:
+    """The keys that say `rules`, or an error if no keys can."""
+    advice = "Save it as .jsonl, which holds any game, or play by the standard rules."
+    if rules.seats != 4:
+        raise EuchreError(
+            f"EGN cannot hold a game of {rules}: it has {rules.seats} seats. {advice}"
+        )
+    ruleset = Ruleset(
+        std=rules.stick_the_dealer,
+        winning_score=rules.target,
+        canadian=rules.canadian_loner,
+        loner_lead=rules.loner_lead,  # type: ignore[arg-type]
+        loner_march_score=rules.lone_march_points,
+        loner_euchred_score=max(rules.loner_euchred_points, 2),
+        defend_alone=rules.defend_alone != "never",
+    )
+    said = ruleset.rules(rules.discard_upcard)
+    for keyword in HOUSE_RULES:
+        if getattr(said, keyword) != getattr(rules, keyword):
+            rule = f"{keyword}={getattr(rules, keyword)}".lower()
+            raise EuchreError(f"EGN cannot hold a game of {rules}: it cannot say {rule}. {advice}")
+    return ruleset.model_dump(exclude_unset=True)

@@ -1,0 +1,69 @@
+"""The project's own format: one game to a line. docs/records.md describes it."""
+
+import json
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, Field
+
+from euchre_env.engine.action import Action
+from euchre_env.engine.rules import Rules
+from euchre_env.errors import EuchreError
+from euchre_env.records.parsing import Fields, parse
+from euchre_env.records.record import GameRecord, HandRecord
+
+FORMAT_VERSION = 1
+
+Move = Annotated[str, AfterValidator(Action.parse)]
+Cards = Annotated[tuple[Move, ...], Field(max_length=5)]
+
+
+class _Version(Fields):
+    format: Annotated[int, Field(ge=1)]
+
+
+class _Hand(Fields, extra="forbid"):
+    dealer: int
+    hands: Annotated[tuple[Cards, ...], Field(max_length=6)]
+    upcard: Move | None = None
+    piles: Annotated[tuple[tuple[Cards, ...], ...], Field(max_length=2)] = ()
+    moves: Annotated[tuple[Move | None, ...], Field(max_length=100)]
+
+
+class _Game(_Version, extra="forbid"):
+    rules: Annotated[str, Field(max_length=1000)]
+    title: str = ""
+    players: tuple[str, ...]
+    start_score: tuple[Annotated[int, Field(le=10**6)], ...]
+    hands: Annotated[tuple[_Hand, ...], Field(fail_fast=True)]
+
+
+def read_line(line: str) -> GameRecord:
+    version = parse(_Version, line).format
+    if version > FORMAT_VERSION:
+        raise EuchreError(f"It is in format {version}, which is newer. Upgrade euchre-env.")
+    game = parse(_Game, line)
+    hands = tuple(HandRecord(**dict(hand)) for hand in game.hands)
+    return GameRecord(Rules.parse(game.rules), game.players, hands, game.start_score, game.title)
+
+
+def line_of(record: GameRecord) -> str:
+    game = {
+        "format": FORMAT_VERSION,
+        "rules": str(record.rules),
+        "title": record.title,
+        "players": record.players,
+        "start_score": record.start_score,
+        "hands": [_fields_of(hand) for hand in record.hands],
+    }
+    return json.dumps(game, separators=(",", ":")) + "\n"
+
+
+def _fields_of(hand: HandRecord) -> dict[str, Any]:
+    unused = {name for name in ("upcard", "piles") if not getattr(hand, name)}
+    return {name: _spelt(value) for name, value in vars(hand).items() if name not in unused}
+
+
+def _spelt(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return [_spelt(item) for item in value]
+    return str(value) if isinstance(value, Action) else value

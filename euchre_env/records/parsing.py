@@ -1,0 +1,35 @@
+"""From untrusted JSON text to checked fields, with errors that say where the fault is."""
+
+import reprlib
+from typing import TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from euchre_env.errors import EuchreError, printable
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+class Fields(BaseModel):
+    """Strict, so that `true` is no seat and `"3"` no score."""
+
+    model_config = ConfigDict(strict=True)
+
+
+def parse(model: type[Model], text: str) -> Model:
+    try:
+        return model.model_validate_json(text)
+    except ValidationError as errors:
+        error = errors.errors(include_url=False)[0]
+    if error["type"] == "json_invalid":
+        if "recursion limit" in error["msg"]:
+            raise EuchreError("It is nested more than 200 deep, which no game is.")
+        raise EuchreError(f"{error['msg']}. It may be cut short, or not be a game file.")
+    steps = (f"[{step}]" if isinstance(step, int) else f".{step}" for step in error["loc"])
+    where = printable("".join(steps).lstrip(".")[:200])
+    if error["type"] == "missing":
+        raise EuchreError(f"{where} is missing. Add it.")
+    reason = error["msg"].replace("Input should", "it should", 1).removeprefix("Value error, ")
+    raise EuchreError(
+        f"Bad value {reprlib.repr(error['input'])} for {where or 'the game'}: {reason.rstrip('.')}."
+    )

@@ -1,0 +1,102 @@
+"""Reading and writing game files of either kind."""
+
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+from typing import TextIO
+
+from euchre_env.engine.rules import Rules
+from euchre_env.errors import EuchreError
+from euchre_env.files import new_file, user_path
+from euchre_env.records.egn.reader import read_egn
+from euchre_env.records.egn.ruleset import ruleset_of
+from euchre_env.records.egn.writer import egn_of
+from euchre_env.records.jsonl import line_of, read_line
+from euchre_env.records.record import GameRecord
+from euchre_env.records.replay import Replay, replay
+
+MAX_FILE_BYTES = 2**28
+MAX_GAME_CHARACTERS = 2**23  # an EGN file, or one line
+_EGN_MARK = re.compile(r'(?<!\\)"fileType"\s*:')
+
+
+def read_games(path: str | Path) -> list[GameRecord]:
+    """Every game in a `.jsonl` or `.egn` file, each checked against the rules."""
+    return [game.record for game in replays_in(path)]
+
+
+def replays_in(path: str | Path) -> Iterator[Replay]:
+    """One at a time, so that a large file need not fit in memory."""
+    path, where, found = user_path(path), "", False
+    try:
+        with _opened(path) as file:
+            text = file.read(MAX_GAME_CHARACTERS + 1)
+            if _is_egn(path) or _EGN_MARK.search(text):
+                yield replay(read_egn(_within_limit(text)))
+                return
+            file.seek(0)
+            for number in count(1):
+                if not (line := file.readline(MAX_GAME_CHARACTERS + 1)):
+                    break
+                where = f", line {number}"
+                if _within_limit(line).strip():
+                    found = True
+                    yield replay(read_line(line))
+    except UnicodeError:
+        raise EuchreError(f"{path} is not text in UTF-8 or UTF-16. Save it as UTF-8.") from None
+    except EuchreError as error:
+        raise EuchreError(f"{path}{where}: {error}") from None
+    if not found:
+        raise EuchreError(f"{path} is empty. Give a file with a game in it.")
+
+
+def _opened(path: Path) -> TextIO:
+    if not path.is_file():
+        raise EuchreError("There is no such file. Check the path.")
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise EuchreError("It is over the 256 MiB limit for a game file. Split it between lines.")
+    with path.open("rb") as file:
+        encoding = json.detect_encoding(file.read(4))
+    return path.open(encoding=encoding)
+
+
+def _within_limit(text: str) -> str:
+    if len(text) > MAX_GAME_CHARACTERS:
+        raise EuchreError("It is over the 8 MiB limit for one game. Check that it is a game file.")
+    return text
+
+
+def write_games(path: str | Path, games: GameRecord | Iterable[GameRecord]) -> None:
+    """Write a new file: EGN if its name ends in `.egn`, and otherwise JSON Lines."""
+    games = [games] if isinstance(games, GameRecord) else list(games)
+    if not games:
+        raise EuchreError("There are no games to write. Give at least one.")
+    with game_writer(path, games[0].rules, len(games)) as write:
+        for game in games:
+            write(game)
+
+
+@contextmanager
+def game_writer(
+    path: str | Path, rules: Rules, games: int
+) -> Iterator[Callable[[GameRecord], None]]:
+    """Yield a function that adds a game to a new file. A bad path is refused before any play."""
+    path = user_path(path)
+    if _is_egn(path):
+        ruleset_of(rules)
+        if games > 1:
+            raise EuchreError(f"An EGN file holds one game, not {games:,}. Save them as .jsonl.")
+    spell = egn_of if _is_egn(path) else line_of
+    with new_file(path) as file:
+
+        def write(game: GameRecord) -> None:
+            file.write(spell(game))
+
+        yield write
+
+
+def _is_egn(path: Path) -> bool:
+    return path.suffix.lower() == ".egn"

@@ -1,0 +1,61 @@
+"""A replayed game as text."""
+
+from collections.abc import Iterable, Sequence
+
+from euchre_env.engine.action import Action
+from euchre_env.engine.view import Move
+from euchre_env.envs.captions import dashed, hand_result, held_cards
+from euchre_env.errors import printable
+from euchre_env.records.replay import Replay, ReplayedHand
+
+
+def transcript(game: Replay) -> str:
+    record = game.record
+    names = seat_names(record.players)
+    seating = ", ".join(
+        f"{name} (team {seat % record.rules.teams})" for seat, name in enumerate(names)
+    )
+    lines = [printable(record.title)] if record.title else []
+    lines.append(f"{record.rules}: {seating}")
+    for number, hand in enumerate(game.hands, 1):
+        lines += ["", f"Hand {number}, at {dashed(hand.score)}", *hand_lines(hand, names)]
+    return "\n".join([*lines, "", f"Final score {dashed(game.score)}. Every move was legal."])
+
+
+def seat_names(players: Sequence[str]) -> list[str]:
+    """Names that are safe to print, with the seat's number where two are the same."""
+    names = [printable(name) or "Seat" for name in players]
+    return [name if names.count(name) == 1 else f"{name} {seat}" for seat, name in enumerate(names)]
+
+
+def hand_lines(hand: ReplayedHand, names: Sequence[str]) -> list[str]:
+    """`??` is a card that the record does not give."""
+    start, end = (
+        game.view(game.dealer, all_cards=True) for game in (hand.positions[0], hand.positions[-1])
+    )
+
+    def spelt(cards: Iterable[Action | None]) -> str:
+        known = [str(card) for card in cards if card not in hand.guessed]
+        return " ".join(known + ["??"] * (start.rules.hand_size - len(known)))
+
+    def listed(moves: Iterable[Move]) -> str:
+        return ", ".join(f"{names[seat]} {action}" for seat, action in moves)
+
+    lines = [
+        f"{names[start.dealer]} deals"
+        + (f", and turns up {start.upcard}." if start.upcard else ".")
+    ]
+    for seat, name in enumerate(names):
+        piles = "".join(f" [{pile.top} on {pile.below}]" for pile in start.piles[seat])
+        lines.append(f"  {name:<{max(map(len, names))}}  {spelt(held_cards(start, seat))}{piles}")
+    lines.append(f"Bids: {listed(move for move in end.history if not move.action.is_card)}")
+    if end.discard:
+        lines.append(f"Buried: {end.discard if hand.discard_known else '??'}")
+    for number, (trick, winner) in enumerate(
+        zip(end.past_tricks, end.trick_winners, strict=True), 1
+    ):
+        lines.append(f"Trick {number}: {listed(trick)}. {names[winner]} takes it.")
+    if end.trick:
+        lines.append(f"Trick {len(end.past_tricks) + 1}: {listed(end.trick)}")
+    result = hand_result(end, names, hand.points) if hand.points else "The record stops here."
+    return [f"  {line}" for line in [*lines, result]]
