@@ -1,5 +1,7 @@
 """Building positions and running commands, for every test."""
 
+import copy
+import json
 import random
 import subprocess
 import sys
@@ -10,6 +12,7 @@ from pathlib import Path
 from hypothesis import strategies as st
 
 from euchre_env import Action, EuchreError, Game, Rules
+from euchre_env.records import GameRecord, HandRecord
 
 ROOT = Path(__file__).parents[1]
 PRESETS = ["four_player", "standard", "two_player", "three_player", "cutthroat", "six_player"]
@@ -57,9 +60,13 @@ def positions(rules, seed):
     game, rng = Game(rules, seed), random.Random(seed)
     while not game.hand_over:
         yield game
-        legal = game.legal_actions()
-        modest = [move for move in legal if move in (Action.PASS, Action.PARTNER)]
-        game.play(rng.choice(modest if modest and rng.random() < 0.6 else legal))
+        game.play(_table_move(game, rng))
+
+
+def _table_move(game, rng):
+    legal = game.legal_actions()
+    modest = [move for move in legal if move in (Action.PASS, Action.PARTNER)]
+    return rng.choice(modest if modest and rng.random() < 0.6 else legal)
 
 
 def with_tricks_left(rules, seed, tricks, extra_cards=0):
@@ -97,6 +104,21 @@ def never_seen(game, seat):
     return [str(card) for card in list(Action)[: game.rules.deck_size] if str(card) not in seen]
 
 
+def recorded(rules, seed, hands=3):
+    """A record of random hands, and the game as it stood after each."""
+    game, rng, ends = Game(rules, seed), random.Random(seed), []
+    while True:
+        while not game.hand_over:
+            game.play(_table_move(game, rng))
+        ends.append(game.copy())
+        if game.over or len(ends) == hands:
+            break
+        game.next_hand()
+    names = tuple(f"player {seat}" for seat in range(game.rules.seats))
+    start = (0,) * game.rules.teams
+    return GameRecord(game.rules, names, tuple(map(HandRecord.of, ends)), start), ends
+
+
 def euchre(*arguments, cwd=None):
     """Run the command in a process of its own."""
     command = [sys.executable, "-m", "euchre_env", *map(str, arguments)]
@@ -109,3 +131,29 @@ def wait_until(condition):
     while not condition():
         assert time.monotonic() < deadline, "waited for something that never happened"
         time.sleep(0.05)
+
+
+def mutated(document, seed):
+    """JSON text with one seeded fault: a value swapped, repeated, dropped, or cut short."""
+    rng, document, places = random.Random(seed), copy.deepcopy(document), []
+
+    def gather(node):
+        keys = (
+            node if isinstance(node, dict) else range(len(node)) if isinstance(node, list) else ()
+        )
+        for key in keys:
+            places.append((node, key))
+            gather(node[key])
+
+    gather(document)
+    (node, key), (other, other_key) = rng.sample(places, 2)
+    kind = rng.choice(["copy", "copy", "junk", "drop", "cut"])
+    if kind == "drop":
+        del node[key]
+    elif kind != "cut":
+        junk = rng.choice(
+            [None, True, -1, 7, 10**30, 0.5, "", "7c", "pass", "\ud800", [], [[]], {}]
+        )
+        node[key] = junk if kind == "junk" else copy.deepcopy(other[other_key])
+    text = json.dumps(document)
+    return text[: rng.randrange(len(text))] if kind == "cut" else text

@@ -66,9 +66,11 @@ def test_game_aec_and_vector_agree_step_by_step(rules, episode, reward):
 
 
 @every_game
+@pytest.mark.filterwarnings("ignore:pretrained was trained for")
 def test_every_agent_plays_legally_to_the_end(rules):
     pairs = [("heuristic", "simple", 200), ("random", "split:bid=simple", 50)]
     pairs += [("pimc:deals=2", "ismcts:simulations=50", 2), ("oracle:exact_tricks=4", "random", 2)]
+    pairs += [("pretrained", "pretrained:sample=true", 50), ("search:samples=2", "random", 1)]
     for agent, opponent, deals in pairs:
         assert evaluate(agent, opponent, rules, deals=deals).hands == deals * rules.teams
 

@@ -21,7 +21,7 @@ from euchre_env.learn.config import TrainerSettings
 
 from helpers import PRESETS, ROOT
 
-LAYERS = ["engine", "agents", "envs", "arena", "learn", "bench", "cli"]
+LAYERS = ["engine", "agents", "envs", "records", "arena", "learn", "table", "bench", "cli"]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 

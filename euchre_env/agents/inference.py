@@ -49,5 +49,6 @@ def likely_deals(view: View, policy: PolicyAgent, count: int, rng: np.random.Gen
     if len(kept) > count:
         marks = (np.arange(count) + rng.random()) / count * weights.sum()
         drawn = np.searchsorted(weights.cumsum()[:-1], marks)
-        kept, weights = np.unique(kept[drawn], return_counts=True)
+        kept, copies = np.unique(kept[drawn], return_counts=True)
+        return Deals(states[kept], copies / count)
     return Deals(states[kept], weights / weights.sum())

@@ -4,26 +4,17 @@ import base64
 import csv
 import io
 import json
-from html import escape
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
 
+from euchre_env.arena.page import element, page, table
 from euchre_env.arena.statistics import Estimate
 
 Rows = list[dict[str, Any]]
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
-_STYLE = """
-body { font: 16px/1.5 system-ui, sans-serif; max-width: 60rem; margin: 2rem auto; padding: 0 1rem; }
-img { max-width: 100%; }
-div { overflow-x: auto; }
-table { border-collapse: collapse; font-variant-numeric: tabular-nums; }
-th, td { padding: .3rem .7rem; border-bottom: 1px solid #ddd; text-align: right; }
-td { white-space: nowrap; }
-th:first-child { text-align: left; }
-"""
 
 
 def write_league(standings: dict[str, Any], folder: Path) -> None:
@@ -34,12 +25,12 @@ def write_league(standings: dict[str, Any], folder: Path) -> None:
     (folder / "report.html").write_text(_page(standings), encoding="utf-8")
 
 
-def grid(standings: dict[str, Any], table: str, role: str) -> list[list[str]]:
+def grid(standings: dict[str, Any], pairs: str, role: str) -> list[list[str]]:
     """A table of pairs as text, best agent first. Each row starts with its agent's name."""
     names = [row["agent"] for row in standings["ratings"]]
     cells = {
         (row["agent"], row[role]): str(Estimate(row["points_per_hand"], row["ci95"]))
-        for row in standings[table]
+        for row in standings[pairs]
     }
     return [[agent, *(cells.get((agent, other), "") for other in names)] for agent in names]
 
@@ -68,36 +59,27 @@ def _write_csv(rows: Rows, path: Path) -> None:
 
 
 def _page(standings: dict[str, Any]) -> str:
-    names, rules = [row["agent"] for row in standings["ratings"]], escape(standings["rules"])
+    names = [row["agent"] for row in standings["ratings"]]
     parts = [
-        f"<!doctype html><html lang=en><meta charset=utf-8><title>Euchre league: {rules}</title>",
-        f'<meta name=viewport content="width=device-width"><style>{_STYLE}</style>',
-        f"<h1>Euchre league: {rules}</h1>",
         f"<p>{standings['deals']:,} duplicate deals for each pairing, seed {standings['seed']}. "
         "Figures are points a hand, with 95% intervals.</p>",
         "" if standings["complete"] else "<p><b>Stopped early: some pairings are missing.</b></p>",
-        f"<h2>Ratings</h2><p>Zero is {standings['anchor'] or 'the mean of the field'}.</p>",
+        element("h2", "Ratings"),
+        element("p", f"Zero is {standings['anchor'] or 'the mean of the field'}."),
         _image(_ratings_plot(standings["ratings"]), "Ratings with their intervals"),
-        _table(["agent", "rating", "ms a decision"], rating_rows(standings)),
+        table(["agent", "rating", "ms a decision"], rating_rows(standings)),
         "<h2>Head to head</h2><p>Each row's agent against each column's.</p>",
         _image(_heat_map(names, standings["results"], "opponent"), "Head-to-head results"),
-        _table(["", *names], grid(standings, "results", "opponent")),
+        table(["", *names], grid(standings, "results", "opponent")),
     ]
     if standings["cross_play"]:
         parts += [
             "<h2>Cross-play</h2><p>Each row's agent, partnered by each column's, "
             f"against a team of {standings['cross_play_opponent']}.</p>",
             _image(_heat_map(names, standings["cross_play"], "partner"), "Cross-play results"),
-            _table(["", *names], grid(standings, "cross_play", "partner")),
+            table(["", *names], grid(standings, "cross_play", "partner")),
         ]
-    return "\n".join([*parts, "</html>\n"])
-
-
-def _table(header: list[str], rows: list[list[str]]) -> str:
-    lines = ["".join(f"<th>{escape(name)}</th>" for name in header)]
-    for name, *cells in rows:
-        lines.append(f"<th>{escape(name)}</th>" + "".join(f"<td>{cell}</td>" for cell in cells))
-    return "<div><table>" + "".join(f"<tr>{line}</tr>" for line in lines) + "</table></div>"
+    return page(f"Euchre league: {standings['rules']}", parts)
 
 
 def _image(figure: Figure, description: str) -> str:

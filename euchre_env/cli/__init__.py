@@ -7,13 +7,24 @@ from collections.abc import Sequence
 
 import typer
 
-from euchre_env.cli import bench, evaluate, exploit, league, suite, train
+from euchre_env.cli import (
+    bench,
+    evaluate,
+    exploit,
+    league,
+    play,
+    replay,
+    review,
+    serve,
+    suite,
+    train,
+)
 from euchre_env.errors import EuchreError
 
 __all__ = ["main"]
 
 app = typer.Typer(
-    help="Train, measure and benchmark Euchre agents.",
+    help="Train, measure and play with Euchre agents.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -26,6 +37,10 @@ app.command("league")(league.league)
 app.command("suite")(suite.suite)
 app.command("exploit")(exploit.exploit)
 app.command("bench")(bench.bench)
+app.command("play")(play.play)
+app.command("serve")(serve.serve)
+app.command("replay")(replay.replay)
+app.command("review")(review.review)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

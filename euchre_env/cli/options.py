@@ -1,5 +1,6 @@
 """Options that several subcommands share."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
@@ -15,6 +16,9 @@ RulesOption = Annotated[
     ),
 ]
 Seed = Annotated[int, Option(help="Decides the deals and the agents' random choices.")]
+TableSeed = Annotated[int | None, Option(help="Decides the deals. By default, they are new.")]
+GameFile = Annotated[Path, Argument(help="A .jsonl record, or an .egn file.")]
+GameNumber = Annotated[int, Option(help="Which of the file's games, counted from 1.")]
 Json = Annotated[bool, Option("--json", help="Print only JSON on stdout.")]
 WorkerCount = Annotated[int | None, Option("--workers", help="Processes. By default, one a core.")]
 MoveTimeout = Annotated[float | None, Option(help="Seconds allowed for each call to an agent.")]

@@ -56,11 +56,17 @@ def progress_bar(total: int) -> Iterator[Callable[[int], None]]:
 
 
 @contextmanager
-def agents_running() -> Iterator[None]:
-    """Keep agents' own prints out of stdout, and end Ctrl-C with a line in place of a traceback."""
+def interruptible() -> Iterator[None]:
+    """End Ctrl-C with a line in place of a traceback."""
     try:
-        with redirect_stdout(sys.stderr):
-            yield
+        yield
     except KeyboardInterrupt as interrupt:
         print(f"Interrupted. {interrupt}".strip(), file=sys.stderr)
         raise typer.Exit(INTERRUPTED) from None
+
+
+@contextmanager
+def agents_running() -> Iterator[None]:
+    """As `interruptible`, and agents' own prints are kept out of stdout."""
+    with interruptible(), redirect_stdout(sys.stderr):
+        yield

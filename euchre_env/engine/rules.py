@@ -41,7 +41,7 @@ PRESETS: dict[str, tuple[int, dict[str, Any]]] = {
     "six_player": (6, {"euchre_points": 4}),
 }
 
-_CHOICES = {
+CHOICES = {
     "bidding": ("upcard", "open"),
     "scoring": ("hand", "tricks"),
     "loner_lead": ("left_of_dealer", "left_of_loner"),
@@ -171,8 +171,8 @@ def _defaults(name: str, chosen: dict[str, Any]) -> dict[str, Any]:
 
 
 def _checked(keyword: str, value: Any) -> Any:
-    if keyword in _CHOICES:
-        return one_of(keyword, value, _CHOICES[keyword])
+    if keyword in CHOICES:
+        return one_of(keyword, value, CHOICES[keyword])
     if keyword == "target":
         return whole_number(keyword, value, 1, MAX_TARGET)
     if keyword.endswith("_points"):

@@ -1,6 +1,6 @@
 """The words and the order of cards that every way of showing a table shares."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from euchre_env.engine.action import Action
 from euchre_env.engine.view import Move, View
@@ -63,14 +63,28 @@ def roles(view: View, seat: int) -> list[str]:
     return [role for role, held in holds.items() if held]
 
 
-def held_cards(view: View, seat: int) -> list[Action | None]:
-    """A seat's hand by suit, trumps first. None stands for a card that the view does not show."""
-    cards, trump = view.hands[seat], view.trump
-    hidden: list[Action | None] = [None] * (view.hand_sizes[seat] - len(cards))
+def move_label(view: View, move: Action) -> str:
+    """A move that is open in `view`, as it is said at the table."""
+    if view.phase == "order_up" and move != Action.PASS:
+        return "Pick it up" if view.turn == view.dealer else "Order it up"
+    if move == Action.ALONE:
+        return "Go alone" if view.phase == "go_alone" else "Defend alone"
+    if move == Action.PARTNER:
+        return "With partner" if view.rules.seats == 4 else "With partners"
+    return str(move) if move.is_card else str(move).capitalize()
+
+
+def by_suit(cards: Iterable[Action], trump: Action | None) -> list[Action]:
+    """Trumps first, and high cards before low."""
     if trump is None:
-        return [*sorted(cards, key=lambda card: (card.suit(), card)), *hidden]
-    order = sorted(cards, key=lambda c: (c.suit(trump) != trump, c.suit(trump), -c.power(trump)))
-    return [*order, *hidden]
+        return sorted(cards, key=lambda card: (card.suit(), card))
+    return sorted(cards, key=lambda c: (c.suit(trump) != trump, c.suit(trump), -c.power(trump)))
+
+
+def held_cards(view: View, seat: int) -> list[Action | None]:
+    """A seat's hand by suit. None stands for a card that the view does not show."""
+    shown = by_suit(view.hands[seat], view.trump)
+    return [*shown, *[None] * (view.hand_sizes[seat] - len(shown))]
 
 
 def trick_on_table(view: View) -> tuple[Move, ...]:

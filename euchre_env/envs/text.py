@@ -1,34 +1,42 @@
 """A view as plain text."""
 
+from collections.abc import Iterable, Sequence
+
 from euchre_env.engine.action import Action, spell
 from euchre_env.engine.view import Move, Pile, View
 from euchre_env.envs.captions import held_cards, roles, standing, status, upcard_fate
 
 
-def table_text(view: View) -> str:
+def table_text(view: View, names: Sequence[str] | None = None) -> str:
     """The table as the view's seat sees it. `??` is a card that it cannot."""
+    names = names or [f"Seat {seat}" for seat in range(view.rules.seats)]
     lines = [f"{view.rules}. {standing(view)}."]
     if view.upcard:
         buried = f"; {view.discard} buried" if view.discard else ""
         lines.append(f"Up card: {view.upcard}, {upcard_fate(view)}{buried}")
-    if bids := tuple(move for move in view.history if not move.action.is_card):
-        lines.append(f"Bids: {_moves(bids)}")
+    if bids := [move for move in view.history if not move.action.is_card]:
+        lines.append(f"Bids: {moves_text(bids, names)}")
     if view.trump:
         lines.append(f"Trump: {view.trump}")
-    lines += [_seat_line(view, seat) for seat in range(view.rules.seats)]
+    lines += [_seat_line(view, seat, names) for seat in range(view.rules.seats)]
     if view.past_tricks:
-        lines.append(f"Last trick: {_moves(view.past_tricks[-1])}")
+        lines.append(f"Last trick: {moves_text(view.past_tricks[-1], names)}")
     if view.trick:
-        lines.append(f"Trick: {_moves(view.trick)}")
+        lines.append(f"Trick: {moves_text(view.trick, names)}")
     choices = f": {spell(view.legal_actions)}" if view.legal_actions else "."
-    return "\n".join([*lines, status(view) + choices])
+    return "\n".join([*lines, status(view, names) + choices])
 
 
-def _seat_line(view: View, seat: int) -> str:
+def moves_text(moves: Iterable[Move], names: Sequence[str]) -> str:
+    return ", ".join(f"{names[seat]} {action}" for seat, action in moves)
+
+
+def _seat_line(view: View, seat: int, names: Sequence[str]) -> str:
+    name = f"{names[seat]}:".ljust(max(map(len, names)) + 1)
     hand = " ".join(map(_card, held_cards(view, seat)))
     piles = "".join(f" [{_pile(pile)}]" for pile in view.piles[seat])
     marker = ">" if seat == view.turn else " "
-    return f"{marker} Seat {seat}: {hand:<17}{piles} {', '.join(roles(view, seat))}".rstrip()
+    return f"{marker} {name} {hand:<17}{piles} {', '.join(roles(view, seat))}".rstrip()
 
 
 def _pile(pile: Pile) -> str:
@@ -38,7 +46,3 @@ def _pile(pile: Pile) -> str:
 
 def _card(card: Action | None) -> str:
     return str(card) if card else "??"
-
-
-def _moves(moves: tuple[Move, ...]) -> str:
-    return ", ".join(f"{seat} {action}" for seat, action in moves)

@@ -9,7 +9,7 @@ from euchre_env.engine.game import rewards_of
 from euchre_env.engine.state import Array
 from euchre_env.engine.view import ViewBatch
 from euchre_env.errors import EuchreError
-from euchre_env.records.replay import ReplayedHand
+from euchre_env.records.replaying import ReplayedHand
 from euchre_env.records.storage import replays_in
 
 

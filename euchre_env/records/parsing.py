@@ -1,7 +1,8 @@
 """From untrusted JSON text to checked fields, with errors that say where the fault is."""
 
 import reprlib
-from typing import TypeVar
+from collections.abc import Mapping
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -20,16 +21,20 @@ def parse(model: type[Model], text: str) -> Model:
     try:
         return model.model_validate_json(text)
     except ValidationError as errors:
-        error = errors.errors(include_url=False)[0]
+        raise EuchreError(complaint(errors.errors(include_url=False)[0])) from None
+
+
+def complaint(error: Mapping[str, Any]) -> str:
+    """One of pydantic's errors, as its cause and its fix."""
     if error["type"] == "json_invalid":
         if "recursion limit" in error["msg"]:
-            raise EuchreError("It is nested more than 200 deep, which no game is.")
-        raise EuchreError(f"{error['msg']}. It may be cut short, or not be a game file.")
+            return "It is nested more than 200 deep, which no game is."
+        return f"{error['msg']}. It may be cut short, or not be JSON at all."
     steps = (f"[{step}]" if isinstance(step, int) else f".{step}" for step in error["loc"])
     where = printable("".join(steps).lstrip(".")[:200])
     if error["type"] == "missing":
-        raise EuchreError(f"{where} is missing. Add it.")
+        return f"{where} is missing. Add it."
     reason = error["msg"].replace("Input should", "it should", 1).removeprefix("Value error, ")
-    raise EuchreError(
+    return (
         f"Bad value {reprlib.repr(error['input'])} for {where or 'the game'}: {reason.rstrip('.')}."
     )

@@ -16,7 +16,7 @@ from euchre_env.records.egn.ruleset import ruleset_of
 from euchre_env.records.egn.writer import egn_of
 from euchre_env.records.jsonl import line_of, read_line
 from euchre_env.records.record import GameRecord
-from euchre_env.records.replay import Replay, replay
+from euchre_env.records.replaying import Replay, replay
 
 MAX_FILE_BYTES = 2**28
 MAX_GAME_CHARACTERS = 2**23  # an EGN file, or one line
@@ -26,6 +26,16 @@ _EGN_MARK = re.compile(r'(?<!\\)"fileType"\s*:')
 def read_games(path: str | Path) -> list[GameRecord]:
     """Every game in a `.jsonl` or `.egn` file, each checked against the rules."""
     return [game.record for game in replays_in(path)]
+
+
+def chosen_replay(path: str | Path, number: int) -> tuple[Replay, int]:
+    """The game of that number, counted from 1, and how many the file holds."""
+    chosen, games = None, 0
+    for games, game in enumerate(replays_in(path), 1):
+        chosen = game if games == number else chosen
+    if chosen is None:
+        raise EuchreError(f"{path} has no game {number}. Choose one from 1 to {games:,}.")
+    return chosen, games
 
 
 def replays_in(path: str | Path) -> Iterator[Replay]:
@@ -89,13 +99,16 @@ def game_writer(
         ruleset_of(rules)
         if games > 1:
             raise EuchreError(f"An EGN file holds one game, not {games:,}. Save them as .jsonl.")
-    spell = egn_of if _is_egn(path) else line_of
     with new_file(path) as file:
 
         def write(game: GameRecord) -> None:
-            file.write(spell(game))
+            file.write(text_of(game, _is_egn(path)))
 
         yield write
+
+
+def text_of(game: GameRecord, as_egn: bool) -> str:
+    return egn_of(game) if as_egn else line_of(game)
 
 
 def _is_egn(path: Path) -> bool:

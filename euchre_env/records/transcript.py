@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 
 from euchre_env.engine.action import Action
-from euchre_env.engine.view import Move
 from euchre_env.envs.captions import dashed, hand_result, held_cards
+from euchre_env.envs.text import moves_text
 from euchre_env.errors import printable
-from euchre_env.records.replay import Replay, ReplayedHand
+from euchre_env.records.replaying import Replay, ReplayedHand
 
 
 def transcript(game: Replay) -> str:
@@ -30,32 +30,25 @@ def seat_names(players: Sequence[str]) -> list[str]:
 
 def hand_lines(hand: ReplayedHand, names: Sequence[str]) -> list[str]:
     """`??` is a card that the record does not give."""
-    start, end = (
-        game.view(game.dealer, all_cards=True) for game in (hand.positions[0], hand.positions[-1])
-    )
+    first, last = hand.positions[0], hand.positions[-1]
+    start, end = (game.view(game.dealer, all_cards=True) for game in (first, last))
 
     def spelt(cards: Iterable[Action | None]) -> str:
         known = [str(card) for card in cards if card not in hand.guessed]
         return " ".join(known + ["??"] * (start.rules.hand_size - len(known)))
 
-    def listed(moves: Iterable[Move]) -> str:
-        return ", ".join(f"{names[seat]} {action}" for seat, action in moves)
-
-    lines = [
-        f"{names[start.dealer]} deals"
-        + (f", and turns up {start.upcard}." if start.upcard else ".")
-    ]
+    lines = [f"Dealer: {names[start.dealer]}", *[f"Up card: {start.upcard}"] * bool(start.upcard)]
     for seat, name in enumerate(names):
         piles = "".join(f" [{pile.top} on {pile.below}]" for pile in start.piles[seat])
         lines.append(f"  {name:<{max(map(len, names))}}  {spelt(held_cards(start, seat))}{piles}")
-    lines.append(f"Bids: {listed(move for move in end.history if not move.action.is_card)}")
+    bids = (move for move in end.history if not move.action.is_card)
+    lines.append(f"Bids: {moves_text(bids, names)}")
     if end.discard:
         lines.append(f"Buried: {end.discard if hand.discard_known else '??'}")
-    for number, (trick, winner) in enumerate(
-        zip(end.past_tricks, end.trick_winners, strict=True), 1
-    ):
-        lines.append(f"Trick {number}: {listed(trick)}. {names[winner]} takes it.")
+    for index, trick in enumerate(end.past_tricks):
+        winner = names[end.trick_winners[index]]
+        lines.append(f"Trick {index + 1}: {moves_text(trick, names)}. Won by {winner}.")
     if end.trick:
-        lines.append(f"Trick {len(end.past_tricks) + 1}: {listed(end.trick)}")
+        lines.append(f"Trick {len(end.past_tricks) + 1}: {moves_text(end.trick, names)}")
     result = hand_result(end, names, hand.points) if hand.points else "The record stops here."
     return [f"  {line}" for line in [*lines, result]]

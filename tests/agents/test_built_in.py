@@ -54,7 +54,16 @@ def test_heuristic_plays_like_a_club_player():
 
 
 @pytest.mark.parametrize(
-    "spec", ["random", "heuristic", "pimc:deals=3", "ismcts:simulations=50", "openspiel:bot=random"]
+    "spec",
+    [
+        "random",
+        "heuristic",
+        "pimc:deals=3",
+        "ismcts:simulations=50",
+        "openspiel:bot=random",
+        "pretrained",
+        "search:samples=8",
+    ],
 )
 def test_a_move_depends_only_on_the_view_and_the_seed(spec):
     for game in positions("standard", 5):

@@ -45,7 +45,9 @@ def test_an_error_is_one_line_with_no_traceback():
     assert done.stderr == "Error: Unknown preset 'standrd'. Did you mean 'standard'?\n"
 
 
-@pytest.mark.parametrize("command", ["train", "eval", "league", "suite", "exploit", "bench"])
+@pytest.mark.parametrize(
+    "command", ["train", "eval", "league", "suite", "exploit", "bench", "replay", "review"]
+)
 def test_help(cli, command):
     status, out = cli(command, "--help")
     assert status == 0 and "--json" in out

@@ -1,6 +1,6 @@
 """The parts of an EGN file that a replay needs. Other keys, old or new, are passed over."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Final, Literal
 
 from pydantic import BeforeValidator, ConfigDict, Field
 from pydantic.alias_generators import to_camel
@@ -11,7 +11,8 @@ from euchre_env.records.parsing import Fields
 FILE_TYPE = "Euchre Game Notation"
 VERSION = "1.4"
 MAX_DEALS = 100  # the schema's
-BIDDING, TRICK_PLAY = "EUCHRE_BIDDING", "TRICK_PLAY"
+BIDDING: Final = "EUCHRE_BIDDING"
+TRICK_PLAY: Final = "TRICK_PLAY"
 
 Cards = Annotated[list[str], Field(max_length=10)]
 

@@ -13,7 +13,7 @@ from euchre_env.records.egn.document import BIDDING, TRICK_PLAY, Deal, Document,
 from euchre_env.records.follower import Follower
 from euchre_env.records.parsing import parse
 from euchre_env.records.record import GameRecord, HandRecord
-from euchre_env.records.replay import replay
+from euchre_env.records.replaying import replay
 
 _UNSUPPORTED_CALLS = ("n", "x")
 
@@ -48,8 +48,8 @@ class _HandReader:
         phases = {phase.type: phase for phase in self._deal.phases}
         if len(phases) < len(self._deal.phases):
             raise EuchreError("it has the same kind of phase twice. Keep one.")
-        bidding = phases.get(BIDDING) or Phase(type="EUCHRE_BIDDING")
-        play = phases.get(TRICK_PLAY) or Phase(type="TRICK_PLAY")
+        bidding = phases.get(BIDDING) or Phase(type=BIDDING)
+        play = phases.get(TRICK_PLAY) or Phase(type=TRICK_PLAY)
         upcard = self._card(start.up_card)
         if upcard is None:
             raise EuchreError("the up card is unknown. Give its rank and suit.")

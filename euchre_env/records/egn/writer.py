@@ -8,7 +8,7 @@ from euchre_env.errors import EuchreError
 from euchre_env.records.egn.document import BIDDING, FILE_TYPE, MAX_DEALS, TRICK_PLAY, VERSION
 from euchre_env.records.egn.ruleset import ruleset_of
 from euchre_env.records.record import GameRecord, HandRecord
-from euchre_env.records.replay import ReplayedHand, replay
+from euchre_env.records.replaying import ReplayedHand, replay
 
 _MAX_NAME, _MAX_TITLE = 64, 128  # the schema's
 

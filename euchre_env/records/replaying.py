@@ -68,7 +68,7 @@ def replay(record: GameRecord) -> Replay:
         )
     for number, hand in enumerate(record.hands, 1):
         try:
-            hands.append(_replay_hand(rules, hand, score))
+            hands.append(replay_hand(rules, hand, score))
         except EuchreError as error:
             raise EuchreError(f"Hand {number}, {error}") from None
         if points := hands[-1].points:
@@ -76,7 +76,7 @@ def replay(record: GameRecord) -> Replay:
     return Replay(record, tuple(hands), score)
 
 
-def _replay_hand(rules: Rules, hand: HandRecord, score: tuple[int, ...]) -> ReplayedHand:
+def replay_hand(rules: Rules, hand: HandRecord, score: tuple[int, ...]) -> ReplayedHand:
     deal, moves, guessed = complete(rules, hand)
     try:
         game = Game.from_deal(rules, **deal, score=_still_open(rules, score))
@@ -99,8 +99,7 @@ def _replay_hand(rules: Rules, hand: HandRecord, score: tuple[int, ...]) -> Repl
 def _still_open(rules: Rules, score: tuple[int, ...]) -> list[int]:
     """People play on past the target. Such a hand is treated as if a point short of it."""
     top = max(score)
-    tied = score.count(top) > 1
-    excess = max(0, top - rules.target + (not tied))
+    excess = 0 if score.count(top) > 1 else max(0, top - rules.target + 1)  # a tie plays on anyway
     return [max(0, points - excess) for points in score]
 
 

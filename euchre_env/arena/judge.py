@@ -11,7 +11,7 @@ from euchre_env.engine.action import Action
 from euchre_env.engine.chance import derive_seed, resolve_seed
 from euchre_env.engine.view import View
 from euchre_env.records.record import GameRecord
-from euchre_env.records.replay import Replay, replay
+from euchre_env.records.replaying import Replay, replay
 
 FORMAT_VERSION = 1
 STANDARD_ERRORS = 3  # a game has some 150 decisions, so 2 would mark a few by chance
@@ -25,7 +25,7 @@ class Verdict:
     view: View
     made: Action
     best: Action
-    points_lost: float = 0.0  # below zero where giving up points is best for the match
+    points_lost: float = 0.0  # weighed by what they are worth at this score
     points_ci95: float = 0.0
     chance_lost: float | None = None  # of winning the match
     mistake: bool = False  # the loss is beyond sampling noise
@@ -83,6 +83,7 @@ class Review:
 
 def review(
     record: GameRecord,
+    *,
     samples: int | None = None,
     seed: int = 0,
     policy: str = "pretrained",
@@ -113,10 +114,9 @@ def _verdict(judge: SearchAgent, view: View, made: Action) -> Verdict:
     (_, gain), (_, error) = trial.edges(trial.payoffs, over=0)
     if gain <= 0:
         return Verdict(view, made, made)
-    (_, points), (_, points_error) = trial.edges(trial.points, over=0)
     chance = None if trial.wins is None else float(trial.edges(trial.wins, over=0)[0][1])
     mistake = bool(gain > STANDARD_ERRORS * error)
-    return Verdict(view, made, rival, float(points), 1.96 * float(points_error), chance, mistake)
+    return Verdict(view, made, rival, float(gain), 1.96 * float(error), chance, mistake)
 
 
 def _fields_of(verdict: Verdict) -> dict[str, Any]:

@@ -1,0 +1,37 @@
+"""HTML pages that need no other file. Text goes in as text, whoever wrote it."""
+
+from collections.abc import Iterable, Sequence
+from html import escape
+
+_STYLE = """
+body { font: 16px/1.5 system-ui, sans-serif; max-width: 60rem; margin: 2rem auto; padding: 0 1rem; }
+img { max-width: 100%; }
+div, pre { overflow-x: auto; }
+table { border-collapse: collapse; font-variant-numeric: tabular-nums; }
+th, td { padding: .3rem .7rem; border-bottom: 1px solid #ddd; text-align: right; }
+td { white-space: nowrap; }
+th:first-child { text-align: left; }
+.marked { background: #fde3df; font-weight: bold; }
+"""
+
+
+def page(title: str, parts: Iterable[str]) -> str:
+    """`parts` are HTML already."""
+    head = [
+        f"<!doctype html><html lang=en><meta charset=utf-8>{element('title', title)}",
+        f'<meta name=viewport content="width=device-width"><style>{_STYLE}</style>',
+    ]
+    return "\n".join([*head, element("h1", title), *parts, "</html>\n"])
+
+
+def element(tag: str, text: str) -> str:
+    return f"<{tag}>{escape(text)}</{tag}>"
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[str]], marked: Sequence[int] = ()) -> str:
+    """Each row is headed by its first cell. Those numbered in `marked` stand out."""
+    lines = ["<tr>" + "".join(element("th", name) for name in header)]
+    for number, (name, *cells) in enumerate(rows):
+        start = "<tr class=marked>" if number in marked else "<tr>"
+        lines.append(start + element("th", name) + "".join(element("td", cell) for cell in cells))
+    return f"<div><table>{'</tr>'.join(lines)}</tr></table></div>"

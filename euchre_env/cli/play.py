@@ -1,0 +1,55 @@
+"""`euchre play`"""
+
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from euchre_env.cli.options import AGENT_HELP, RulesOption, TableSeed
+from euchre_env.cli.output import interruptible
+from euchre_env.cli.playing import chosen_rules
+from euchre_env.errors import EuchreError
+
+
+def play(
+    agents: Annotated[
+        list[str] | None,
+        Argument(
+            help="One for all the other seats, or one each from your left. "
+            f"By default, pretrained. {AGENT_HELP}"
+        ),
+    ] = None,
+    rules: RulesOption = None,
+    watch: Annotated[bool, Option("--watch", help="Give your seat to an agent too.")] = False,
+    adviser: Annotated[str, Option(help="The agent that gives hints.")] = "search",
+    seed: TableSeed = None,
+    save: Annotated[
+        Path | None, Option(help="A new .jsonl or .egn file for the finished hands.")
+    ] = None,
+) -> None:
+    """Play a match in the terminal."""
+    from euchre_env.engine.rules import Rules
+    from euchre_env.records.storage import game_writer
+    from euchre_env.table.sitting import Sitting
+    from euchre_env.table.terminal import play_in_terminal
+
+    agents = agents or ["pretrained"]
+    game = Rules.parse(chosen_rules(rules, agents))
+    seats = game.seats if watch else game.seats - 1
+    if len(agents) not in (1, seats):
+        raise EuchreError(
+            f"{game} has {seats} seats for agents, not {len(agents)}. Name one, or one for each."
+        )
+    lineup: list[str | None] = [] if watch else [None]
+    lineup += agents * (seats // len(agents))
+    with interruptible(), ExitStack() as stack:
+        sitting = Sitting(game, lineup, adviser, seed)
+        write = stack.enter_context(game_writer(save, game, games=1)) if save else None
+        try:
+            play_in_terminal(sitting)
+        finally:
+            if write and sitting.hands_finished:
+                write(sitting.record())
+                print(f"The game is saved in {save}.", file=sys.stderr)

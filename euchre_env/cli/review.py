@@ -1,0 +1,60 @@
+"""`euchre review`"""
+
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from euchre_env.cli.options import GameFile, GameNumber, Json
+from euchre_env.cli.output import agents_running, print_json, print_table, progress_bar
+from euchre_env.files import new_file, user_path
+
+if TYPE_CHECKING:
+    from euchre_env.arena.judge import Review
+
+
+def review(
+    file: GameFile,
+    game: GameNumber = 1,
+    html: Annotated[Path | None, Option(help="Also write the review as a new page.")] = None,
+    samples: Annotated[
+        int | None, Option(help="Deals to play out for a move. By default, 4 times search's.")
+    ] = None,
+    policy: Annotated[str, Option(help="The network that plays them out.")] = "pretrained",
+    seed: Annotated[int, Option(help="Decides the deals that are sampled.")] = 0,
+    as_json: Json = False,
+) -> None:
+    """Judge each decision of a recorded game from its player's view, and sum up each player."""
+    from euchre_env.arena.judge import review as judge
+    from euchre_env.arena.review_report import review_page
+    from euchre_env.records.storage import chosen_replay
+
+    chosen, games = chosen_replay(file, game)
+    if games > 1:
+        print(f"Reviewing game {game:,} of {games:,}. --game chooses another.", file=sys.stderr)
+    with ExitStack() as stack:
+        page = stack.enter_context(new_file(user_path(html))) if html else None
+        with agents_running(), progress_bar(len(chosen.hands)) as advance:
+            judged = judge(
+                chosen.record, samples=samples, seed=seed, policy=policy, progress=advance
+            )
+        if page:
+            page.write(review_page(judged))
+    if as_json:
+        print_json(judged.to_json())
+    else:
+        _show(judged)
+
+
+def _show(judged: "Review") -> None:
+    from textwrap import fill
+
+    from euchre_env.arena import review_report as report
+
+    for number, verdicts in enumerate(judged.hands, 1):
+        rows = report.decision_rows(judged, verdicts)
+        print_table(report.hand_title(judged, number), report.DECISION_HEADER, rows)
+    print_table("The players", report.PLAYER_HEADER, report.player_rows(judged))
+    print(f"\n{fill(report.method(judged), 100)}")

@@ -1,0 +1,1 @@
+"""Sitting down with the agents, in a browser or in the terminal."""

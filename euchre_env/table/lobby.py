@@ -1,0 +1,105 @@
+"""The agents on offer to the browser, and the games that are open."""
+
+import secrets
+import time
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from threading import Lock
+
+from euchre_env.agents.base import sees_all_cards
+from euchre_env.agents.loading import POLICY_FILE, make_agent, trained_rules
+from euchre_env.engine.chance import derive_seed, resolve_seed
+from euchre_env.engine.rules import Rules
+from euchre_env.errors import EuchreError, unknown
+from euchre_env.table.sitting import Sitting
+
+MAX_GAMES = 32
+IDLE_SECONDS = 600  # a game left alone this long gives up its place, if another needs it
+RECENT_RUNS = 5
+ALWAYS_OFFERED = (
+    "pretrained",
+    "search",
+    "heuristic",
+    "simple",
+    "random",
+    "pimc",
+    "ismcts",
+    "oracle",
+)
+
+
+class NoSuchGame(EuchreError):
+    pass
+
+
+class LobbyFull(EuchreError):
+    pass
+
+
+@dataclass
+class _OpenGame:
+    sitting: Sitting
+    used: float = field(default_factory=time.monotonic)
+    lock: Lock = field(default_factory=Lock)
+
+
+class Lobby:
+    """An agent is loaded again for each new game, so a run that is training sends its latest."""
+
+    def __init__(self, agents: Sequence[str], rules: Rules, seed: int | None = None) -> None:
+        self.rules = rules  # where the page's form starts
+        # By name, whether it sees all cards. Loading each named one reports a bad one at once.
+        self.agents = {
+            name: sees_all_cards(make_agent(name, trained_rules(name) or rules)) for name in agents
+        }
+        self.agents |= {name: name == "oracle" for name in ALWAYS_OFFERED}
+        self.agents |= dict.fromkeys(_recent_runs(), False)
+        self._seed, self._opened = resolve_seed(seed), 0
+        self._games: dict[str, _OpenGame] = {}
+        self._lock = Lock()
+
+    def open(
+        self, rules: Rules, lineup: Sequence[str | None], adviser: str
+    ) -> tuple[str, list[str]]:
+        """Start a game. Return its key, and whatever its agents warned of."""
+        for name in *lineup, adviser:
+            if name is not None and name not in self.agents:
+                advice = "To offer another, name it when you start `euchre serve`."
+                raise EuchreError(f"{unknown('agent', name, self.agents)} {advice}")
+        with self._lock, warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", UserWarning)
+            sitting = Sitting(rules, lineup, adviser, derive_seed(self._seed, self._opened))
+            self._make_room()
+            key = secrets.token_urlsafe(12)
+            self._games[key] = _OpenGame(sitting)
+            self._opened += 1
+        return key, list(dict.fromkeys(str(warning.message) for warning in caught))
+
+    def _make_room(self) -> None:
+        if len(self._games) < MAX_GAMES:
+            return
+        key = min(self._games, key=lambda key: self._games[key].used)
+        if time.monotonic() - self._games[key].used < IDLE_SECONDS:
+            raise LobbyFull(
+                f"{MAX_GAMES} games are open, which is the limit. Wait until one has been idle "
+                f"for {IDLE_SECONDS // 60} minutes, or start `euchre serve` again."
+            )
+        del self._games[key]
+
+    @contextmanager
+    def sitting(self, key: str) -> Iterator[Sitting]:
+        """One request at a time has the game."""
+        game = self._games.get(key)
+        if game is None:
+            raise NoSuchGame("That game is no longer open. Start a new one.")
+        with game.lock:
+            game.used = time.monotonic()
+            yield game.sitting
+
+
+def _recent_runs() -> list[str]:
+    policies = sorted(Path("runs").glob(f"*/{POLICY_FILE}"), key=lambda path: -path.stat().st_mtime)
+    return [path.parent.as_posix() for path in policies[:RECENT_RUNS]]

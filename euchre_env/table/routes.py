@@ -1,0 +1,121 @@
+"""The web table's routes. docs/table.md lists them."""
+
+import mimetypes
+import sys
+from pathlib import Path
+from typing import Any, Literal
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.staticfiles import StaticFiles
+from pydantic import BaseModel
+
+from euchre_env.arena.player import AgentError
+from euchre_env.engine.rules import CHOICES, HOUSE_RULES, PRESETS, Rules
+from euchre_env.errors import EuchreError
+from euchre_env.records.parsing import complaint
+from euchre_env.records.storage import text_of
+from euchre_env.table.guard import guard, refusal
+from euchre_env.table.lobby import Lobby, LobbyFull, NoSuchGame
+from euchre_env.table.scene import Json, face_up_json, hint_json, sitting_json
+from euchre_env.table.sitting import Sitting
+
+
+class StaleStep(EuchreError):
+    pass
+
+
+class NewGame(BaseModel, extra="forbid", strict=True):
+    rules: str
+    seats: list[str | None]  # null for the person's
+    adviser: str = "search"
+
+
+class Step(BaseModel, extra="forbid", strict=True):
+    step: int  # of the position that the page was showing
+
+
+class Move(Step):
+    move: str
+
+
+def make_app(lobby: Lobby) -> FastAPI:
+    app = FastAPI(openapi_url=None)  # its docs pages would load scripts from other hosts
+    app.middleware("http")(guard)
+    app.exception_handler(EuchreError)(_refuse)
+    app.exception_handler(RequestValidationError)(_refuse_request)
+
+    @app.get("/api/options")
+    def options() -> Json:
+        return {
+            "preset": lobby.rules.name,
+            "house_rules": lobby.rules.house_rules,
+            "presets": {name: _preset_json(Rules.preset(name)) for name in PRESETS},
+            "choices": CHOICES,
+            "agents": [{"name": n, "sees_all_cards": sees} for n, sees in lobby.agents.items()],
+        }
+
+    @app.post("/api/games", status_code=201)
+    def open_game(asked: NewGame) -> Json:
+        key, notes = lobby.open(Rules.parse(asked.rules), asked.seats, asked.adviser)
+        return {"key": key, "notes": notes}
+
+    @app.get("/api/games/{key}")
+    def game(key: str) -> Json:
+        with lobby.sitting(key) as sitting:
+            return sitting_json(sitting)
+
+    @app.post("/api/games/{key}/move")
+    def move(key: str, asked: Move) -> Json:
+        with lobby.sitting(key) as sitting:
+            _at_step(sitting, asked).play(asked.move)
+            return sitting_json(sitting)
+
+    @app.post("/api/games/{key}/advance")
+    def advance(key: str, asked: Step) -> Json:
+        with lobby.sitting(key) as sitting:
+            _at_step(sitting, asked).advance()
+            return sitting_json(sitting)
+
+    @app.post("/api/games/{key}/hint")
+    def hint(key: str, asked: Step) -> Json:
+        with lobby.sitting(key) as sitting:
+            return hint_json(_at_step(sitting, asked).hint())
+
+    @app.get("/api/games/{key}/hands/{number}")
+    def finished_hand(key: str, number: int) -> Json:
+        with lobby.sitting(key) as sitting:
+            return {"scenes": face_up_json(sitting, number, sitting.finished_hand(number))}
+
+    @app.get("/api/games/{key}/record.{kind}")
+    def record(key: str, kind: Literal["jsonl", "egn"]) -> Response:
+        with lobby.sitting(key) as sitting:
+            text = text_of(sitting.record(), as_egn=kind == "egn")
+        return Response(text, media_type="text/plain")
+
+    mimetypes.add_type("text/javascript", ".js")  # some systems' tables get it wrong
+    app.mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
+    return app
+
+
+def _preset_json(rules: Rules) -> Json:
+    defaults: dict[str, Any] = {keyword: getattr(rules, keyword) for keyword in HOUSE_RULES}
+    return {"seats": rules.seats, "teams": rules.teams, "defaults": defaults}
+
+
+def _at_step(sitting: Sitting, asked: Step) -> Sitting:
+    if asked.step != sitting.step:
+        raise StaleStep("The game has moved on since then, so nothing was changed.")
+    return sitting
+
+
+def _refuse(_: Request, error: Exception) -> Response:
+    if isinstance(error, AgentError):  # its message gives away the deal
+        print(f"Error: {error}", file=sys.stderr)
+        return refusal(500, "An agent failed. The terminal that runs `euchre serve` says why.")
+    statuses: dict[type, int] = {NoSuchGame: 404, StaleStep: 409, LobbyFull: 429}
+    return refusal(statuses.get(type(error), 400), str(error))
+
+
+def _refuse_request(_: Request, error: RequestValidationError) -> Response:
+    return refusal(400, complaint(error.errors()[0]))

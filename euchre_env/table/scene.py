@@ -1,0 +1,105 @@
+"""What the browser is sent. It is all made from views, which hold no card that is out of sight."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from euchre_env.engine.action import Action
+from euchre_env.engine.view import Move, View
+from euchre_env.envs import captions
+from euchre_env.records.replaying import ReplayedHand
+from euchre_env.table.hint import Hint
+from euchre_env.table.sitting import Sitting
+
+Json = dict[str, Any]
+
+
+def sitting_json(sitting: Sitting) -> Json:
+    view = sitting.view
+    moves = () if sitting.person is None else view.legal_actions
+    return {
+        "step": sitting.step,
+        "person": sitting.person,
+        "hands_finished": sitting.hands_finished,
+        "outcome": sitting.outcome,
+        "legal": [_choice(view, move) for move in moves],
+        "scene": _scene(view, sitting.names, sitting.hand_number, sitting.hand_points),
+    }
+
+
+def face_up_json(sitting: Sitting, number: int, hand: ReplayedHand) -> list[Json]:
+    """A scene before each move of a finished hand, and one after the last."""
+    seat = sitting.person or 0
+    return [
+        _scene(game.view(seat, all_cards=True), sitting.names, number, game.hand_points)
+        for game in hand.positions
+    ]
+
+
+def hint_json(hint: Hint) -> Json:
+    return {
+        "adviser": hint.adviser,
+        "seat": hint.view.seat,
+        "moves": [
+            _choice(hint.view, move)
+            | {"probability": float(chance), "value": None if value is None else float(value)}
+            for move, (chance, value) in hint.moves.items()
+        ],
+        "beliefs": [
+            {"card": str(card), "seats": [round(float(p), 3) for p in hint.beliefs[card]]}
+            for card in captions.by_suit(hint.beliefs, hint.view.trump)
+        ],
+    }
+
+
+def _scene(view: View, names: Sequence[str], number: int, points: Sequence[int]) -> Json:
+    trick_is_over = bool(view.past_tricks) and not view.trick
+    winning = view.trick_winners[-1] if trick_is_over else view.winning and view.winning.seat
+    return {
+        "rules": str(view.rules),
+        "target": view.rules.target,
+        "hand": number,
+        "viewer": view.seat,
+        "turn": view.turn,
+        "status": captions.status(view, names),
+        "result": captions.hand_result(view, names, points) if view.turn is None else None,
+        "score": view.score,
+        "tricks": view.tricks_won,
+        "trump": _text(view.trump),
+        "maker": view.maker,
+        "upcard": view.upcard and {"card": str(view.upcard), "fate": captions.upcard_fate(view)},
+        "discard": _text(view.discard),
+        "seats": [_seat(view, seat, name) for seat, name in enumerate(names)],
+        "trick": _plays(captions.trick_on_table(view)),
+        "trick_is_over": trick_is_over,
+        "winning": winning,
+        "bids": _plays(move for move in view.history if not move.action.is_card),
+        "past_tricks": [
+            {"plays": _plays(trick), "winner": winner}
+            for trick, winner in zip(view.past_tricks, view.trick_winners, strict=True)
+        ],
+    }
+
+
+def _seat(view: View, seat: int, name: str) -> Json:
+    return {
+        "name": name,
+        "team": seat % view.rules.teams,
+        "roles": captions.roles(view, seat),
+        "cards": list(map(_text, captions.held_cards(view, seat))),
+        "piles": [
+            {"top": _text(pile.top), "covers_card": pile.covers_card, "below": _text(pile.below)}
+            for pile in view.piles[seat]
+        ],
+    }
+
+
+def _choice(view: View, move: Action) -> Json:
+    return {"move": str(move), "label": captions.move_label(view, move), "is_card": move.is_card}
+
+
+def _plays(moves: Iterable[Move]) -> list[Json]:
+    return [{"seat": seat, "move": str(action)} for seat, action in moves]
+
+
+def _text(action: Action | None) -> str | None:
+    return None if action is None else str(action)

@@ -1,0 +1,68 @@
+// Starting the page. The address holds the game's key, so a reload keeps the game.
+
+import { ask, request } from "./api.js";
+import { byId, element } from "./dom.js";
+import { OpenGame } from "./game.js";
+import { prepareSetup, showSetup } from "./setup.js";
+
+let game = null;
+
+async function sitDown(key, notes = []) {
+  const state = await ask(`games/${encodeURIComponent(key)}`);
+  game?.close();
+  byId("setup").close();
+  byId("game").hidden = false;
+  byId("notes").textContent = notes.join(" ");
+  game = new OpenGame(key, state);
+}
+
+function followAddress() {
+  const key = location.hash.slice(1);
+  if (key) sitDown(key).catch((refusal) => showSetup(refusal.message));
+  else showSetup();
+}
+
+function onKey(event) {
+  if (byId("setup").open || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.target.matches("select")) return;
+  const isArrow = event.key.startsWith("Arrow");
+  if (event.repeat && !isArrow && event.key !== "Tab") {
+    event.preventDefault(); // a key held down must not play move after move
+    return;
+  }
+  const choices = [...document.querySelectorAll(".choice")];
+  const direction = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+  const named = [...document.querySelectorAll("[aria-keyshortcuts]")].find(
+    (button) => button.ariaKeyShortcuts.toLowerCase() === event.key.toLowerCase(),
+  );
+  const button = named ?? (/^[1-9]$/.test(event.key) && choices[event.key - 1]);
+  if (button) button.click();
+  else if (direction && choices.length) {
+    choices.at((choices.indexOf(document.activeElement) + direction) % choices.length).focus();
+  } else return;
+  event.preventDefault();
+}
+
+async function download(kind) {
+  try {
+    const href = URL.createObjectURL(await (await request(`${game.path}/record.${kind}`)).blob());
+    element("a", { href, download: `euchre.${kind}` }).click();
+  } catch (refusal) {
+    byId("problem").textContent = refusal.message;
+  }
+}
+
+byId("pace").value = localStorage.getItem("pace") ?? "1";
+byId("pace").onchange = () => localStorage.setItem("pace", byId("pace").value);
+byId("new-game").onclick = () => showSetup();
+for (const button of byId("downloads").querySelectorAll("button")) {
+  button.onclick = () => download(button.dataset.kind);
+}
+addEventListener("keydown", onKey);
+addEventListener("hashchange", followAddress);
+
+await prepareSetup(({ key, notes }) => {
+  history.pushState(null, "", `#${key}`);
+  return sitDown(key, notes);
+});
+followAddress();

@@ -1,0 +1,104 @@
+"""The table as a conversation in the terminal."""
+
+from euchre_env.engine.action import Action
+from euchre_env.engine.view import View
+from euchre_env.envs import captions
+from euchre_env.envs.text import table_text
+from euchre_env.errors import EuchreError
+from euchre_env.records.transcript import hand_lines
+from euchre_env.table.hint import Hint
+from euchre_env.table.sitting import Sitting
+
+HELP = "Type a move or its number; hint; back, for the last hand face up; or quit."
+
+
+def play_in_terminal(sitting: Sitting) -> None:
+    """Until the match is over, or the person quits or closes the input."""
+    if sitting.person is not None:
+        print(HELP)
+    while not sitting.outcome:
+        before = sitting.view
+        if not before.history:
+            print(f"\nHand {sitting.hand_number}. {sitting.names[before.dealer]} to deal.")
+        if before.turn is None or before.turn != sitting.person:
+            sitting.advance()
+        elif not _take_turn(sitting):
+            return
+        _narrate(sitting, before)
+    print(sitting.outcome)
+
+
+def _take_turn(sitting: Sitting) -> bool:
+    """Ask until there is a legal move. False if the person leaves instead."""
+    view = sitting.view
+    numbered = {str(number): move for number, move in enumerate(view.legal_actions, 1)}
+    print(f"\n{table_text(view, sitting.names)}")
+    menu = "  ".join(f"[{key}] {captions.move_label(view, move)}" for key, move in numbered.items())
+    while True:
+        try:
+            typed = input(f"{menu}\n> ").strip().lower()
+        except EOFError:
+            return False
+        try:
+            if typed in ("quit", "q", "exit"):
+                return False
+            if typed == "hint":
+                print(_hint_text(sitting.hint(), sitting))
+            elif typed == "back":
+                _show_face_up(sitting)
+            else:
+                sitting.play(_chosen(view, numbered, typed))
+                return True
+        except EuchreError as error:
+            print(error)
+
+
+def _chosen(view: View, numbered: dict[str, Action], typed: str) -> Action:
+    labelled = {captions.move_label(view, move).lower(): move for move in view.legal_actions}
+    try:
+        return (numbered | labelled).get(typed) or Action.parse(typed)
+    except EuchreError:
+        raise EuchreError(f"That is not a move. {HELP}") from None
+
+
+def _narrate(sitting: Sitting, before: View) -> None:
+    """Say what has happened since `before`. Both views are the person's, so no discard shows."""
+    view, names = sitting.view, sitting.names
+    if before.turn is None:
+        return
+    if before.phase == "discard":
+        print(f"  {names[before.turn]}: discards")
+    else:
+        print(f"  {names[before.turn]}: {captions.move_label(before, view.history[-1].action)}")
+    if len(view.past_tricks) > len(before.past_tricks):
+        print(f"  Trick to {names[view.trick_winners[-1]]}.")
+    if view.turn is None:
+        if sitting.person is None:
+            _show_face_up(sitting)
+        else:
+            print(captions.hand_result(view, names, sitting.hand_points))
+        print(f"Score {captions.dashed(view.score)}.")
+
+
+def _show_face_up(sitting: Sitting) -> None:
+    if not sitting.hands_finished:
+        raise EuchreError("No hand is finished yet.")
+    print("\n".join(hand_lines(sitting.finished_hand(sitting.hands_finished), sitting.names)))
+
+
+def _hint_text(hint: Hint, sitting: Sitting) -> str:
+    view, lines = hint.view, [f"{hint.adviser} says (probability, and points for the hand):"]
+    for move, (chance, value) in hint.moves.items():
+        points = "" if value is None else f"  {value:+.2f}"
+        lines.append(f"  {captions.move_label(view, move):<13}{chance:>5.0%}{points}")
+    cards = captions.by_suit(hint.beliefs, view.trump)
+    width = max(map(len, sitting.names))
+    lines += [
+        "Where the unseen cards are, in percent:",
+        " " * (width + 2) + "".join(f"{c:>4}" for c in cards),
+    ]
+    for seat, name in enumerate(sitting.names):
+        if any(hint.beliefs[card][seat] for card in cards):
+            cells = "".join(f"{100 * hint.beliefs[card][seat]:4.0f}" for card in cards)
+            lines.append(f"  {name:<{width}}{cells}")
+    return "\n".join(lines)

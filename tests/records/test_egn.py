@@ -1,0 +1,138 @@
+import json
+import os
+from pathlib import Path
+
+import jsonschema
+import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+
+from euchre_env import EuchreError, Game, Rules
+from euchre_env.records import read_games, replay, write_games
+from euchre_env.records.egn.reader import read_egn
+from euchre_env.records.egn.writer import egn_of
+
+from helpers import mutated, recorded, seeds
+
+SAMPLES = Path(os.environ.get("EUCHRE_EGN_SAMPLES", ""))
+needs_samples = pytest.mark.skipif(
+    "EUCHRE_EGN_SAMPLES" not in os.environ,
+    reason="EUCHRE_EGN_SAMPLES names no folder of real games; see docs/development.md",
+)
+egn_rules = st.builds(
+    Rules.preset,
+    st.just("standard"),
+    stick_the_dealer=st.booleans(),
+    canadian_loner=st.booleans(),
+    loner_lead=st.sampled_from(["left_of_dealer", "left_of_loner"]),
+    defend_alone=st.sampled_from(["never", "against_loner"]),
+    target=st.sampled_from([5, 10]),
+)
+
+
+def document(calls, tricks, ruleset=None, **bidding):
+    phases = [{"type": "EUCHRE_BIDDING", "calls": calls.split(), **bidding}]
+    phases.append({"type": "TRICK_PLAY", "tricks": [trick.split() for trick in tricks]})
+    metadata = {"players": ["N", {"name": "E"}, "S", "W"], "ruleset": ruleset or {}}
+    deal = {"initialState": {"dealer": 3, "upCard": "9h"}, "phases": phases}
+    header = {"fileType": "Euchre Game Notation", "version": "1.6.1", "metadata": metadata}
+    return json.dumps(header | {"deals": [deal]})
+
+
+@settings(max_examples=50)
+@given(egn_rules, seeds)
+def test_a_written_game_reads_back_the_same(rules, seed):
+    record, _ = recorded(rules, seed)
+    assert read_egn(egn_of(record)) == record
+
+
+@settings(max_examples=50)
+@given(egn_rules, seeds)
+def test_without_its_deals_a_game_keeps_its_score_and_invents_no_view(rules, seed):
+    record, (end,) = recorded(rules, seed, hands=1)
+    assume(any(end.hand_points))
+    bare = json.loads(egn_of(record))
+    del bare["deals"][0]["initialState"]["playerCards"]
+    bare["deals"][0]["phases"][0].pop("discard", None)
+    (hand,) = replay(read_egn(json.dumps(bare))).hands
+    assert hand.points == end.hand_points
+
+    game, held = Game.from_deal(rules, **end.deal), set()
+    for seat, action in end.history:
+        held.add((seat, game.view(seat).hand, action))
+        game.play(action)
+    decisions = list(hand.decisions())
+    assert len(decisions) >= 10
+    assert {(view.seat, view.hand, action) for view, action in decisions} <= held
+
+
+def test_the_shorthands_are_read():
+    (hand,) = read_egn(document("p o", ["R L Ns 10h"], discard="Xx")).hands
+    assert " ".join(map(str, hand.moves)) == "pass hearts partner None JH JD 9S TH"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (document("o", ["Ac Jh Kc Qc", "9c As Ks Qs"]), "Hand 1, trick 1: seat 1 revokes"),
+        (document("o", ["Ac Tc Kc Qc", "Ac"]), "Hand 1, trick 2: AC is played twice"),
+        (document("o", ["Ac Tc Kc", "As"]), "trick 1: it has 3 cards"),
+        (document("p p p p h", []), "Hand 1, the bidding: seat 0 cannot bid hearts"),
+        (document("o", [], {"joker": True}), "Hand 1, before trick 1: the rule joker=true"),
+        (document("o", ["7c"]), "Hand 1, trick 1: '7c' is not a card from 9 to ace"),
+    ],
+    ids=["revoke", "twice", "short", "call", "rule", "card"],
+)
+def test_a_fault_is_placed_and_named(text, message):
+    with pytest.raises(EuchreError, match=message):
+        replay(read_egn(text))
+
+
+@pytest.mark.parametrize("rules", ["four_player", "cutthroat"])
+def test_a_game_that_egn_cannot_hold_is_refused(rules, tmp_path):
+    with pytest.raises(EuchreError, match=r"Save it as \.jsonl"):
+        write_games(tmp_path / "game.egn", recorded(rules, 0)[0])
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.filterwarnings("ignore:Hand . has an unknown card")
+@pytest.mark.parametrize("with_deals", [True, False])
+def test_a_mutated_file_is_refused_or_else_is_a_legal_game(with_deals):
+    original, refused = json.loads(egn_of(recorded("standard", 4, hands=2)[0])), 0
+    for deal in [] if with_deals else original["deals"]:
+        del deal["initialState"]["playerCards"]
+    for seed in range(500):
+        try:
+            game = replay(read_egn(mutated(original, seed)))
+        except EuchreError:
+            refused += 1
+        else:
+            assert replay(read_egn(egn_of(game.record))).to_json() == game.to_json()
+    assert 250 < refused < 500
+
+
+@needs_samples
+def test_real_games_score_as_an_independent_replay_has_them():
+    expected = json.loads((SAMPLES / "expected.json").read_text())
+    assert len(expected) > 1
+    for name, result in expected.items():
+        if result == "refused":
+            with pytest.raises(EuchreError, match=r"Hand \d+, trick \d: seat \d revokes"):
+                read_games(SAMPLES / name)
+            continue
+        (record,) = read_games(SAMPLES / name)
+        hands = [{"points": points} for points in result["points"]]
+        assert replay(record).to_json() == {"hands": hands, "score": result["score"]}
+        assert read_egn(egn_of(record)) == record
+        jsonschema.validate(json.loads(egn_of(record)), _schema())
+
+
+@needs_samples
+@settings(max_examples=15)
+@given(egn_rules, seeds)
+def test_written_games_fit_the_schema(rules, seed):
+    jsonschema.validate(json.loads(egn_of(recorded(rules, seed)[0])), _schema())
+
+
+def _schema():
+    return json.loads((SAMPLES / "egn-schema-v1.json").read_text(encoding="utf-8"))
