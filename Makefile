@@ -4,10 +4,13 @@ CONFIG ?= configs/ppo.yaml
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: train test lint examples
+.PHONY: train serve test lint examples
 
 train: .venv/base
 	$(BIN)/python train/selfplay.py --config $(CONFIG) $(ARGS)
+
+serve: .venv/serve
+	$(BIN)/euchre serve $(ARGS)
 
 test: .venv/dev
 	$(BIN)/python -m pytest -n 2
@@ -26,6 +29,10 @@ $(BIN)/python:
 
 .venv/base: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) .
+	touch $@
+
+.venv/serve: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) '.[serve]'
 	touch $@
 
 .venv/dev: pyproject.toml constraints.txt | $(BIN)/python

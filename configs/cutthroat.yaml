@@ -5,3 +5,5 @@ minutes: 2
 hidden: [128, 128]
 batch_hands: 256
 minibatch: 2048
+learn_share: 1
+gae_lambda: 0.5

@@ -20,10 +20,11 @@ final_learning_rate: 5e-5
 # loses by calling, and one that learns to pass every hand never learns to play the cards.
 entropy: 0.4
 final_entropy: 0.015
-gae_lambda: 0.5            # low, because a critic that sees every hand is accurate
+gae_lambda: 0.85           # lower leans on the critic more, which suits very short runs
 clip: 0.2
 epochs: 1                  # fresh hands cost less than a second pass
-minibatch: 4096
+minibatch: 4096            # decisions for each gradient step, before learn_share thins them
+learn_share: 0.3           # learn from this share of them, mostly those that pull hardest
 critic_hidden: [64, 64]    # small, as it is also given the hand's result if played face up
 
 checkpoint_seconds: 30

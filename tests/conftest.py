@@ -32,6 +32,8 @@ def trained(tmp_path_factory):
         hidden=[64],
         batch_hands=128,
         minibatch=1024,
+        learn_share=1,
+        gae_lambda=0.5,
         run_dir=str(folder),
         quiet=True,
         **budget,

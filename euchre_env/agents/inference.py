@@ -6,6 +6,7 @@ import numpy as np
 
 from euchre_env.agents.policy import PolicyAgent
 from euchre_env.engine.batch import GameBatch
+from euchre_env.engine.cards import NONE, NUM_CARDS
 from euchre_env.engine.chance import MAX_SEED
 from euchre_env.engine.rules import record_of
 from euchre_env.engine.sampler import sample_states
@@ -13,7 +14,7 @@ from euchre_env.engine.state import Array
 from euchre_env.engine.view import View, records_of
 
 WHIM = 0.05  # how often a player is taken to move at random, so that no move rules a deal out
-CANDIDATES = 8  # uniform deals drawn for each that is kept
+CANDIDATES = 6  # uniform deals drawn for each that is kept
 _LIGHT = 1 / 8  # of the heaviest deal's weight
 
 
@@ -38,9 +39,7 @@ def likely_deals(view: View, policy: PolicyAgent, count: int, rng: np.random.Gen
     for turn, mover in enumerate(states["movers"][0, : states["move_count"][0]]):
         moves = states["moves"][kept, turn]  # an unseen discard differs from deal to deal
         if mover != view.seat:
-            actions, chances = policy.chances(replay.views(kept))
-            made = chances[actions == moves[:, None]]
-            weights *= (1 - WHIM) * made + WHIM / (actions >= 0).sum(1)
+            weights *= _likelihoods(policy, replay, kept, moves)
             # Light deals cost as much as any. A fair lottery drops most, and lifts the rest.
             floor = _LIGHT * weights.max()
             lucky = rng.random(len(kept)) * floor < weights
@@ -52,3 +51,15 @@ def likely_deals(view: View, policy: PolicyAgent, count: int, rng: np.random.Gen
         kept, copies = np.unique(kept[drawn], return_counts=True)
         return Deals(states[kept], copies / count)
     return Deals(states[kept], weights / weights.sum())
+
+
+def _likelihoods(policy: PolicyAgent, replay: GameBatch, games: Array, moves: Array) -> Array:
+    """The chance of each game's move. In all of them, one seat is to move after the same play."""
+    states, mover = replay.states, replay.states["seat"][games[0]]
+    secrets = states["hands"][games, mover]
+    if mover == states["dealer"][0]:
+        secrets = secrets | states["discard"][games].astype(np.int64) << NUM_CARDS
+    # Late in a hand, thousands of deals give the mover only a few dozen views between them.
+    _, examples, kinds = np.unique(secrets, return_index=True, return_inverse=True)
+    actions, chances = (by_kind[kinds] for by_kind in policy.chances(replay.views(games[examples])))
+    return (1 - WHIM) * chances[actions == moves[:, None]] + WHIM / (actions != NONE).sum(1)

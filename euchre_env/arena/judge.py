@@ -15,7 +15,7 @@ from euchre_env.records.replaying import Replay, replay
 
 FORMAT_VERSION = 1
 STANDARD_ERRORS = 3  # a game has some 150 decisions, so 2 would mark a few by chance
-CARE = 4  # times the samples that `search` takes at the table
+CARE = 5  # times the samples that `search` takes at the table
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,14 @@ from euchre_env.bench.training import maskable_ppo, short_run
 from euchre_env.engine.state import Array
 from euchre_env.engine.view import ViewBatch
 
-SMALL = {"hidden": [64, 64], "batch_hands": 128, "minibatch": 1024}  # as in configs/smoke.yaml
+# As in configs/smoke.yaml.
+SMALL = {
+    "hidden": [64, 64],
+    "batch_hands": 128,
+    "minibatch": 1024,
+    "learn_share": 1,
+    "gae_lambda": 0.5,
+}
 BUDGETS = (5, 7.5, 10, 15, 20, 30, 60, 120)
 PEER_SECONDS = 600
 DEALS, SEED = 20_000, 3_000_001

@@ -25,11 +25,11 @@ class PPOSettings(Settings):
     final_learning_rate: NonNegative = 5e-5
     entropy: NonNegative = 0.4
     final_entropy: NonNegative = 0.015
-    gae_lambda: Fraction = 0.5
+    gae_lambda: Fraction = 0.85
     clip: Positive = 0.2
     epochs: Count = 1
     minibatch: Count = 4096
-    learn_share: Annotated[float, Field(gt=0, le=1)] = 1
+    learn_share: Annotated[float, Field(gt=0, le=1)] = 0.3
     critic_hidden: Widths = [64, 64]
 
 
