@@ -4,7 +4,7 @@ CONFIG ?= configs/ppo.yaml
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: train serve test lint examples
+.PHONY: train serve test lint examples wheel
 
 train: .venv/base
 	$(BIN)/python train/selfplay.py --config $(CONFIG) $(ARGS)
@@ -23,6 +23,10 @@ lint: .venv/examples
 # The outside trainers and the notebooks.
 examples: .venv/examples
 	$(BIN)/python -m pytest -n 2 -m examples
+
+# The built wheel, in a clean environment.
+wheel: .venv/dev
+	$(BIN)/python -m pytest -m wheel tests/test_install.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

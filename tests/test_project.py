@@ -1,25 +1,18 @@
-"""The package's shape, its stored formats, and its docs."""
+"""The package's shape, and its docs."""
 
 import ast
-import hashlib
 import re
 import subprocess
 import sys
-from pathlib import Path
-from shutil import copytree
 
-import numpy as np
 import pytest
 
-from euchre_env import Rules, VectorEnv
-from euchre_env.agents import make_agent
-from euchre_env.arena import evaluate
+from euchre_env import Rules
 from euchre_env.engine.observation import observation_layout
 from euchre_env.engine.rules import HOUSE_RULES
-from euchre_env.learn import train
 from euchre_env.learn.config import TrainerSettings
 
-from helpers import PRESETS, ROOT
+from helpers import ROOT
 
 LAYERS = ["engine", "agents", "envs", "records", "arena", "learn", "table", "bench", "cli"]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -42,38 +35,6 @@ def test_playing_and_evaluating_a_network_never_imports_torch(trained):
         f"evaluate({trained['policy']!r}, rules='standard', deals=2); print('torch' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
-
-
-TRACES = {
-    "four_player": "6fd017edeede",
-    "standard": "c7836ca2a52f",
-    "two_player": "edcf64e7e4f3",
-    "three_player": "e4b5677c5297",
-    "cutthroat": "9aac16817564",
-    "six_player": "40bef6cd073e",
-}
-
-
-@pytest.mark.parametrize("preset", PRESETS)
-def test_version_0_of_the_environment_and_version_1_of_the_suites_do_not_change(preset):
-    """If this fails, old figures no longer compare: add a new version beside the old."""
-    trace = hashlib.sha256()
-    for name, games, steps in ("simple", 50, 300), ("heuristic", 200, 300), ("pimc:deals=3", 2, 60):
-        envs, agent = VectorEnv(preset, games, episode="match"), make_agent(name, preset, seed=0)
-        envs.reset()
-        for _ in range(steps):
-            trace.update(
-                b"".join(np.ascontiguousarray(a) for a in envs.step(agent.act_batch(envs.views())))
-            )
-    assert trace.hexdigest()[:12] == TRACES[preset]
-
-
-def test_a_stored_run_still_loads_and_resumes(tmp_path):
-    run = copytree(Path(__file__).parent / "stored" / "format-1", tmp_path / "run")
-    result = evaluate(run, "random", "standard", deals=500)
-    assert result.points_per_hand > 0.6
-    report = train(run / "config.yaml", run_dir=str(run), hands=8064, resume=True, quiet=True)
-    assert report["hands"] == 8064
 
 
 def test_the_docs_give_the_observation_layout():

@@ -22,7 +22,7 @@ class ReinforceSettings(Settings):
 
 class Reinforce(Algorithm):
     Settings = ReinforceSettings
-    uses_hidden_cards = True  # fills rollout.hidden, which only the baseline may read
+    uses_hidden_cards = True  # fills rollout.critic_features, which only the baseline may read
 
     def __init__(self, setup: Setup, settings: ReinforceSettings) -> None:
         super().__init__(setup, settings)  # makes self.policy
@@ -40,7 +40,7 @@ class Reinforce(Algorithm):
             entropy = -(log_probs.softmax(1) * log_probs).sum(1).mean()
 
             # Column 0 is the team of the seat that decided.
-            expected = self.baseline(torch.cat([features, rollout.hidden[rows]], 1))
+            expected = self.baseline(torch.cat([features, rollout.critic_features[rows]], 1))
             surprise = (rollout.rewards[rows] - expected)[:, 0]
             policy_loss = -(chosen * surprise.detach()).mean()
             value_loss = surprise.square().mean()

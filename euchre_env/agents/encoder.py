@@ -4,16 +4,16 @@ from functools import cached_property
 
 import numpy as np
 
+from euchre_env.agents.critic_features import write_critic_features
 from euchre_env.agents.features import (
     CHART,
+    critic_layout,
     feature_layout,
-    hidden_layout,
     output_count,
     score_size,
     write_features,
     write_score,
 )
-from euchre_env.agents.hidden_features import write_hidden_features
 from euchre_env.agents.stakes import from_team_of, stakes_of
 from euchre_env.engine.cards import NONE, NUM_ACTIONS
 from euchre_env.engine.face_up import Workspace
@@ -40,7 +40,7 @@ class Encoder:
         actions = np.where(views.action_mask(), np.arange(NUM_ACTIONS, dtype=np.int8), NONE)
         return np.asarray(self.features(views), np.float32), actions
 
-    def hidden(self, views: ViewBatch) -> Array:
+    def critic_features(self, views: ViewBatch) -> Array:
         """`[views, size]`: what only a critic sees, from views that show all cards."""
         return critic_rows(self.rules, records_of(views), views.seat).astype(np.float32)
 
@@ -54,8 +54,8 @@ class RelativeEncoder(Encoder):
     def encode(self, views: ViewBatch) -> tuple[Array, Array]:
         return self._encode(views, spare=0)
 
-    def hidden(self, views: ViewBatch) -> Array:
-        return self._hidden(views)[0]
+    def critic_features(self, views: ViewBatch) -> Array:
+        return self._face_up(views)[0]
 
     def _encode(self, views: ViewBatch, spare: int) -> tuple[Array, Array]:
         layout = feature_layout(views.rules)
@@ -65,13 +65,13 @@ class RelativeEncoder(Encoder):
         write_features(record, layout.offsets, records_of(views), chart, rows, actions)
         return rows, actions
 
-    def _hidden(self, views: ViewBatch) -> tuple[Array, Array]:
+    def _face_up(self, views: ViewBatch) -> tuple[Array, Array]:
         """A critic's inputs, and by team the points if the hand is played face up."""
-        layout, records = hidden_layout(views.rules), records_of(views)
+        layout, records = critic_layout(views.rules), records_of(views)
         rows = np.zeros((len(views), layout.size), np.float32)
         points = np.empty((len(views), views.rules.teams), np.int64)
         record, chart = record_of(views.rules), np.zeros(1, CHART)[0]
-        write_hidden_features(record, layout.offsets, records, chart, self._work, rows, points)
+        write_critic_features(record, layout.offsets, records, chart, self._work, rows, points)
         return rows, points
 
     @cached_property
@@ -88,13 +88,13 @@ class ScoredEncoder(RelativeEncoder):
         write_score(record_of(views.rules), records_of(views), score_size(views.rules), rows)
         return rows, actions
 
-    def hidden(self, views: ViewBatch) -> Array:
+    def critic_features(self, views: ViewBatch) -> Array:
         """As for `relative`, but the face-up result is given as its worth to the match."""
         rules, records = views.rules, records_of(views)
-        rows, points = self._hidden(views)
+        rows, points = self._face_up(views)
         score = records["score"][:, : rules.teams]
         payoffs = stakes_of(rules).payoffs(score, records["dealer"], points)
-        rows[:, hidden_layout(rules)["rewards"]] = from_team_of(payoffs, views.seat) / (
+        rows[:, critic_layout(rules)["rewards"]] = from_team_of(payoffs, views.seat) / (
             rules.tricks // 2 + 1
         )
         return rows

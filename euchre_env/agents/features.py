@@ -89,7 +89,7 @@ def score_size(rules: Rules) -> int:
 
 
 @cache
-def hidden_layout(rules: Rules) -> Layout:
+def critic_layout(rules: Rules) -> Layout:
     slots = rules.deck_size + 1
     return Layout(
         Section("hands", (rules.seats - 1) * slots, "the other seats' hands"),

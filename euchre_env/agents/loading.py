@@ -21,6 +21,7 @@ from euchre_env.plugins import build, load_class
 from euchre_env.specs import parse_spec
 
 PLUGIN_GROUP = "euchre_env.agents"
+RUNS = Path("runs")
 POLICY_FILE = "policy.safetensors"
 BUILT_IN = {
     "random": "baselines:RandomAgent",

@@ -12,6 +12,7 @@ from euchre_env.agents.base import plays_batches, sees_all_cards
 from euchre_env.agents.loading import AgentSource, fresh_agent, name_of
 from euchre_env.agents.policy import PolicyAgent
 from euchre_env.arena.duplicate import Job, Scores
+from euchre_env.arena.events import rates
 from euchre_env.arena.player import AgentError
 from euchre_env.arena.result import AgentSummary, Result
 from euchre_env.arena.statistics import (
@@ -21,7 +22,6 @@ from euchre_env.arena.statistics import (
     ratio_interval,
     share_interval,
 )
-from euchre_env.arena.tally import rates
 from euchre_env.arena.workers import Workers
 from euchre_env.engine.chance import resolve_seed
 from euchre_env.engine.rules import Rules
@@ -170,7 +170,7 @@ class Contest:
                 sees_all_cards=sees_all_cards(agent),
                 samples_moves=agent.sample if isinstance(agent, PolicyAgent) else None,
                 seconds_per_decision=float(scores.seconds[index] / max(scores.decisions[index], 1)),
-                by_position=rates(job.rules, scores.tallies[index]),
+                by_position=rates(job.rules, scores.events[index]),
             )
             for index, agent in enumerate(self._specimens)
         ]

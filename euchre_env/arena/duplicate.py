@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from euchre_env.agents.loading import AgentSource
+from euchre_env.arena.events import EVENTS, count_events
 from euchre_env.arena.player import Player
-from euchre_env.arena.tally import EVENTS, tally_hands
 from euchre_env.engine.batch import GameBatch
 from euchre_env.engine.cards import NONE
 from euchre_env.engine.chance import derive_seed
@@ -50,7 +50,7 @@ class Scores(NamedTuple):
     points: Array  # [deals]
     hands: Array  # [deals]
     wins: Array  # [deals]; a match that nobody wins is shared
-    tallies: Array  # [agent, position, event]
+    events: Array  # [agent, position, event]
     decisions: Array  # [agent]
     seconds: Array  # [agent]
     games: list[GameRecord]  # empty unless the job keeps them
@@ -63,7 +63,7 @@ def play_deals(job: Job, deals: range, watcher: Watcher | None = None) -> Scores
         points=np.zeros(len(deals)),
         hands=np.zeros(len(deals)),
         wins=np.zeros(len(deals)),
-        tallies=np.zeros((agents, job.rules.seats, len(EVENTS)), np.int64),
+        events=np.zeros((agents, job.rules.seats, len(EVENTS)), np.int64),
         decisions=np.zeros(agents, np.int64),
         seconds=np.zeros(agents),
         games=[],
@@ -95,7 +95,7 @@ def _play_rotation(
             _play_hands(batch, games, players, watcher)
             scores.points[games] += batch.rewards()[games, team]
             scores.hands[games] += 1
-            np.add.at(scores.tallies, list(lineup), tally_hands(rules, batch.states[games]))
+            np.add.at(scores.events, list(lineup), count_events(rules, batch.states[games]))
             for game in games.tolist() if job.keeps_games else ():
                 played[game].append(HandRecord.of(batch.game(game)))
             games = games[~batch.matches_over(games) & job.matches]

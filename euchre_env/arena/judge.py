@@ -87,7 +87,7 @@ def review(
     samples: int | None = None,
     seed: int = 0,
     policy: str = "pretrained",
-    progress: Callable[[int], None] = lambda hands: None,
+    progress: Callable[[int], None] | None = None,
 ) -> Review:
     """Judge every move that was a choice, by playing out `samples` likely deals with `policy`."""
     game, seed, hands = replay(record), resolve_seed(seed), []
@@ -101,7 +101,8 @@ def review(
                 judge.rng = np.random.default_rng(derive_seed(seed, number, len(view.history)))
                 verdicts.append(_verdict(judge, view, made))
         hands.append(tuple(verdicts))
-        progress(1)
+        if progress:
+            progress(1)
     return Review(game, judge.samples, tuple(hands))
 
 

@@ -25,7 +25,8 @@ def method(review: Review) -> str:
         f"Each choice is judged from its player's view alone, by playing out {review.samples:,} "
         "likely deals. Points lost are weighed by what they are worth at the score, and come with "
         "a 95% interval. Match lost is the fall in the chance of winning. A mistake is a loss of "
-        f"over {STANDARD_ERRORS} standard errors."
+        f"over {STANDARD_ERRORS} standard errors. A move is not judged if the record does not give "
+        "its player's cards."
     )
 
 

@@ -1,7 +1,6 @@
 """`euchre play`"""
 
-import sys
-from contextlib import ExitStack
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
@@ -31,7 +30,7 @@ def play(
 ) -> None:
     """Play a match in the terminal."""
     from euchre_env.engine.rules import Rules
-    from euchre_env.records.storage import game_writer
+    from euchre_env.table.saving import saved_at_the_end
     from euchre_env.table.sitting import Sitting
     from euchre_env.table.terminal import play_in_terminal
 
@@ -44,12 +43,7 @@ def play(
         )
     lineup: list[str | None] = [] if watch else [None]
     lineup += agents * (seats // len(agents))
-    with interruptible(), ExitStack() as stack:
+    with interruptible():
         sitting = Sitting(game, lineup, adviser, seed)
-        write = stack.enter_context(game_writer(save, game, games=1)) if save else None
-        try:
+        with saved_at_the_end(sitting, save) if save else nullcontext():
             play_in_terminal(sitting)
-        finally:
-            if write and sitting.hands_finished:
-                write(sitting.record())
-                print(f"The game is saved in {save}.", file=sys.stderr)

@@ -21,7 +21,7 @@ def replay(
     from euchre_env.records.storage import chosen_replay, write_games
     from euchre_env.records.transcript import transcript
 
-    chosen, games = chosen_replay(file, game)
+    chosen, games = chosen_replay(file, game, check_all=True)
     if save:
         write_games(save, chosen.record)
     if as_json:

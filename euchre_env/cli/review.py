@@ -1,6 +1,5 @@
 """`euchre review`"""
 
-import sys
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -31,9 +30,7 @@ def review(
     from euchre_env.arena.review_report import review_page
     from euchre_env.records.storage import chosen_replay
 
-    chosen, games = chosen_replay(file, game)
-    if games > 1:
-        print(f"Reviewing game {game:,} of {games:,}. --game chooses another.", file=sys.stderr)
+    chosen, _ = chosen_replay(file, game, check_all=False)
     with ExitStack() as stack:
         page = stack.enter_context(new_file(user_path(html))) if html else None
         with agents_running(), progress_bar(len(chosen.hands)) as advance:

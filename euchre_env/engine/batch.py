@@ -3,12 +3,18 @@
 import numpy as np
 
 from euchre_env.engine.bits import first
-from euchre_env.engine.cards import NONE
 from euchre_env.engine.game import Game, game_from
 from euchre_env.engine.jit import kernel
-from euchre_env.engine.kernels import ALL_LEGAL, deal_next, play_moves, start_matches, write_rewards
+from euchre_env.engine.kernels import (
+    ALL_LEGAL,
+    deal_next,
+    play_moves,
+    start_matches,
+    write_matches_over,
+    write_rewards,
+)
 from euchre_env.engine.moves import legal_moves, make_move
-from euchre_env.engine.rewind import rewind
+from euchre_env.engine.rewind import rewound
 from euchre_env.engine.rules import Rules, record_of
 from euchre_env.engine.state import HAND_OVER, Array, RulesRecord, new_states
 from euchre_env.engine.view import ViewBatch, views_of
@@ -32,9 +38,7 @@ class GameBatch:
 
     def rewound(self) -> "GameBatch":
         """A copy with each hand back at its deal."""
-        starts = new_states(len(self.states))
-        rewind(self._record, self.states, starts)
-        return GameBatch.of(self.rules, starts)
+        return GameBatch.of(self.rules, rewound(self._record, self.states))
 
     @property
     def seats(self) -> Array:
@@ -57,8 +61,9 @@ class GameBatch:
 
     def matches_over(self, games: Array) -> Array:
         """Which of `games` are won, or have run to `rules.max_hands`."""
-        too_long = self.states["hands_played"][games] >= self.rules.max_hands
-        return (self.states["winner"][games] != NONE) | too_long
+        over = np.empty(len(games), np.bool_)
+        write_matches_over(self._record, self.states, games, over)
+        return over
 
     def next_hands(self, games: Array) -> None:
         deal_next(self._record, self.states, games)

@@ -6,7 +6,6 @@ from typing import Any
 
 from euchre_env.engine.action import ACTIONS, Action, actions_in
 from euchre_env.engine.bits import mask_of
-from euchre_env.engine.cards import NONE
 from euchre_env.engine.rules import MAX_TARGET, Rules
 from euchre_env.engine.state import State
 from euchre_env.errors import EuchreError, IllegalActionError, whole_number
@@ -59,16 +58,11 @@ def set_cards(rules: Rules, state: State, hands: Any, upcard: Any, piles: Any) -
 
 
 def read_deal(rules: Rules, state: State) -> dict[str, Any]:
-    """The keywords of `Game.from_deal` that start this state's hand again."""
-    hands = state["hands"][: rules.seats].tolist()
-    for seat, action in zip(state["movers"].tolist(), state["moves"].tolist(), strict=True):
-        if action != NONE and ACTIONS[action].is_card:
-            hands[seat] |= 1 << action
-    elsewhere = [state["upcard"], *state["tops"].flat, *state["bottoms"].flat]
-    not_in_hand = mask_of(card for card in elsewhere if card != NONE)
+    """The keywords of `Game.from_deal` for a state in which nobody has bid yet."""
+    hands = state["hands"][: rules.seats]
     deal: dict[str, Any] = {
         "dealer": int(state["dealer"]),
-        "hands": [[str(card) for card in actions_in(hand & ~not_in_hand)] for hand in hands],
+        "hands": [[str(card) for card in actions_in(hand)] for hand in hands],
     }
     if rules.bidding == "upcard":
         deal["upcard"] = str(ACTIONS[state["upcard"]])
@@ -77,7 +71,7 @@ def read_deal(rules: Rules, state: State) -> dict[str, Any]:
             [(str(ACTIONS[down]), str(ACTIONS[up])) for down, up in zip(*layers, strict=True)]
             for layers in zip(state["bottoms"], state["tops"], strict=True)
         ]
-    deal["score"] = (state["score"] - state["points"])[: rules.teams].tolist()
+    deal["score"] = state["score"][: rules.teams].tolist()
     return deal
 
 

@@ -10,7 +10,8 @@ from euchre_env.engine.cards import NONE
 from euchre_env.engine.chance import resolve_seed
 from euchre_env.engine.fixed_deal import read_deal, set_cards, set_dealer, set_score
 from euchre_env.engine.kernels import deal_next, start_matches, write_rewards
-from euchre_env.engine.one_game import legal_mask, play_if_legal, take_view
+from euchre_env.engine.one_game import is_match_over, legal_mask, play_if_legal, take_view
+from euchre_env.engine.rewind import rewound
 from euchre_env.engine.rules import Rules, record_of
 from euchre_env.engine.state import Array, new_states, states_from
 from euchre_env.engine.view import Move, View, optional
@@ -122,7 +123,7 @@ class Game:
     @property
     def over(self) -> bool:
         """Whether the match is won, or has run to `rules.max_hands` with no winner."""
-        return self.winner is not None or int(self._state["hands_played"]) >= self.rules.max_hands
+        return is_match_over(self._record.base, self._states)
 
     @property
     def winner(self) -> int | None:
@@ -132,7 +133,7 @@ class Game:
     @property
     def deal(self) -> dict[str, Any]:
         """The keywords of `from_deal` that start this hand again."""
-        return read_deal(self.rules, self._state)
+        return read_deal(self.rules, rewound(self._record, self._states)[0])
 
     @property
     def history(self) -> tuple[Move, ...]:

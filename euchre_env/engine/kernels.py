@@ -8,7 +8,7 @@ from euchre_env.engine.knowledge import conceal, viewer_moves
 from euchre_env.engine.layout import Offsets
 from euchre_env.engine.moves import legal_moves, make_move
 from euchre_env.engine.observation import write_hidden_cards, write_mask, write_observation
-from euchre_env.engine.scoring import hand_reward, match_reward
+from euchre_env.engine.scoring import hand_reward, match_over, match_reward
 from euchre_env.engine.state import Array, RulesRecord
 
 ALL_LEGAL = -1
@@ -63,6 +63,12 @@ def write_all_cards(rules: RulesRecord, at: Offsets, views: Array, rows: Array) 
 def write_masks(rules: RulesRecord, views: Array, rows: Array) -> None:
     for row in range(len(views)):
         write_mask(rows[row], viewer_moves(rules, views[row]))
+
+
+@kernel
+def write_matches_over(rules: RulesRecord, states: Array, games: Array, over: Array) -> None:
+    for row, game in enumerate(games):
+        over[row] = match_over(rules, states[game])
 
 
 @kernel

@@ -7,6 +7,7 @@ from euchre_env.engine.jit import kernel
 from euchre_env.engine.knowledge import conceal, unseen_cards, viewer_moves
 from euchre_env.engine.moves import legal_moves, make_move
 from euchre_env.engine.observation import write_mask, write_observation
+from euchre_env.engine.scoring import match_over
 from euchre_env.engine.state import Array
 
 
@@ -18,6 +19,11 @@ def legal_mask(rules: Array, state: Array) -> int:
 @kernel
 def unseen_mask(rules: Array, view: Array) -> int:
     return unseen_cards(rules[0], view[0])
+
+
+@kernel
+def is_match_over(rules: Array, state: Array) -> bool:
+    return match_over(rules[0], state[0])
 
 
 @kernel

@@ -3,16 +3,27 @@
 from euchre_env.engine.cards import NONE
 from euchre_env.engine.dealing import clear_table, open_bidding
 from euchre_env.engine.jit import kernel
-from euchre_env.engine.state import Array, RulesRecord
+from euchre_env.engine.state import HAND_OVER, Array, RulesRecord, new_states
+
+
+def rewound(rules: RulesRecord, states: Array) -> Array:
+    """Copies of `states`, each with the cards and the score that it had before its first bid."""
+    starts = new_states(len(states))
+    _rewind(rules, states, starts)
+    return starts
 
 
 @kernel
-def rewind(rules: RulesRecord, states: Array, starts: Array) -> None:
-    """Set `starts` to each of `states` before its first bid. No hand may be over."""
+def _rewind(rules: RulesRecord, states: Array, starts: Array) -> None:
     for game in range(len(states)):
         starts[game] = states[game]
         now, start = states[game], starts[game]
         clear_table(start)
+        if now.phase == HAND_OVER:
+            start.hands_played -= 1
+            start.winner = NONE
+            for team in range(rules.teams):
+                start.score[team] -= now.points[team]
         start.upcard = now.upcard
         dealt_elsewhere = 0 if now.upcard == NONE else 1 << now.upcard
         for pile in range(rules.piles):

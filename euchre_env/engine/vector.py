@@ -55,9 +55,7 @@ class VectorEnv:
         self._started = False
         self._states = new_states(num_envs)
         self._view = new_states(1)
-        self._legal = np.zeros(
-            num_envs, np.int64
-        )  # kept apart from the masks, which callers can edit
+        self._legal = np.zeros(num_envs, np.int64)  # callers can edit the masks, but not these
         self._batch = Batch(
             observation=np.zeros((num_envs, self.layout.size), np.int8),
             action_mask=np.zeros((num_envs, NUM_ACTIONS), np.int8),

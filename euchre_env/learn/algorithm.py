@@ -38,7 +38,7 @@ class Setup:
 
     rules: Rules
     inputs: int
-    hidden_inputs: int
+    critic_inputs: int
     outputs: int
     batch_hands: int
     device: torch.device
@@ -50,8 +50,8 @@ class Setup:
         return make_network(self.network, self.inputs, self.outputs, self.hidden).to(self.device)
 
     def new_critic(self, hidden: Sequence[int]) -> nn.Module:
-        """`[n, inputs + hidden_inputs]` to a value for each team."""
-        return MLP(self.inputs + self.hidden_inputs, self.rules.teams, hidden).to(self.device)
+        """`[n, inputs + critic_inputs]` to a value for each team."""
+        return MLP(self.inputs + self.critic_inputs, self.rules.teams, hidden).to(self.device)
 
 
 class Algorithm:
@@ -63,7 +63,7 @@ class Algorithm:
     """
 
     Settings: ClassVar[type[Settings]] = Settings
-    uses_hidden_cards: ClassVar[bool] = False  # whether to fill `Rollout.hidden`
+    uses_hidden_cards: ClassVar[bool] = False  # whether to fill `Rollout.critic_features`
 
     def __init__(self, setup: Setup, settings: Any) -> None:
         self.setup = setup

@@ -52,9 +52,9 @@ def _decide(learner: Learner, batch: GameBatch, hands: Array, seats: Array) -> l
     """Move in each of `hands`, and return the first columns of a `Rollout`."""
     features, actions = learner.encoder.encode(batch.views(hands))
     if learner.uses_hidden_cards:
-        hidden = learner.encoder.hidden(batch.views(hands, all_cards=True))
+        for_critic = learner.encoder.critic_features(batch.views(hands, all_cards=True))
     else:
-        hidden = np.empty((len(hands), 0), np.float32)
+        for_critic = np.empty((len(hands), 0), np.float32)
     columns = [
         torch.from_numpy(a).to(learner.device) for a in (features, actions != NONE, hands, seats)
     ]
@@ -69,7 +69,7 @@ def _decide(learner: Learner, batch: GameBatch, hands: Array, seats: Array) -> l
     outputs = (totals <= draws).sum(1)
     if batch.play(hands, actions[np.arange(len(hands)), outputs.cpu().numpy()]) is not None:
         raise Diverged("the policy's outputs")
-    return [*columns, torch.from_numpy(hidden).to(learner.device), outputs, log_probs]
+    return [*columns, torch.from_numpy(for_critic).to(learner.device), outputs, log_probs]
 
 
 def _rewards(learner: Learner, batch: GameBatch) -> Array:
@@ -79,10 +79,12 @@ def _rewards(learner: Learner, batch: GameBatch) -> Array:
 
 
 def _assemble(steps: list[list[Tensor]], rewards: Array) -> Rollout:
-    features, mask, hand, seat, hidden, action, log_probs = map(torch.cat, zip(*steps, strict=True))
+    features, mask, hand, seat, for_critic, action, log_probs = map(
+        torch.cat, zip(*steps, strict=True)
+    )
     teams = rewards.shape[1]
     own_first = (seat[:, None] + torch.arange(teams, device=seat.device)) % teams
     by_row = torch.from_numpy(rewards).to(seat.device)[hand[:, None], own_first]
     bounds = pairwise(accumulate((len(step[0]) for step in steps), initial=0))
     spans = tuple(slice(*pair) for pair in bounds)
-    return Rollout(features, mask, hand, seat, hidden, action, log_probs, by_row, spans)
+    return Rollout(features, mask, hand, seat, for_critic, action, log_probs, by_row, spans)

@@ -17,10 +17,10 @@ from euchre_env.files import files_frozen
 from euchre_env.learn.config import Config, merge, resolve
 from euchre_env.learn.config_file import read_config
 from euchre_env.learn.group import Group
-from euchre_env.learn.helpers import local_group
 from euchre_env.learn.learner import Learner
+from euchre_env.learn.local_ranks import local_group
 from euchre_env.learn.monitor import Monitor
-from euchre_env.learn.opponents import Opponents
+from euchre_env.learn.opponents import check_agents
 from euchre_env.learn.report import write_report
 from euchre_env.learn.resuming import resumed_config
 from euchre_env.learn.run_folder import RunFolder
@@ -134,7 +134,7 @@ def _prepare(config: Config, processes: int, checkpoint: dict[str, Any] | None) 
     learner = Learner(config, _device(config.trainer.device), processes)
     if config.trainer.start_from is not None and checkpoint is None:
         learner.start_from(config.trainer.start_from)
-    Opponents(learner)
+    check_agents(config)
     return learner
 
 

@@ -39,17 +39,19 @@ class Learner:
         inputs, outputs = measure(self.encoder)
         self.uses_hidden_cards = config.algorithm.uses_hidden_cards
         views = opening_views(rules, all_cards=True)
-        hidden_inputs = self.encoder.hidden(views).shape[1] if self.uses_hidden_cards else 0
+        critic_inputs = (
+            self.encoder.critic_features(views).shape[1] if self.uses_hidden_cards else 0
+        )
         # About three copies of every decision's floats are alive at once.
         hand_bytes = (
-            rules.seats * rules.tricks * 12 * (inputs + hidden_inputs + sum(trainer.hidden))
+            rules.seats * rules.tricks * 12 * (inputs + critic_inputs + sum(trainer.hidden))
         )
         require_memory(
             processes * trainer.batch_hands * hand_bytes,
             f"A batch of {trainer.batch_hands:,} hands in each of {processes} processes",
             "Lower batch_hands.",
         )
-        sizes = inputs, hidden_inputs, outputs, trainer.batch_hands
+        sizes = inputs, critic_inputs, outputs, trainer.batch_hands
         self.setup = Setup(rules, *sizes, device, trainer.network, trainer.hidden)
         torch.manual_seed(trainer.seed)
         with self._blaming("__init__"):

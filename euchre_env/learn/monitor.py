@@ -12,8 +12,8 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 from torch.utils.tensorboard import SummaryWriter
 
 from euchre_env.arena.contest import evaluate
+from euchre_env.arena.events import rates
 from euchre_env.arena.result import Result
-from euchre_env.arena.tally import rates
 from euchre_env.engine.state import Array
 from euchre_env.learn.learner import Learner
 from euchre_env.learn.run_folder import Tally
@@ -54,7 +54,7 @@ class Monitor:
         self._bar.start()
 
     def record(self, metrics: dict[str, float], events: Array, progress: float) -> None:
-        """Take in an update's metrics, and `tally_hands` for its hands."""
+        """Take in an update's metrics, and `count_events` for its hands."""
         for name, value in metrics.items():
             self._metrics[name].append(value)
         self._events.append(events.sum(0))

@@ -12,20 +12,21 @@ from torch import Tensor
 
 MOMENTUM = 0.9
 WEIGHT_DECAY = 0.01
+STEP_SCALE = 10  # times the learning rate, so that Adam can share that
 # Each (a, b, c) maps a singular value s to a s + b s^3 + c s^5. In turn they bring s close to 1.
 _POLYNOMIALS = ((4.0848, -6.8946, 2.9270), (3.7418, -5.5913, 2.3037), (2.8769, -3.1427, 1.2046))
 
 
 class Muon(torch.optim.Optimizer):
-    """For matrices only. A step is `scale` times the learning rate, so Adam can share that."""
+    """For matrices only."""
 
-    def __init__(self, matrices: Iterable[Tensor], scale: float = 10) -> None:
-        super().__init__([{"params": list(matrices)}], {"lr": 1e-3, "scale": scale})
+    def __init__(self, matrices: Iterable[Tensor]) -> None:
+        super().__init__([{"params": list(matrices)}], {"lr": 1e-3})
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> None:  # type: ignore[override]
         for group in self.param_groups:
-            size = group["lr"] * group["scale"]
+            size = group["lr"] * STEP_SCALE
             for matrix in (matrix for matrix in group["params"] if matrix.grad is not None):
                 if not self.state[matrix]:
                     self.state[matrix]["momentum"] = torch.zeros_like(matrix)

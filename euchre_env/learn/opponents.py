@@ -15,11 +15,21 @@ from euchre_env.arena.player import Player
 from euchre_env.engine.chance import derive_seed
 from euchre_env.engine.rules import Rules
 from euchre_env.engine.state import Array
+from euchre_env.learn.config import Config
 from euchre_env.learn.learner import Learner
 
 # A seat's controller is one of these, or from FIXED up, an index among the config's opponents.
 LEARNER, PAST, PARTNER, REST, FIXED = range(5)
 _SELVES = {"self": LEARNER, "past": PAST}
+
+
+def check_agents(config: Config) -> None:
+    """Load every agent that a run names, so that a bad one is reported before it starts."""
+    settings = config.trainer
+    names = [name for name in settings.opponents if name.lower() not in _SELVES]
+    names += [settings.rest] * (settings.learn != "all") + settings.baselines
+    for name in filter(None, [*names, settings.partner]):
+        fresh_agent(name, config.rules, 0)
 
 
 class Opponents:
@@ -36,8 +46,6 @@ class Opponents:
             self._sources[PARTNER] = self._settings.partner
         if self._settings.learn != "all":
             self._sources[REST] = self._settings.rest
-        for source in *self._sources.values(), *self._settings.baselines:
-            fresh_agent(source, self._rules, 0)  # reports a bad one before the run starts
         self.past: list[dict[str, Any]] = []  # policy weights, oldest first
         self._past_self: nn.Module | None = None
 

@@ -30,7 +30,9 @@ class Rollout:
     mask: Tensor  # bool [n, outputs]
     hand: Tensor  # long [n]
     seat: Tensor  # long [n]
-    hidden: Tensor  # float [n, hidden inputs], for a critic; empty unless `uses_hidden_cards`
+    critic_features: (
+        Tensor  # float [n, critic inputs], for a critic; empty unless `uses_hidden_cards`
+    )
     action: Tensor  # long [n], the output chosen
     log_probs: Tensor  # float [n, outputs], the distribution that it was drawn from
     rewards: Tensor  # float [n, teams], for the hand as it ended

@@ -9,12 +9,11 @@ import torch
 import yaml
 from filelock import FileLock, Timeout
 
-from euchre_env.agents.loading import POLICY_FILE
+from euchre_env.agents.loading import POLICY_FILE, RUNS
 from euchre_env.errors import EuchreError
 from euchre_env.files import new_folder, numbered_folders, replacing, user_path
 
 FORMAT_VERSION = 1
-RUNS = Path("runs")
 
 
 @dataclass

@@ -11,7 +11,7 @@ from typing import Any
 
 import torch
 
-from euchre_env.arena.tally import tally_hands
+from euchre_env.arena.events import count_events
 from euchre_env.engine.chance import derive_seed
 from euchre_env.engine.state import Array
 from euchre_env.learn.collect import collect, deal
@@ -85,7 +85,7 @@ class Trainer:
         batch = deal(self.learner, seed, hands)
         rollout = collect(self.learner, self.opponents, batch)
         metrics = self.learner.update(rollout, self.progress) if rollout else {}
-        return metrics, len(rollout or ()), tally_hands(rules, batch.states)
+        return metrics, len(rollout or ()), count_events(rules, batch.states)
 
     def _save(self, folder: RunFolder | None) -> None:
         ranks = self.group.exchange(self.learner.state())

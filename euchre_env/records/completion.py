@@ -23,6 +23,8 @@ def complete(rules: Rules, hand: HandRecord) -> Completed:
     """An error's message starts with the place in the hand."""
     if len(hand.hands) != rules.seats:
         raise EuchreError(f"the deal: there are {len(hand.hands)} hands for {rules.seats} seats.")
+    if rules.bidding == "upcard" and hand.upcard is None:
+        raise EuchreError("the deal: the up card is missing. Add upcard.")
     held = [list(cards) for cards in hand.hands]
     deal = {
         "dealer": hand.dealer,

@@ -36,10 +36,13 @@ class ReplayedHand:
 
     def decisions(self) -> Iterator[Decision]:
         """Each move with its player's view, but for those whose view the record does not give."""
+        end = self.positions[-1]
+        # Any card that the dealer has not played may be the one that it buried.
+        dealer_in_doubt = bool(end.view(end.dealer).hand)
         for game, action in zip(self.positions, self.moves, strict=False):
             view = game.view(game.seat)
             if not self.discard_known:
-                if view.phase == "discard":
+                if view.phase == "discard" or (view.discard and dealer_in_doubt):
                     continue
                 view = without_discard(view)
             if not self.guessed.intersection(view.hand):
@@ -61,7 +64,7 @@ def replay(record: GameRecord) -> Replay:
     """Play a game again. If it breaks a rule, the error names the hand, the trick and the cause."""
     rules, score, hands = record.rules, record.start_score, []
     if len(record.players) != rules.seats:
-        raise EuchreError(f"{rules} needs {rules.seats} players, not {len(record.players)}.")
+        raise EuchreError(f"{rules.name} needs {rules.seats} players, not {len(record.players)}.")
     if len(score) != rules.teams or min(score) < 0:
         raise EuchreError(
             f"The score must be {rules.teams} numbers of 0 or more, not {list(score)}."

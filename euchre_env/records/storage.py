@@ -28,11 +28,13 @@ def read_games(path: str | Path) -> list[GameRecord]:
     return [game.record for game in replays_in(path)]
 
 
-def chosen_replay(path: str | Path, number: int) -> tuple[Replay, int]:
-    """The game of that number, counted from 1, and how many the file holds."""
+def chosen_replay(path: str | Path, number: int, check_all: bool) -> tuple[Replay, int]:
+    """The game of that number, counted from 1, and how many games were read."""
     chosen, games = None, 0
     for games, game in enumerate(replays_in(path), 1):
         chosen = game if games == number else chosen
+        if chosen and not check_all:
+            break
     if chosen is None:
         raise EuchreError(f"{path} has no game {number}. Choose one from 1 to {games:,}.")
     return chosen, games

@@ -19,7 +19,10 @@ def transcript(game: Replay) -> str:
     lines.append(f"{record.rules}: {seating}")
     for number, hand in enumerate(game.hands, 1):
         lines += ["", f"Hand {number}, at {dashed(hand.score)}", *hand_lines(hand, names)]
-    return "\n".join([*lines, "", f"Final score {dashed(game.score)}. Every move was legal."])
+    unfinished = [str(n) for n, hand in enumerate(game.hands, 1) if hand.points is None]
+    less = f", without what is missing from hand {', '.join(unfinished)}" if unfinished else ""
+    lines += ["", f"Final score {dashed(game.score)}{less}. Every move shown was legal."]
+    return "\n".join(lines)
 
 
 def seat_names(players: Sequence[str]) -> list[str]:

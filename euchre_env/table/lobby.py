@@ -6,11 +6,10 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from pathlib import Path
 from threading import Lock
 
 from euchre_env.agents.base import sees_all_cards
-from euchre_env.agents.loading import POLICY_FILE, make_agent, trained_rules
+from euchre_env.agents.loading import POLICY_FILE, RUNS, make_agent, trained_rules
 from euchre_env.engine.chance import derive_seed, resolve_seed
 from euchre_env.engine.rules import Rules
 from euchre_env.errors import EuchreError, unknown
@@ -101,5 +100,5 @@ class Lobby:
 
 
 def _recent_runs() -> list[str]:
-    policies = sorted(Path("runs").glob(f"*/{POLICY_FILE}"), key=lambda path: -path.stat().st_mtime)
+    policies = sorted(RUNS.glob(f"*/{POLICY_FILE}"), key=lambda path: -path.stat().st_mtime)
     return [path.parent.as_posix() for path in policies[:RECENT_RUNS]]

@@ -40,9 +40,9 @@ def _take_turn(sitting: Sitting) -> bool:
         except EOFError:
             return False
         try:
-            if typed in ("quit", "q", "exit"):
+            if typed in ("quit", "exit"):
                 return False
-            if typed == "hint":
+            if typed in ("hint", "h"):  # as in the browser, and never hearts
                 print(_hint_text(sitting.hint(), sitting))
             elif typed == "back":
                 _show_face_up(sitting)

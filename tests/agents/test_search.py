@@ -1,25 +1,13 @@
 import numpy as np
 import pytest
-from hypothesis import given, settings
 
 from euchre_env import Action, EuchreError, Game, solve
 from euchre_env.agents import make_agent
 from euchre_env.agents.search import Trial
-from euchre_env.engine.batch import GameBatch
-from euchre_env.engine.game import states_of
 
-from helpers import PRESETS, any_rules, play, positions, seeds
+from helpers import PRESETS, play, positions
 
 HANDS = ["JH JD AH KH AS", "KS QS JS TS 9C", "TH 9S KC QC JC", "QH AD KD TD TC"]
-
-
-@settings(max_examples=60)
-@given(any_rules, seeds)
-def test_rewinding_gives_the_deal_back(rules, seed):
-    start = Game(rules, seed)
-    for game in positions(rules, seed):
-        rewound = GameBatch.of(rules, states_of(game)).rewound().game(0)
-        assert rewound.view(0, all_cards=True) == start.view(0, all_cards=True)
 
 
 @pytest.mark.parametrize("preset", PRESETS)

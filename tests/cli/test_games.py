@@ -4,6 +4,7 @@ import io
 import json
 from dataclasses import replace
 from pathlib import Path
+from signal import SIGHUP, raise_signal
 
 import pytest
 
@@ -43,8 +44,23 @@ def test_quitting_at_once_leaves_no_file(cli, typing):
     assert not Path("game.jsonl").exists()
 
 
+def test_closing_the_terminal_keeps_the_finished_hands(cli, monkeypatch):
+    answers = iter(["1"] * 12)
+    monkeypatch.setattr("builtins.input", lambda _: next(answers, None) or raise_signal(SIGHUP))
+    assert cli("play", "heuristic", "--save", "game.jsonl", "--seed", 0)[0] == 130
+    assert read_games("game.jsonl")[0].hands
+
+
+def test_a_match_too_long_for_egn_is_kept_as_json_lines(cli):
+    options = "--rules", "standard:target=120", "--adviser", "simple", "--seed", 0
+    assert cli("play", "simple", "--watch", *options, "--save", "game.egn")[0] == 0
+    assert len(read_games("game.jsonl")[0].hands) > 100 and not Path("game.egn").exists()
+
+
 def test_watching_needs_no_input(cli):
-    status, out = cli("play", "simple", "heuristic", "oracle", "--watch", "--rules", "three_player")
+    status, out = cli(
+        "play", "simple", "heuristic", "oracle", "--watch", "--rules", "three_player", "--seed", 0
+    )
     assert status == 0 and "oracle (sees all cards)" in out and "The match goes to" in out
 
 

@@ -66,6 +66,21 @@ def test_without_its_deals_a_game_keeps_its_score_and_invents_no_view(rules, see
     assert {(view.seat, view.hand, action) for view, action in decisions} <= held
 
 
+@pytest.mark.parametrize("key", ["playerCards", "player_cards"])
+def test_a_dealer_whose_discard_is_in_doubt_is_judged_only_before_it(key):
+    game = json.loads(document("p p p o", ["Ks Qs Js Ac"]))
+    game["deals"][0]["initialState"][key] = [[], [], [], ["Jh", "Jd", "Th", "Ac", "9d"]]
+    (hand,) = replay(read_egn(json.dumps(game))).hands
+    assert [view.phase for view, _ in hand.decisions()] == ["order_up", "go_alone"]
+
+
+def test_what_cannot_be_followed_is_warned_of():
+    with pytest.warns(UserWarning, match="'euchre_score' is unknown"):
+        read_egn(document("o", [], {"euchre_score": 4}))
+    with pytest.warns(UserWarning, match="unknown card"), pytest.raises(EuchreError, match="twice"):
+        read_egn(document("o", ["Ac Xx Kc Qc", "Ac"]))
+
+
 def test_the_shorthands_are_read():
     (hand,) = read_egn(document("p o", ["R L Ns 10h"], discard="Xx")).hands
     assert " ".join(map(str, hand.moves)) == "pass hearts partner None JH JD 9S TH"
@@ -95,7 +110,7 @@ def test_a_game_that_egn_cannot_hold_is_refused(rules, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-@pytest.mark.filterwarnings("ignore:Hand . has an unknown card")
+@pytest.mark.filterwarnings("ignore:Hand . has an unknown card", "ignore:The rule")
 @pytest.mark.parametrize("with_deals", [True, False])
 def test_a_mutated_file_is_refused_or_else_is_a_legal_game(with_deals):
     original, refused = json.loads(egn_of(recorded("standard", 4, hands=2)[0])), 0

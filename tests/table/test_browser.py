@@ -59,8 +59,10 @@ def deal(page, preset):
 
 def test_a_whole_match_by_keyboard(page, tmp_path):
     deal(page, "standard")
+    page.keyboard.press("ArrowRight")
     page.keyboard.press("h")
     page.wait_for_selector("#hint-cards")
+    expect(page.locator(".choice").nth(1)).to_be_focused()
     assert page.locator("#hint-moves tr").count() == 1 + page.locator(".choice").count()
 
     before = page.inner_text("#felt")

@@ -35,7 +35,7 @@ class MMD(Algorithm):
     def update(self, rollout: Rollout, progress: float) -> dict[str, Tensor]:
         settings = self.settings
         temperature = decay(settings.temperature, settings.final_temperature, progress)
-        everything = torch.cat([rollout.features, rollout.hidden], 1)
+        everything = torch.cat([rollout.features, rollout.critic_features], 1)
         with torch.no_grad():
             values = self.critic(everything)
             returns = rollout.lambda_returns(values, settings.gae_lambda)

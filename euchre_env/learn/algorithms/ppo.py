@@ -47,7 +47,7 @@ class PPO(Algorithm):
         learning_rate = anneal(settings.learning_rate, settings.final_learning_rate, progress)
         entropy_bonus = decay(settings.entropy, settings.final_entropy, progress)
 
-        everything = torch.cat([rollout.features, rollout.hidden], 1)
+        everything = torch.cat([rollout.features, rollout.critic_features], 1)
         with torch.no_grad():
             values = self.critic(everything)
             returns = rollout.lambda_returns(values, settings.gae_lambda)

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Final, Literal
 
-from pydantic import BeforeValidator, ConfigDict, Field
+from pydantic import AliasChoices, BeforeValidator, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
 from euchre_env.records.egn.ruleset import Ruleset
@@ -33,8 +33,8 @@ class _CamelCase(Fields):
 
 class Metadata(_CamelCase):
     title: str = ""
-    players: Annotated[list[Annotated[str, BeforeValidator(_name_of)]], Field(max_length=10)]
-    initial_score: Annotated[list[Annotated[int, Field(le=10**6)]], Field(max_length=2)] = [0, 0]
+    players: Annotated[list[Annotated[str, BeforeValidator(_name_of)]], Field(max_length=10)] = []
+    initial_score: Annotated[list[Annotated[int, Field(le=10**6)]], Field(max_length=2)] = []
     ruleset: Ruleset = Ruleset()
 
 
@@ -51,7 +51,11 @@ class Phase(_CamelCase):
 class InitialState(_CamelCase):
     dealer: Annotated[int, Field(ge=0, le=3)]
     up_card: str
-    player_cards: Annotated[list[Cards], Field(max_length=4)] = []
+    # Version 1.0 spells it the second way.
+    player_cards: Annotated[
+        list[Cards],
+        Field(max_length=4, validation_alias=AliasChoices("playerCards", "player_cards")),
+    ] = []
 
 
 class Deal(_CamelCase):

@@ -21,6 +21,8 @@ _UNSUPPORTED_CALLS = ("n", "x")
 def read_egn(text: str) -> GameRecord:
     metadata = parse(Header, text).metadata
     lenient = metadata.ruleset.rules(discard_upcard=True)
+    for key in metadata.ruleset.model_extra or ():
+        warnings.warn(f"The rule {reprlib.repr(key)} is unknown, and is ignored.", stacklevel=1)
     hands = []
     for number, deal in enumerate(parse(Document, text).deals, 1):
         reader = _HandReader(lenient, deal, number)
@@ -28,7 +30,7 @@ def read_egn(text: str) -> GameRecord:
             hands.append(reader.read())
         except EuchreError as error:
             raise EuchreError(f"Hand {number}, {reader.place}: {error}") from None
-    players, score = tuple(metadata.players), tuple(metadata.initial_score)
+    players, score = tuple(metadata.players or [""] * 4), tuple(metadata.initial_score or (0, 0))
     record = GameRecord(lenient, players, tuple(hands), score, metadata.title)
     # Burying the up card is always allowed, but is taken as a house rule only if someone did.
     with suppress(EuchreError):
@@ -82,10 +84,10 @@ class _HandReader:
             self._play(Action.ALONE if alone else Action.PARTNER)
         while follower.phase == "defend_alone":
             self._play(Action.ALONE if follower.seat == bidding.alone_defender else Action.PARTNER)
-        if bidding.alone_defender not in (-1, follower.state["lone_defender"]):
+        if alone and bidding.alone_defender not in (-1, follower.state["lone_defender"]):
             raise EuchreError(
                 f"seat {bidding.alone_defender} cannot defend alone. That takes a defender, "
-                "a lone maker, and defend_alone in the ruleset."
+                "and defend_alone in the ruleset."
             )
 
     def _read_discard(self, bidding: Phase, play_follows: bool) -> None:
@@ -100,6 +102,8 @@ class _HandReader:
         while tricks and not tricks[-1]:
             tricks = tricks[:-1]
         size = 4 - int(self._follower.state["sitting_out"]).bit_count()
+        seen: set[Action] = set()
+        following = True  # until an unknown card, after which nobody can tell who leads
         for number, trick in enumerate(tricks, 1):
             self.place = f"trick {number}"
             if self._trump is None:
@@ -107,14 +111,18 @@ class _HandReader:
             if len(trick) > size or (len(trick) < size and number < len(tricks)):
                 raise EuchreError(f"it has {len(trick)} cards, but {size} seats are playing.")
             for card in map(self._card, trick):
-                if card is None:
+                if card in seen:
+                    raise EuchreError(f"{card} is played twice. Correct one of them.")
+                if card and following:
+                    self._play(card)
+                elif following:
+                    following = False
                     warnings.warn(
                         f"Hand {self._number} has an unknown card in trick {number}, "
                         "so it is read only that far, and scores nothing.",
                         stacklevel=1,
                     )
-                    return
-                self._play(card)
+                seen |= {card} if card else set()
 
     def _card(self, text: str) -> Action | None:
         """None if its rank or suit is unknown."""

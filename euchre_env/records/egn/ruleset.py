@@ -15,7 +15,7 @@ _UNSUPPORTED = (
 LonerLead = Literal["LEFT_OF_DEALER", "LEFT_OF_LONER"]
 
 
-class Ruleset(Fields):
+class Ruleset(Fields, extra="allow"):
     std: bool = True  # stick the dealer
     winning_score: Annotated[int, Field(ge=0, le=MAX_TARGET)] = 10
     num_deals: int = 0

@@ -4,10 +4,11 @@
 import { ask } from "./api.js";
 import { drawScene } from "./board.js";
 import { moveText } from "./cards.js";
-import { byId, element, fill } from "./dom.js";
+import { box, byId, element, fill } from "./dom.js";
 import { drawHint } from "./hint.js";
 
 const PAUSE_MS = { move: 700, trick: 1700, hand: 3500 };
+const DOUBLE_PRESS_MS = 350;
 const STALE = 409;
 
 export class OpenGame {
@@ -16,7 +17,10 @@ export class OpenGame {
   #lookBack = null; // { hand, scenes, index } while a finished hand is shown face up
   #paused = false;
   #busy = false;
+  #waiting = null; // a request to make once the one under way is done
+  #lastPlayed = -Infinity;
   #closed = false;
+  #drawnStep;
   #timer;
 
   constructor(key, state) {
@@ -31,8 +35,11 @@ export class OpenGame {
   }
 
   // One request at a time. If another tab has moved the game on, this one catches up.
-  async #attempt(work) {
-    if (this.#busy) return;
+  async #attempt(work, canWait = false) {
+    if (this.#busy) {
+      this.#waiting = canWait ? work : this.#waiting;
+      return;
+    }
     this.#busy = true;
     clearTimeout(this.#timer);
     byId("play").ariaBusy = true;
@@ -48,6 +55,9 @@ export class OpenGame {
     }
     this.#busy = false;
     this.draw(problem);
+    const next = this.#waiting;
+    this.#waiting = null;
+    if (next) this.#attempt(next);
   }
 
   #show(state) {
@@ -59,9 +69,13 @@ export class OpenGame {
     return ask(`${this.path}/${route}`, { step: this.#state.step, ...fields });
   }
 
-  // The second click of a double would land on whatever had replaced its target.
-  #play = (move, event) =>
-    event.detail > 1 || this.#attempt(async () => this.#show(await this.#post("move", { move })));
+  // The second click or press of a double would land on whatever had replaced its target.
+  #play = (move, event) => {
+    const tooSoon = event.timeStamp - this.#lastPlayed < DOUBLE_PRESS_MS * byId("pace").value;
+    if (event.detail > 1 || tooSoon) return;
+    this.#lastPlayed = event.timeStamp;
+    this.#attempt(async () => this.#show(await this.#post("move", { move })));
+  };
 
   #advance = () => this.#attempt(async () => this.#show(await this.#post("advance")));
 
@@ -69,13 +83,13 @@ export class OpenGame {
     this.#attempt(async () => {
       this.#paused = this.#state.person === null;
       this.#hint = await this.#post("hint");
-    });
+    }, true);
 
   #lookAt = (hand) =>
     this.#attempt(async () => {
       const { scenes } = await ask(`${this.path}/hands/${hand}`);
       this.#lookBack = { hand, scenes, index: 0 };
-    });
+    }, true);
 
   get #agentIsDue() {
     const { scene, person, outcome } = this.#state;
@@ -85,7 +99,9 @@ export class OpenGame {
   draw(problem = "") {
     if (this.#closed) return;
     clearTimeout(this.#timer);
-    const focused = document.activeElement?.id;
+    const move = document.activeElement?.dataset.move;
+    const sameStep = this.#drawnStep === this.#state.step;
+    this.#drawnStep = this.#state.step;
     byId("problem").textContent = problem;
     byId("downloads").hidden = !this.#state.hands_finished;
     drawHint(!this.#lookBack && this.#hint, this.#state.scene);
@@ -93,10 +109,10 @@ export class OpenGame {
     else this.#drawPlay();
     byId("play").ariaBusy = this.#busy;
 
-    // Redrawing drops the focus, which a keyboard needs.
+    // Redrawing drops the focus, which a keyboard needs. A choice keeps it until a move is made.
     if (document.activeElement === document.body) {
-      const same = focused && focused !== "ask-hint" && byId(focused);
-      const target = same || document.querySelector(".choice, #controls .primary");
+      const kept = sameStep && document.querySelector(`[data-move="${move}"]`);
+      const target = kept || document.querySelector(".choice, #controls .primary");
       target?.focus({ preventScroll: true });
     }
   }
@@ -116,8 +132,7 @@ export class OpenGame {
       return choice;
     };
     const watching = person === null && !outcome;
-    fill(
-      byId("controls"),
+    setControls(
       legal.filter((choice) => !choice.is_card).map(bid),
       scene.result && !outcome && control("next-hand", "Next hand", "", this.#advance, true),
       (legal.length > 0 || (watching && !scene.result)) && control("ask-hint", "Hint", "h", this.#askHint),
@@ -147,8 +162,7 @@ export class OpenGame {
       this.#lookBack.index = Math.min(Math.max(index + by, 0), scenes.length - 1);
       this.draw();
     };
-    fill(
-      byId("controls"),
+    setControls(
       hand > 1 && control("earlier", "Earlier hand", "b", () => this.#lookAt(hand - 1)),
       control("step-back", "← Back", "ArrowLeft", step(-1)),
       control("step-on", "On →", "ArrowRight", step(1), true),
@@ -163,4 +177,12 @@ export class OpenGame {
 function control(id, label, ariaKeyShortcuts, onclick, primary = false) {
   const className = primary ? "primary" : "";
   return element("button", { id, className, ariaKeyShortcuts, onclick }, label);
+}
+
+// Buttons that look the same stay in place, or a click that spanned a redraw would be lost.
+function setControls(...buttons) {
+  const fresh = box("", buttons);
+  const shown = byId("controls");
+  if (fresh.innerHTML !== shown.innerHTML) return fill(shown, [...fresh.children]);
+  [...fresh.children].forEach((button, index) => (shown.children[index].onclick = button.onclick));
 }

@@ -13,19 +13,22 @@ async function sitDown(key, notes = []) {
   byId("setup").close();
   byId("game").hidden = false;
   byId("notes").textContent = notes.join(" ");
+  document.activeElement?.blur(); // closing the form gave the focus back to its button
   game = new OpenGame(key, state);
 }
 
 function followAddress() {
   const key = location.hash.slice(1);
+  game?.close();
+  byId("game").hidden = true;
   if (key) sitDown(key).catch((refusal) => showSetup(refusal.message));
   else showSetup();
 }
 
 function onKey(event) {
   if (byId("setup").open || event.ctrlKey || event.metaKey || event.altKey) return;
-  if (event.target.matches("select")) return;
   const isArrow = event.key.startsWith("Arrow");
+  if (isArrow && event.target.matches("select")) return;
   if (event.repeat && !isArrow && event.key !== "Tab") {
     event.preventDefault(); // a key held down must not play move after move
     return;

@@ -14,7 +14,7 @@ def position_names(rules: Rules) -> list[str]:
     return [*["first", "second", "third", "fourth", "fifth"][: rules.seats - 1], "dealer"]
 
 
-def tally_hands(rules: Rules, states: Array) -> Array:
+def count_events(rules: Rules, states: Array) -> Array:
     """`[seat, position, event]`: counts over finished hands."""
     counts = np.zeros((rules.seats, rules.seats, len(EVENTS)), np.int64)
     seats = np.arange(rules.seats)

@@ -20,18 +20,18 @@ def local_group(size: int) -> Iterator[Group]:
     """Start ranks 1 and up, and join them as rank 0. They do not outlive this block."""
     with tempfile.TemporaryDirectory(prefix="euchre-") as scratch:
         store = str(Path(scratch, "store"))
-        helpers = [_start(rank, size, store) for rank in range(1, size)]
+        followers = [_start(rank, size, store) for rank in range(1, size)]
         try:
-            # Joining would wait out its whole time limit for a helper that died while starting.
+            # Joining would wait out its whole time limit for a follower that died while starting.
             while not all(Path(f"{store}.{rank}").exists() for rank in range(1, size)):
-                if any(helper.poll() is not None for helper in helpers):
+                if any(follower.poll() is not None for follower in followers):
                     raise EuchreError("A training process failed to start. Try processes=1.")
                 time.sleep(0.02)
             yield Group(0, size, store)
         finally:
-            for helper in helpers:
-                helper.kill()
-                helper.communicate()
+            for follower in followers:
+                follower.kill()
+                follower.communicate()
 
 
 def _start(rank: int, size: int, store: str) -> "subprocess.Popen[bytes]":

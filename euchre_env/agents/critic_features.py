@@ -14,7 +14,7 @@ from euchre_env.engine.state import DISCARD, NAME_TRUMP, PLAY, Array, RulesRecor
 
 
 @kernel
-def write_hidden_features(
+def write_critic_features(
     rules: RulesRecord,
     at: Offsets,
     views: Array,

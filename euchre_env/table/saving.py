@@ -1,0 +1,36 @@
+"""Keeping a terminal game's record, however the game ends."""
+
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from euchre_env.errors import EuchreError
+from euchre_env.records.storage import game_writer, write_games
+from euchre_env.table.sitting import Sitting
+
+_ENDINGS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+
+
+@contextmanager
+def saved_at_the_end(sitting: Sitting, path: Path) -> Iterator[None]:
+    """A bad path is refused before any play. Closing the terminal counts as Ctrl-C."""
+    previous = {number: signal.signal(number, signal.default_int_handler) for number in _ENDINGS}
+    saved = None
+    try:
+        with game_writer(path, sitting.rules, games=1) as write:
+            try:
+                yield
+            finally:
+                if sitting.hands_finished:
+                    try:
+                        write(sitting.record())
+                        saved = path
+                    except EuchreError:  # the match grew too long for EGN
+                        write_games(saved := path.with_suffix(".jsonl"), sitting.record())
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)
+        if saved:
+            print(f"The game is saved in {saved}.", file=sys.stderr)

@@ -1,0 +1,75 @@
+"""Versioned behaviour that must not change, and stored files that must always load."""
+
+import hashlib
+from pathlib import Path
+from shutil import copytree
+
+import numpy as np
+import pytest
+
+from euchre_env import Rules, VectorEnv
+from euchre_env.agents import make_agent
+from euchre_env.agents.encoder import make_encoder
+from euchre_env.arena import evaluate
+from euchre_env.learn import train
+from euchre_env.records import read_games, replay
+
+from helpers import PRESETS
+
+FORMAT_1 = Path(__file__).parent / "stored" / "format-1"
+TRACES = {
+    "four_player": "6fd017edeede",
+    "standard": "c7836ca2a52f",
+    "two_player": "edcf64e7e4f3",
+    "three_player": "e4b5677c5297",
+    "cutthroat": "9aac16817564",
+    "six_player": "40bef6cd073e",
+}
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_version_0_of_the_environment_and_version_1_of_the_suites_do_not_change(preset):
+    """If this fails, old figures no longer compare: add a new version beside the old."""
+    trace = hashlib.sha256()
+    for name, games, steps in ("simple", 50, 300), ("heuristic", 200, 300), ("pimc:deals=3", 2, 60):
+        envs, agent = VectorEnv(preset, games, episode="match"), make_agent(name, preset, seed=0)
+        envs.reset()
+        for _ in range(steps):
+            trace.update(
+                b"".join(np.ascontiguousarray(a) for a in envs.step(agent.act_batch(envs.views())))
+            )
+    assert trace.hexdigest()[:12] == TRACES[preset]
+
+
+def test_a_stored_run_still_loads_and_resumes(tmp_path):
+    run = copytree(FORMAT_1, tmp_path / "run")
+    result = evaluate(run, "random", "standard", deals=500)
+    assert result.points_per_hand > 0.6
+    report = train(run / "config.yaml", run_dir=str(run), hands=8064, resume=True, quiet=True)
+    assert report["hands"] == 8064
+
+
+@pytest.mark.parametrize(
+    ("name", "trace"), [("relative", "d8215e718e12"), ("scored", "aac89a4d1d7e")]
+)
+def test_the_encoders_that_stored_weights_rely_on_do_not_change(name, trace):
+    seen = hashlib.sha256()
+    for rules in map(Rules.preset, PRESETS):
+        envs, encoder = VectorEnv(rules, 20, episode="match"), make_encoder(name, rules)
+        agent = make_agent("heuristic", rules, seed=0)
+        envs.reset()
+        for _ in range(200):
+            seen.update(b"".join(encoder.encode(envs.views())))
+            envs.step(agent.act_batch(envs.views()))
+    assert seen.hexdigest()[:12] == trace
+
+
+@pytest.mark.parametrize(
+    ("name", "scores"),
+    [
+        ("games.jsonl", [(0, 8), (0, 4), (7, 17), (0, 3, 2), (0, 3, 2), (0, 8)]),
+        ("game.egn", [(0, 4)]),
+    ],
+)
+def test_stored_games_still_replay(name, scores):
+    assert [replay(game).score for game in read_games(FORMAT_1 / name)] == scores
