@@ -8,7 +8,7 @@ from pydantic import AfterValidator, Field
 from euchre_env.engine.action import Action
 from euchre_env.engine.rules import Rules
 from euchre_env.errors import EuchreError
-from euchre_env.records.parsing import Fields, parse
+from euchre_env.records.parsing import Fields, Whole, parse
 from euchre_env.records.record import GameRecord, HandRecord
 
 FORMAT_VERSION = 1
@@ -18,11 +18,11 @@ Cards = Annotated[tuple[Move, ...], Field(max_length=5)]
 
 
 class _Version(Fields):
-    format: Annotated[int, Field(ge=1)]
+    format: Annotated[Whole, Field(ge=1)]
 
 
 class _Hand(Fields, extra="forbid"):
-    dealer: int
+    dealer: Whole
     hands: Annotated[tuple[Cards, ...], Field(max_length=6)]
     upcard: Move | None = None
     piles: Annotated[tuple[tuple[Cards, ...], ...], Field(max_length=2)] = ()
@@ -33,7 +33,7 @@ class _Game(_Version, extra="forbid"):
     rules: Annotated[str, Field(max_length=1000)]
     title: str = ""
     players: tuple[str, ...]
-    start_score: tuple[Annotated[int, Field(le=10**6)], ...]
+    start_score: tuple[Annotated[Whole, Field(le=10**6)], ...]
     hands: Annotated[tuple[_Hand, ...], Field(fail_fast=True)]
 
 

@@ -2,13 +2,20 @@
 
 import reprlib
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from euchre_env.errors import EuchreError, printable
 
 Model = TypeVar("Model", bound=BaseModel)
+
+
+def _without_point(value: Any) -> Any:
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+Whole = Annotated[int, BeforeValidator(_without_point)]  # to JSON, 3.0 is the same number as 3
 
 
 class Fields(BaseModel):

@@ -62,7 +62,7 @@ def test_a_file_is_never_overwritten(tmp_path):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_ordinary_variations_are_read(tmp_path, encoding):
     record, _ = recorded("standard", 0)
-    text = f"\n{line_of(record).lower()}\n".replace("\n", "\r\n")
+    text = f"\n{line_of(record).lower()}\n".replace("\n", "\r\n").replace(":1,", ":1.0,")
     (path := tmp_path / "GAMES.JSONL").write_bytes(text.encode(encoding))
     assert read_games(path) == [record]
 

@@ -6,7 +6,7 @@ from pydantic import AliasChoices, BeforeValidator, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
 from euchre_env.records.egn.ruleset import Ruleset
-from euchre_env.records.parsing import Fields
+from euchre_env.records.parsing import Fields, Whole
 
 FILE_TYPE = "Euchre Game Notation"
 VERSION = "1.4"
@@ -34,7 +34,7 @@ class _CamelCase(Fields):
 class Metadata(_CamelCase):
     title: str = ""
     players: Annotated[list[Annotated[str, BeforeValidator(_name_of)]], Field(max_length=10)] = []
-    initial_score: Annotated[list[Annotated[int, Field(le=10**6)]], Field(max_length=2)] = []
+    initial_score: Annotated[list[Annotated[Whole, Field(le=10**6)]], Field(max_length=2)] = []
     ruleset: Ruleset = Ruleset()
 
 
@@ -42,14 +42,14 @@ class Phase(_CamelCase):
     type: Literal["EUCHRE_BIDDING", "TRICK_PLAY"]
     calls: Annotated[list[str], Field(max_length=16)] = []
     is_alone: bool = False
-    alone_defender: int = -1
+    alone_defender: Whole = -1
     discard: str | None = None
     card_exchanges: list[Any] = []
     tricks: Annotated[list[Cards], Field(max_length=10)] = []
 
 
 class InitialState(_CamelCase):
-    dealer: Annotated[int, Field(ge=0, le=3)]
+    dealer: Annotated[Whole, Field(ge=0, le=3)]
     up_card: str
     # Version 1.0 spells it the second way.
     player_cards: Annotated[

@@ -6,7 +6,7 @@ from pydantic import BeforeValidator, Field
 
 from euchre_env.engine.rules import HOUSE_RULES, MAX_TARGET, Rules
 from euchre_env.errors import EuchreError
-from euchre_env.records.parsing import Fields
+from euchre_env.records.parsing import Fields, Whole
 
 _UNSUPPORTED = (
     *("min_rank", "num_players", "farmers", "partners_best", "go_under", "joker"),
@@ -17,16 +17,16 @@ LonerLead = Literal["LEFT_OF_DEALER", "LEFT_OF_LONER"]
 
 class Ruleset(Fields, extra="allow"):
     std: bool = True  # stick the dealer
-    winning_score: Annotated[int, Field(ge=0, le=MAX_TARGET)] = 10
-    num_deals: int = 0
+    winning_score: Annotated[Whole, Field(ge=0, le=MAX_TARGET)] = 10
+    num_deals: Whole = 0
     canadian: bool = False
     loner_lead: Annotated[LonerLead, BeforeValidator(lambda v: str(v).upper())] = "LEFT_OF_DEALER"
-    loner_march_score: int = 4
-    loner_euchred_score: Annotated[int, Field(ge=2)] = 2
+    loner_march_score: Whole = 4
+    loner_euchred_score: Annotated[Whole, Field(ge=2)] = 2
     defend_alone: bool = False
 
-    min_rank: int = 9
-    num_players: int = 4
+    min_rank: Whole = 9
+    num_players: Whole = 4
     farmers: bool = False
     partners_best: bool = False
     go_under: bool = False
