@@ -5,12 +5,15 @@ from itertools import pairwise
 from pathlib import Path
 
 import torch
-from torch import nn
+from torch import Tensor, nn
 
 from euchre_env.agents.policy import Forward
 from euchre_env.engine.state import Array
 from euchre_env.errors import EuchreError
 from euchre_env.plugins import build, describe, load_class
+
+# The CPU's bfloat16 products are compiled anew for each shape, so batches come in few sizes.
+_ROW_BLOCK = 128
 
 
 class MLP(nn.Sequential):
@@ -21,6 +24,18 @@ class MLP(nn.Sequential):
         for fan_in, fan_out in pairwise([inputs, *hidden]):
             self.extend([_linear(fan_in, fan_out, gain=2**0.5), nn.ReLU(inplace=True)])
         self.append(_linear([inputs, *hidden][-1], outputs, gain=0.01))
+        self.bfloat16_layers = False  # for the hidden layers' arithmetic; weights stay float32
+
+    def forward(self, features: Tensor) -> Tensor:
+        if not self.bfloat16_layers:
+            return super().forward(features)
+        *inner, last = self
+        rows = len(features)
+        values = nn.functional.pad(features.bfloat16(), (0, 0, 0, -rows % _ROW_BLOCK))
+        with torch.autocast(features.device.type, torch.bfloat16):
+            for layer in inner:
+                values = layer(values)
+        return last(values[:rows].float())
 
 
 def _linear(inputs: int, outputs: int, gain: float) -> nn.Linear:

@@ -15,7 +15,8 @@ from euchre_env.system import usable_cores
 FORMAT_VERSION = 1
 PARTS = {
     **dict.fromkeys(["vector", "presets", "cores", "aec"], "environments"),
-    "solver": "search",
+    "solver": "solving",
+    "decisions": "agents",
     **dict.fromkeys(["ppo", "arithmetic", "ranks"], "training"),
     **dict.fromkeys(["startup", "arena"], "commands"),
     "scale": "scale",

@@ -18,13 +18,14 @@ _UNIT = "decisions/s"
 
 
 def ppo(watch: Stopwatch) -> Iterator[Figure]:
-    """Each trainer with its own default settings and the same layers, on one core."""
+    """Each trainer with the same layers, on one core. Ours learns from every decision too."""
     theirs = watch.rate(_updates(maskable_ppo())) if find_spec("sb3_contrib") else None
-    yield watch.compare("PPO", _UNIT, _self_play(watch, 1, HIDDEN), "MaskablePPO", theirs)
+    ours = _self_play(watch, processes=1, hidden=HIDDEN, learn_share=1)
+    yield watch.compare("PPO", _UNIT, ours, "MaskablePPO", theirs)
 
 
 def ranks(watch: Stopwatch) -> Iterator[Figure]:
-    one, two = (_self_play(watch, processes, [256, 256]) for processes in (1, 2))
+    one, two = (_self_play(watch, processes=processes) for processes in (1, 2))
     yield watch.compare("PPO, two ranks", _UNIT, two, "one rank", one)
 
 
@@ -34,11 +35,11 @@ def short_run(folder: str, **settings: Any) -> dict[str, Any]:
     return train({"rules": "standard", "run_dir": folder} | brief | settings, quiet=True)
 
 
-def _self_play(watch: Stopwatch, processes: int, hidden: list[int]) -> Trial:
+def _self_play(watch: Stopwatch, **settings: Any) -> Trial:
     def trial() -> float:
         with tempfile.TemporaryDirectory() as folder:
             minutes = 5 * watch.seconds / 60  # an update takes a while, so a trial needs longer
-            report = short_run(folder, minutes=minutes, processes=processes, hidden=hidden)
+            report = short_run(folder, minutes=minutes, **settings)
         return report["decisions"] / report["seconds"]
 
     trial()
@@ -67,7 +68,7 @@ def arithmetic(watch: Stopwatch) -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as folder, FlopCounterMode(display=False) as counter:
         decisions = short_run(folder, hands=2048, processes=1)["decisions"]
     per_decision = counter.get_total_flops() / decisions / 1e9
-    training, square = _self_play(watch, 1, [256, 256]), torch.rand(1024, 1024)
+    training, square = _self_play(watch, processes=1), torch.rand(1024, 1024)
     torch.set_num_threads(1)
     peak = watch.rate(lambda: 2 * len(square @ square) ** 3 / 1e9)
     yield watch.compare(

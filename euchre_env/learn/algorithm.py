@@ -44,14 +44,20 @@ class Setup:
     device: torch.device
     network: str
     hidden: Sequence[int]
+    precision: str
 
     def new_policy(self) -> nn.Module:
         """The config's network: `[n, inputs]` to a score for each output."""
-        return make_network(self.network, self.inputs, self.outputs, self.hidden).to(self.device)
+        return self._placed(make_network(self.network, self.inputs, self.outputs, self.hidden))
 
     def new_critic(self, hidden: Sequence[int]) -> nn.Module:
         """`[n, inputs + critic_inputs]` to a value for each team."""
-        return MLP(self.inputs + self.critic_inputs, self.rules.teams, hidden).to(self.device)
+        return self._placed(MLP(self.inputs + self.critic_inputs, self.rules.teams, hidden))
+
+    def _placed(self, network: nn.Module) -> nn.Module:
+        if isinstance(network, MLP):
+            network.bfloat16_layers = self.precision == "bfloat16"
+        return network.to(self.device)
 
 
 class Algorithm:

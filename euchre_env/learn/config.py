@@ -38,7 +38,8 @@ def _as_names(value: Any) -> Any:
     return [value] if isinstance(value, str) else value
 
 
-Name = Annotated[str, BeforeValidator(_lower_if_built_in)]
+_ANY_CASE = BeforeValidator(_lower_if_built_in)
+Name = Annotated[str, _ANY_CASE]
 Names = Annotated[list[str], BeforeValidator(_as_names), Field(min_length=1, max_length=6)]
 Mix = Annotated[dict[str, Positive], BeforeValidator(_as_weights), Field(min_length=1)]
 
@@ -60,15 +61,16 @@ class TrainerSettings(Settings):
     encoder: Name = "relative"
     network: Name = "mlp"
     hidden: Widths = [256, 256]
+    precision: Annotated[Literal["float32", "bfloat16"], _ANY_CASE] = "float32"
     start_from: str | None = None
 
-    goal: Annotated[Literal["points", "match"], BeforeValidator(_lower_if_built_in)] = "points"
+    goal: Annotated[Literal["points", "match"], _ANY_CASE] = "points"
     batch_hands: Annotated[int, Field(ge=1, le=2**20)] = 512
     opponents: Mix = {"self": 1.0}
     past_selves: Annotated[int, Field(ge=1, le=100)] = 10
     past_every: Count = 50
     partner: str | None = None
-    learn: Annotated[Literal["all", "bidding", "play"], BeforeValidator(_lower_if_built_in)] = "all"
+    learn: Annotated[Literal["all", "bidding", "play"], _ANY_CASE] = "all"
     rest: str = "heuristic"
 
     baselines: Names = ["random", "simple", "heuristic"]

@@ -52,7 +52,8 @@ class Learner:
             "Lower batch_hands.",
         )
         sizes = inputs, critic_inputs, outputs, trainer.batch_hands
-        self.setup = Setup(rules, *sizes, device, trainer.network, trainer.hidden)
+        network = trainer.network, trainer.hidden, trainer.precision
+        self.setup = Setup(rules, *sizes, device, *network)
         torch.manual_seed(trainer.seed)
         with self._blaming("__init__"):
             self.algorithm = config.algorithm(self.setup, config.settings)

@@ -56,6 +56,12 @@ def test_every_algorithm_learns(algorithm):
     assert report["results"]["random"]["points_per_hand"] > 0.6
 
 
+def test_bfloat16_changes_the_arithmetic_but_not_what_is_stored():
+    full, halved = (load_file(tiny(precision=name)["policy"]) for name in ("float32", "BFloat16"))
+    for name, tensor in halved.items():
+        assert tensor.dtype == np.float32 and not np.array_equal(tensor, full[name])
+
+
 def test_a_seed_fixes_the_weights_and_no_run_overwrites_another():
     first, again, other = tiny(), tiny(), tiny(seed=1)
     assert weights(first) == weights(again) != weights(other)
