@@ -3,8 +3,9 @@ format: 1
 rules: standard
 goal: match
 encoder: scored
-hands: 12500000
-processes: 1
+hands: 20000000
+processes: 2
+precision: bfloat16
 hidden: [384, 256, 128]
 critic_hidden: [128, 64]
 batch_hands: 2048
@@ -16,3 +17,4 @@ entropy: 0.16
 final_entropy: 0.01
 baselines: heuristic
 eval_seconds: 300
+eval_deals: 20000
