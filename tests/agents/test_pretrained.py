@@ -39,15 +39,12 @@ def test_house_rules_that_make_another_preset_get_its_network():
     assert shipped_file(rules).stem == "standard"
 
 
-def test_it_goes_alone_less_when_two_points_would_win():
-    def loners(spec, score):
-        agent, count = make_agent(spec, "standard"), 0
-        for seed in range(300):
-            game = Game.from_deal("standard", score=score, seed=seed)
-            while game.view(game.seat).phase != "go_alone":
-                game.play(agent.act(game.view(game.seat)))
-            count += agent.act(game.view(game.seat)) == Action.ALONE
-        return count
+def test_it_orders_up_junk_to_stop_a_loner_only_when_it_sees_the_score():
+    def opening_bid(spec, score):
+        hands = ["KH QC QH JH TD", "AC KC JC TC 9C", "AD KD QD JD 9D", "AS KS QS AH TH"]
+        game = Game.from_deal("standard", dealer=3, hands=hands, upcard="JS", score=score)
+        return make_agent(spec, "standard").act(game.view(0))
 
-    blind = "pretrained:see_score=false"
-    assert loners(blind, [8, 8]) == loners("pretrained", [0, 0]) > 2 * loners("pretrained", [8, 8])
+    assert opening_bid("pretrained", [9, 6]) == Action.SPADES
+    assert opening_bid("pretrained", [0, 0]) == opening_bid("pretrained", [9, 8]) == Action.PASS
+    assert opening_bid("pretrained:see_score=false", [9, 6]) == Action.PASS
