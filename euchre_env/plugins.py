@@ -3,7 +3,9 @@
 import hashlib
 import importlib
 import inspect
+import os
 import sys
+import sysconfig
 import traceback
 from pathlib import Path
 from types import ModuleType
@@ -54,7 +56,8 @@ def describe(error: BaseException) -> str:
     """An exception in one line, with the last place outside a library that it passed through."""
     text = f"{type(error).__name__}: {error}"
     frames = traceback.extract_tb(error.__traceback__)
-    libraries = (str(Path(__file__).parent), sys.prefix, sys.base_prefix, "<frozen")
+    folders = Path(__file__).parent, *map(sysconfig.get_path, ("stdlib", "purelib", "platlib"))
+    libraries = ("<frozen", *(f"{folder}{os.sep}" for folder in folders))
     theirs = [frame for frame in frames if not frame.filename.startswith(libraries)]
     return f"{text} ({theirs[-1].filename}, line {theirs[-1].lineno})" if theirs else text
 

@@ -70,4 +70,4 @@ def _font(size: int) -> ImageFont.FreeTypeFont:
     matplotlib = find_spec("matplotlib")
     assert matplotlib is not None and matplotlib.origin is not None
     fonts = Path(matplotlib.origin).parent / "mpl-data" / "fonts" / "ttf"
-    return ImageFont.truetype(fonts / "DejaVuSans-Bold.ttf", size * _SCALE)
+    return ImageFont.truetype(str(fonts / "DejaVuSans-Bold.ttf"), size * _SCALE)

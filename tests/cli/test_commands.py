@@ -158,14 +158,8 @@ def test_suite_reports_each_leg(cli, monkeypatch):
 
 
 def test_exploit_finds_a_hole_in_simple(cli):
-    settings = (
-        "hands=40000",
-        "processes=1",
-        "hidden=64",
-        "batch_hands=128",
-        "minibatch=1024",
-        "eval_deals=8",
-    )
+    small = "hands=40000", "processes=1", "hidden=64", "batch_hands=128", "minibatch=1024"
+    settings = *small, "learn_share=1", "gae_lambda=0.5", "eval_deals=8"
     status, out = cli(
         "exploit", "simple", "--rules", "standard", "--deals", 2000, "--json", "--set", *settings
     )

@@ -36,6 +36,7 @@ def test_pettingzoos_own_checks(preset, episode):
     parallel_seed_test(lambda: parallel_env(preset, episode, on_illegal="forfeit"))
 
 
+@pytest.mark.skipif(not hasattr(pettingzoo, "make"), reason="PettingZoo has no registry until 1.28")
 def test_both_forms_are_registered():
     assert pettingzoo.make("aec", "Euchre-v0", rules="cutthroat").rules.seats == 3
     assert len(pettingzoo.make("parallel", "Euchre-v0").possible_agents) == 4
