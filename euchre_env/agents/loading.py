@@ -123,6 +123,10 @@ def _find(name: str) -> Any:
         raise EuchreError(f"Cannot read {name!r}. Write options as name:key=value.")
     if ":" in name:
         return load_class("agent", name)
+    if len(Path(name).parts) > 1:
+        runs = [str(path.parent) for path in user_path(name).parent.glob(f"*/{POLICY_FILE}")]
+        known = unknown("run", name, sorted(runs)) if runs else f"There is no run in {name}."
+        raise EuchreError(f"{known} Name a folder that holds {POLICY_FILE}.")
     plugins = {plugin.name: plugin.value for plugin in entry_points(group=PLUGIN_GROUP)}
     if name in plugins:
         return load_class("agent", plugins[name])

@@ -63,12 +63,12 @@ class Action(IntEnum):
 
     def suit(self, trump: "Action | None" = None) -> "Action":
         """A card's suit, as the action that calls it. Given trump, the left bower is a trump."""
-        suit = self._card() % 4 if trump is None else SUIT_OF[trump - CALL, self._card()]
+        suit = self._card() % 4 if trump is None else SUIT_OF[_suit_of(trump), self._card()]
         return ACTIONS[CALL + suit]
 
     def power(self, trump: "Action") -> int:
         """A sort key for cards: any trump is above any plain card, and then rank decides."""
-        return int(POWER[trump - CALL, self._card()])
+        return int(POWER[_suit_of(trump), self._card()])
 
     def _card(self) -> int:
         if not self.is_card:
@@ -93,6 +93,15 @@ ACTIONS = tuple(Action)
 _BY_TEXT = {str(action).upper(): action for action in Action}
 _BY_TEXT |= dict(zip(SUITS, ACTIONS[CALL:], strict=False))
 _SYMBOLS = str.maketrans("♣♦♥♠♧♢♡♤", SUITS * 2, " \t\r\n\ufe0e\ufe0f")
+
+
+def _suit_of(trump: Any) -> int:
+    if trump is None or not 0 <= (suit := Action.parse(trump) - CALL) < len(SUITS):
+        raise IllegalActionError(
+            f"trump must be a suit such as Action.HEARTS, not {trump}. "
+            "A view's trump is None until someone calls, and a card's suit is card.suit()."
+        )
+    return suit
 
 
 def actions_in(mask: int) -> tuple[Action, ...]:

@@ -75,8 +75,8 @@ class _CompileNotice(event.Listener):
         if self.shown or not str(started.data["dispatcher"].__module__).startswith("euchre_env"):
             return
         self.shown = True
-        when = "once" if _cache_root() else "on every start; set NUMBA_CACHE_DIR to keep it"
-        print(f"Compiling the Euchre engine. This happens {when}.", file=sys.stderr)
+        fate = "Each part is compiled once" if _cache_root() else "Set NUMBA_CACHE_DIR to keep it"
+        print(f"Compiling part of the Euchre engine. {fate}.", file=sys.stderr)
 
     def on_end(self, ended: Any) -> None:
         """Numba requires this method; there is nothing to add."""

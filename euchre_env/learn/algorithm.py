@@ -64,8 +64,8 @@ class Algorithm:
     """How to act and how to update. The trainer does the rest.
 
     `policy` is the network that is evaluated and saved: its highest legal score is its move.
-    Attributes that are modules, optimisers, tensors or numbers are checkpointed. Across processes
-    the modules are averaged after every update, and the rest stay each process's own.
+    Attributes that are modules, optimisers, tensors or plain data are checkpointed. Across
+    processes the modules are averaged after every update, and the rest stay each process's own.
     """
 
     Settings: ClassVar[type[Settings]] = Settings

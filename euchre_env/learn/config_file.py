@@ -32,7 +32,8 @@ def read_overrides(pairs: Iterable[str]) -> dict[str, Any]:
     for pair in pairs:
         key, equals, text = (part.strip() for part in pair.partition("="))
         if not equals or not key:
-            raise EuchreError(f"Cannot read the setting {pair!r}. Write it as key=value.")
+            form = f"run_dir={pair}" if Path(pair).is_dir() else "key=value"
+            raise EuchreError(f"Cannot read the setting {pair!r}. Write it as {form}.")
         is_yaml = text.startswith(("[", "{")) or text.lower() in ("", "null")
         if is_yaml:
             overrides[key] = _parse(text, repr(pair))

@@ -22,7 +22,7 @@ from euchre_env.learn.local_ranks import local_group
 from euchre_env.learn.monitor import Monitor
 from euchre_env.learn.opponents import check_agents
 from euchre_env.learn.report import write_report
-from euchre_env.learn.resuming import resumed_config
+from euchre_env.learn.resuming import folder_of_config, resumed_config, warn_of_unused
 from euchre_env.learn.run_folder import RunFolder
 from euchre_env.learn.trainer import Trainer
 from euchre_env.system import usable_cores
@@ -67,10 +67,13 @@ def launch(
     with files_frozen(), ExitStack() as stack:
         folder = checkpoint = None
         if resume:
-            folder = RunFolder.reopen(config.trainer.run_dir, name)
+            own_folder = folder_of_config(Path(str(source))) if is_file else None
+            folder = RunFolder.reopen(config.trainer.run_dir or own_folder, name)
             stack.callback(folder.release)
-            checkpoint = folder.read_checkpoint()
-            config = resumed_config(checkpoint["config"], config, overrides, folder.path)
+            checkpoint, asked = folder.read_checkpoint(), config
+            config = resumed_config(checkpoint["config"], asked, overrides, folder.path)
+            if is_file and not quiet:
+                warn_of_unused(values, asked, config)  # type: ignore[arg-type]
 
         size = torchrun_size or _process_count(config, checkpoint)
         stack.enter_context(_one_thread())
@@ -103,6 +106,8 @@ def _lead(
         group.exchange((learner.config.flat(), checkpoint))
         with group.failing_together():
             trainer = Trainer(learner, group, checkpoint)
+        if trainer.progress == 1 and not quiet:
+            print("Its budget is spent. To go on, --set more minutes or hands.", file=sys.stderr)
         monitor = stack.enter_context(closing(Monitor(learner, trainer.tally, folder.path, quiet)))
         try:
             trainer.run(folder, monitor, interrupted)

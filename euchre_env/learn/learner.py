@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -20,6 +19,7 @@ from euchre_env.agents.weights import PolicyCard, read_policy, write_policy
 from euchre_env.engine.rules import Rules
 from euchre_env.errors import EuchreError
 from euchre_env.learn.algorithm import Setup
+from euchre_env.learn.attributes import restore_attributes, save_attributes
 from euchre_env.learn.config import Config
 from euchre_env.learn.rollout import Decisions, Rollout
 from euchre_env.plugins import describe
@@ -103,30 +103,11 @@ class Learner:
         return [tensor.data for tensor in tensors if tensor.is_floating_point()]
 
     def state(self) -> dict[str, Any]:
-        """Only what `torch.load` accepts without running code, so NumPy's values are converted."""
-        state: dict[str, Any] = {}
-        for name, value in vars(self.algorithm).items():
-            if hasattr(value, "load_state_dict"):
-                state[name] = value.state_dict()
-            elif isinstance(value, np.ndarray | np.generic) and value.dtype.kind in "biuf":
-                state[name] = ("numpy", torch.from_numpy(np.array(value)))
-            elif isinstance(value, Tensor) or type(value) in (bool, int, float):
-                state[name] = value
-        return state
+        return save_attributes(self.algorithm)
 
     def restore(self, state: Mapping[str, Any]) -> None:
         with self._blaming("loading the checkpoint"):
-            for name, value in state.items():
-                current: Any = getattr(self.algorithm, name, None)
-                if isinstance(value, dict):
-                    current.load_state_dict(value)
-                elif isinstance(value, tuple):
-                    setattr(self.algorithm, name, value[1].numpy()[()])
-                elif isinstance(current, Tensor) and current.requires_grad:
-                    current.data.copy_(value)  # in place, as an optimiser holds it too
-                else:
-                    value = value.to(self.device) if isinstance(value, Tensor) else value
-                    setattr(self.algorithm, name, value)
+            restore_attributes(self.algorithm, state, self.device)
 
     def trained_policy(self, rules: Rules, seed: int) -> Agent:
         """The policy as it stands, with the config's other agent for any part that it skips."""

@@ -30,9 +30,7 @@ class Rollout:
     mask: Tensor  # bool [n, outputs]
     hand: Tensor  # long [n]
     seat: Tensor  # long [n]
-    critic_features: (
-        Tensor  # float [n, critic inputs], for a critic; empty unless `uses_hidden_cards`
-    )
+    critic_features: Tensor  # float [n, critic inputs]; no columns unless `uses_hidden_cards`
     action: Tensor  # long [n], the output chosen
     log_probs: Tensor  # float [n, outputs], the distribution that it was drawn from
     rewards: Tensor  # float [n, teams], for the hand as it ended
@@ -63,6 +61,11 @@ class Rollout:
         G = the reward at a hand's last decision, and (1 - lambda) V' + lambda G' before it, where
         ' marks the next decision, whoever makes it. G - V is the generalised advantage estimate.
         """
+        if values.shape != self.rewards.shape:
+            raise ValueError(
+                f"values must have a column for each team, shape {tuple(self.rewards.shape)}, "
+                f"not {tuple(values.shape)}"
+            )
         teams, after = self.rewards.shape[1], self.successors()
         # The next seat lists the teams from its own.
         shift = self.seat - self.seat[after]

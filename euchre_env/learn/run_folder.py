@@ -14,6 +14,7 @@ from euchre_env.errors import EuchreError
 from euchre_env.files import new_folder, numbered_folders, replacing, user_path
 
 FORMAT_VERSION = 1
+CHECKPOINT_FILE, CONFIG_FILE = "checkpoint.pt", "config.yaml"
 
 
 @dataclass
@@ -33,7 +34,7 @@ class RunFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.policy = path / POLICY_FILE
-        self.checkpoint = path / "checkpoint.pt"
+        self.checkpoint = path / CHECKPOINT_FILE
         self._lock = FileLock(path / ".lock")
         try:
             self._lock.acquire(timeout=0)
@@ -43,7 +44,7 @@ class RunFolder:
     @classmethod
     def create(cls, run_dir: str | None, name: str) -> "RunFolder":
         chosen = None if run_dir is None else user_path(run_dir)
-        resumable = chosen is not None and (chosen / "checkpoint.pt").is_file()
+        resumable = chosen is not None and (chosen / CHECKPOINT_FILE).is_file()
         advice = "Set another run_dir" + (
             ", or add --resume to continue its run." if resumable else "."
         )
@@ -54,7 +55,7 @@ class RunFolder:
         """`run_dir`, or else the newest run of this name."""
         runs = numbered_folders(RUNS / name) or {1: RUNS / f"{name}-1"}
         path = runs[max(runs)] if run_dir is None else user_path(run_dir)
-        if not (path / "checkpoint.pt").is_file():
+        if not (path / CHECKPOINT_FILE).is_file():
             raise EuchreError(
                 f"There is no checkpoint in {path} to resume. "
                 "Set run_dir to the run's folder, or leave out --resume to start a new run."
@@ -67,7 +68,7 @@ class RunFolder:
     def write_config(self, values: dict[str, Any]) -> None:
         # Without run_dir, so that the file can start another run.
         kept = {key: value for key, value in values.items() if key != "run_dir"}
-        with replacing(self.path / "config.yaml") as partial:
+        with replacing(self.path / CONFIG_FILE) as partial:
             partial.write_text(yaml.safe_dump(kept, sort_keys=False), encoding="utf-8")
 
     def write_report(self, report: dict[str, Any]) -> None:

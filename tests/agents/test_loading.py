@@ -32,6 +32,7 @@ def test_an_agent_loads_from_a_file_a_module_and_an_entry_point(tmp_path, monkey
     ("spec", "source", "message"),
     [
         ("heuristc", "", "Did you mean 'heuristic'"),
+        ("runs/ppo1", "", "no run in runs/ppo1"),
         ("pimc:deal=5", "", "Did you mean 'deals'"),
         ("pimc:deals=0", "", "deals must be a whole number"),
         ("pimc:200", "", "name:key=value"),

@@ -1,6 +1,7 @@
 """Plug-ins, good and bad, that the tests name in configs."""
 
 import os
+from collections import defaultdict, deque
 
 import numpy as np
 import torch
@@ -83,16 +84,25 @@ class Flat(Encoder):
 
 
 class Keepsakes(Algorithm):
-    """Its policy depends on a learnable tensor and on a NumPy number."""
+    """Its policy depends on a learnable tensor, a NumPy number and some containers."""
 
     def __init__(self, setup, settings):
         super().__init__(setup, settings)
         self.scale, self.total = nn.Parameter(torch.ones(1)), np.float64(0)
         self.optimiser = torch.optim.SGD([self.scale], lr=0.1)
+        self.recent, self.counts = deque(maxlen=5), defaultdict(int)
 
     def update(self, rollout, progress):
+        self.recent.append((rollout.action.sum(), [np.int64(len(rollout))]))
+        self.counts["rows"] += sum(int(total + size) for total, (size,) in self.recent)
+        self.total += self.counts["rows"] % 7
         self.optimiser.zero_grad()
         self.scale.square().sum().backward()
         self.optimiser.step()
         self.total += 1
         next(self.policy.parameters()).data.add_(self.scale.item() * self.total)
+
+
+class Hoarder(Algorithm):
+    def update(self, rollout, progress):
+        self.rollouts = [rollout]

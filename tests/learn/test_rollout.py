@@ -24,6 +24,8 @@ def test_returns_follow_the_hand_across_teams():
         [300, 100, 200],
         rewards[3],
     ]
+    with pytest.raises(ValueError, match="a column for each team"):
+        played.lambda_returns(values[:, :1], 0.5)
     assert played.lambda_returns(values, 0.5)[0, 0] == 0.5 * 30 + 0.25 * 200 + 0.25 * 3
 
 

@@ -106,6 +106,19 @@ def test_resuming_can_extend_a_run_but_not_change_it():
         tiny(resume=True)
 
 
+def test_an_attribute_that_cannot_be_saved_is_named():
+    with pytest.warns(UserWarning, match="self.rollouts, which holds a Rollout"):
+        tiny(algorithm=f"{PLUGINS}:Hoarder")
+
+
+def test_a_runs_own_config_resumes_it_and_edits_are_not_ignored_in_silence(capsys):
+    config = Path(tiny(run_dir="run")["run_dir"], "config.yaml")
+    config.write_text(config.read_text().replace("clip: 0.2", "clip: 0.3"))
+    with pytest.warns(UserWarning, match=r"keeps its own clip: 0\.2,"):
+        assert train(config, resume=True)["run_dir"] == "run"
+    assert "budget is spent" in capsys.readouterr().err
+
+
 def test_a_nan_stops_the_run_and_keeps_the_last_good_checkpoint():
     with pytest.raises(EuchreError, match=r"(?s)turned NaN.*last good checkpoint"):
         tiny(algorithm=f"{PLUGINS}:Diverges", checkpoint_seconds=1e-9, run_dir="run")
