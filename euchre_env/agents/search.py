@@ -19,9 +19,9 @@ from euchre_env.engine.view import View, ViewBatch, concealed
 from euchre_env.errors import EuchreError, whole_number
 
 MAX_SAMPLES = 20_000
-SAMPLES = {2: 80, 3: 400, 4: 160, 6: 120}  # by seats: about 50 ms a search, on one core
-LONG_SHOT = 1e-3  # `act` does not search a move that the network gives less chance than this
-TRUST = 4  # in the network's log-odds, against the play-outs' squared error
+SAMPLES = {2: 200, 3: 600, 4: 240, 6: 180}  # by seats: up to about 50 ms a decision, on one core
+LONG_SHOT = 1e-6  # `act` does not search a move that the network gives less chance than this
+TRUST = 2  # in the network's log-odds, against the play-outs' squared error
 
 
 class Trial(NamedTuple):
