@@ -85,6 +85,8 @@ def test_ctrl_c_keeps_finished_results_and_leaves_no_worker(tmp_path):
         stderr=subprocess.PIPE,
         text=True,
         start_new_session=True,
+        # A shell's background job ignores Ctrl-C, and its children would inherit that.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
     wait_until(lambda: len(made.read_text().split()) > 60)
     os.killpg(process.pid, signal.SIGINT)
