@@ -16,7 +16,7 @@ opponents: self            # or a mix, such as {self: 3, past: 1, heuristic: 1}
 algorithm: ppo
 learning_rate: 4e-3        # falls in a straight line
 final_learning_rate: 5e-5
-# The entropy bonus is in points a hand, and falls by equal ratios. It must start high: a beginner
+# The entropy bonus is in points a hand, and decays exponentially. It must start high: a beginner
 # loses by calling, and one that learns to pass every hand never learns to play the cards.
 entropy: 0.4
 final_entropy: 0.015
@@ -24,7 +24,7 @@ gae_lambda: 0.85           # lower leans on the critic more, which suits very sh
 clip: 0.2
 epochs: 1                  # fresh hands cost less than a second pass
 minibatch: 4096            # decisions for each gradient step, before learn_share thins them
-learn_share: 0.3           # learn from this share of them, mostly those that pull hardest
+learn_share: 0.3           # learn from this share of them, mostly those with the largest gradients
 critic_hidden: [64, 64]    # small, as it is also given the hand's result if played face up
 
 checkpoint_seconds: 30

@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from euchre_env.engine.action import Action
     from euchre_env.engine.analysis import makers_tricks, sample_deals, solve
+    from euchre_env.engine.batch import GameBatch
     from euchre_env.engine.game import Game
     from euchre_env.engine.rules import Rules
     from euchre_env.engine.vector import VectorEnv
-    from euchre_env.engine.view import View, ViewBatch
+    from euchre_env.engine.view import View
+    from euchre_env.engine.view_batch import ViewBatch
     from euchre_env.envs.aec import env
     from euchre_env.errors import EuchreError, IllegalActionError
 
@@ -19,6 +21,7 @@ __all__ = [
     "Action",
     "EuchreError",
     "Game",
+    "GameBatch",
     "IllegalActionError",
     "Rules",
     "VectorEnv",
@@ -35,11 +38,12 @@ _HOMES = {
     "Action": "engine.action",
     "EuchreError": "errors",
     "Game": "engine.game",
+    "GameBatch": "engine.batch",
     "IllegalActionError": "errors",
     "Rules": "engine.rules",
     "VectorEnv": "engine.vector",
     "View": "engine.view",
-    "ViewBatch": "engine.view",
+    "ViewBatch": "engine.view_batch",
     "env": "envs.aec",
     "makers_tricks": "engine.analysis",
     "sample_deals": "engine.analysis",

@@ -15,6 +15,10 @@ class IllegalActionError(EuchreError):
     """A move that the rules do not allow now. The game is unchanged."""
 
 
+class RowError(EuchreError, IndexError):
+    """A row that a batch does not have."""
+
+
 def unknown(kind: str, name: object, known: Iterable[str]) -> str:
     """Say that `name` is no `kind`, and suggest the nearest real one or else list them all."""
     choices = {choice.lower(): choice for choice in known}

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from contextvars import ContextVar
+from contextvars import ContextVar, Token
 from functools import wraps
 from pathlib import Path
 from typing import Any, TextIO, TypeVar
@@ -22,11 +22,16 @@ def user_path(text: str | Path) -> Path:
 @contextmanager
 def files_frozen() -> Iterator[None]:
     """Within this, saving an agent's code or weights again does not change who is playing."""
-    token = _already_read.set({} if _already_read.get() is None else _already_read.get())
+    token = freeze_files()
     try:
         yield
     finally:
         _already_read.reset(token)
+
+
+def freeze_files() -> Token[dict[Any, Any] | None]:
+    """As `files_frozen`, for the rest of a worker's life."""
+    return _already_read.set({} if _already_read.get() is None else _already_read.get())
 
 
 def once_while_frozen(read: Callable[[Path], Contents]) -> Callable[[Path], Contents]:

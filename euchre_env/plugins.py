@@ -13,6 +13,7 @@ from typing import Any
 
 from euchre_env.errors import EuchreError, unknown
 from euchre_env.files import once_while_frozen, user_path
+from euchre_env.neighbours import neighbours_in
 
 
 def load_class(kind: str, reference: str) -> Any:
@@ -74,9 +75,9 @@ def _import_file(path: Path) -> ModuleType:
     # The name is unique to the file and its text, so it hides no other module and is never stale.
     name = f"{path.stem}_{hashlib.sha256(bytes(path) + path.read_bytes()).hexdigest()[:12]}"
     if name not in sys.modules:
-        _search_last(path.parent)  # so that it can import its neighbours
+        _search_last(path.parent)
         module = sys.modules[name] = ModuleType(name)
-        module.__file__ = str(path)
+        vars(module).update(__file__=str(path), __builtins__=neighbours_in(path.parent).builtins)
         try:
             exec(compile(path.read_bytes(), path, "exec"), vars(module))
         except BaseException:

@@ -9,6 +9,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+import psutil
 from hypothesis import strategies as st
 
 from euchre_env import Action, EuchreError, Game, Rules
@@ -131,6 +132,11 @@ def wait_until(condition):
     while not condition():
         assert time.monotonic() < deadline, "waited for something that never happened"
         time.sleep(0.05)
+
+
+def children():
+    """The processes that this one has started and not yet collected."""
+    return psutil.Process().children(recursive=True)
 
 
 def mutated(document, seed):

@@ -4,29 +4,74 @@ import ast
 import re
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 
 import pytest
 
 from euchre_env import Rules
-from euchre_env.engine.observation import observation_layout
+from euchre_env.engine.core.observation import observation_layout
 from euchre_env.engine.rules import HOUSE_RULES
-from euchre_env.learn.config import TrainerSettings
+from euchre_env.learn.run.config import TrainerSettings
 
 from helpers import ROOT
 
-LAYERS = ["engine", "agents", "envs", "records", "arena", "learn", "table", "bench", "cli"]
+LAYERS = [
+    "engine",
+    "agents",
+    "envs",
+    "records",
+    "exact",
+    "review",
+    "arena",
+    "learn",
+    "table",
+    "bench",
+    "cli",
+]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
-def test_imports_point_one_way():
+MODULES = {
+    ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
+    for path in (ROOT / "euchre_env").rglob("*.py")
+}
+
+
+def imports_of(module):
+    """The project's modules that one imports when it runs, inside functions too."""
+    tree, names = ast.parse(MODULES[module].read_text(encoding="utf-8")), set()
+    for node in ast.walk(tree):
+        if isinstance(node, ast.If) and getattr(node.test, "id", "") == "TYPE_CHECKING":
+            node.body = []
+    for node in ast.walk(tree):
+        if isinstance(node, ast.ImportFrom):
+            inner = [f"{node.module}.{alias.name}" for alias in node.names]
+            names |= {name if name in MODULES else node.module for name in inner}
+        elif isinstance(node, ast.Import):
+            names |= {alias.name for alias in node.names}
+    return names & MODULES.keys()
+
+
+def layer_of(module):
+    folder = (module + ".").split(".")[1]
+    return LAYERS.index(folder) if folder in LAYERS else -1
+
+
+def test_imports_point_one_way_and_never_in_a_circle():
     folders = {path.parent.name for path in (ROOT / "euchre_env").glob("*/__init__.py")}
     assert folders == set(LAYERS)
-    for height, layer in enumerate(LAYERS):
-        for path in (ROOT / "euchre_env" / layer).rglob("*.py"):
-            nodes = ast.walk(ast.parse(path.read_text(encoding="utf-8")))
-            modules = [node.module for node in nodes if isinstance(node, ast.ImportFrom)]
-            used = {name.split(".")[1] for name in modules if name.startswith("euchre_env.")}
-            assert not used & set(LAYERS[height + 1 :]), path
+    graph = {module: imports_of(module) for module in MODULES if "__main__" not in module}
+    assert [(a, b) for a in graph for b in graph[a] if layer_of(b) > layer_of(a)] == []
+    TopologicalSorter(graph).prepare()  # raises CycleError, which names the circle
+
+
+def test_a_training_batch_never_climbs_into_the_arena():
+    reached, frontier = set(), {"euchre_env.learn.collect"}
+    while frontier:
+        reached |= frontier
+        frontier = set().union(*map(imports_of, frontier)) - reached
+    assert "euchre_env.agents.seating" in reached
+    assert not [module for module in reached if module.startswith("euchre_env.arena")]
 
 
 def test_playing_and_evaluating_a_network_never_imports_torch(trained):

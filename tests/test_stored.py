@@ -4,13 +4,17 @@ import hashlib
 from pathlib import Path
 from shutil import copytree
 
+import gymnasium
 import numpy as np
 import pytest
 
 from euchre_env import Rules, VectorEnv
 from euchre_env.agents import make_agent
-from euchre_env.agents.encoder import make_encoder
+from euchre_env.agents.neural.encoder import make_encoder
 from euchre_env.arena import evaluate
+from euchre_env.arena.evaluation import run_all
+from euchre_env.arena.suites import Suite
+from euchre_env.arena.workers import Workers
 from euchre_env.learn import train
 from euchre_env.records import read_games, replay
 
@@ -73,3 +77,49 @@ def test_the_encoders_that_stored_weights_rely_on_do_not_change(name, trace):
 )
 def test_stored_games_still_replay(name, scores):
     assert [replay(game).score for game in read_games(FORMAT_1 / name)] == scores
+
+
+def test_a_suite_gives_the_released_result():
+    """Its `pimc` leg is slow, so the next test pins that opponent instead."""
+    legs = [leg for leg in Suite("three_player-v1", "simple").evaluations if leg.size != 2000]
+    run_all(legs, Workers())
+    found = [leg.result().points_per_hand for leg in legs]
+    assert found == pytest.approx([0.7386666667, 0, -0.1055666667, -0.0882352941], abs=1e-9)
+
+
+class First:
+    def act(self, view):
+        return view.legal_actions[0]
+
+
+@pytest.mark.parametrize(
+    ("agent", "opponent", "deals", "points"),
+    [("heuristic", "pimc:deals=3", 30, 22 / 60), (First, "random", 30, 53 / 60)],
+)
+def test_the_suites_opponents_draw_as_released(agent, opponent, deals, points):
+    result = evaluate(agent, opponent, "standard", deals=deals, seed=7)
+    assert result.points_per_hand == pytest.approx(points)
+
+
+@pytest.mark.parametrize(
+    ("opponent", "traces"),
+    [
+        ("random", ["d14b0f7f83ee", "5eebef7b464c"]),
+        ("pimc:deals=2", ["611015a6b0f4", "6b4e3391de4b"]),
+    ],
+)
+def test_version_0_of_the_gymnasium_environments_does_not_change(opponent, traces):
+    name, options = "euchre_env.envs:Euchre-v0", {"rules": "standard", "opponent": opponent}
+    single, many = gymnasium.make(name, **options), gymnasium.make_vec(name, 6, **options)
+    seen = [hashlib.sha256(), hashlib.sha256()]
+    _, info = single.reset(seed=3)
+    for _ in range(150):
+        observation, *outcome, info = single.step(int(info["action_mask"].argmax()))
+        seen[0].update(observation.tobytes() + repr(tuple(outcome)).encode())
+        if any(outcome[1:]):
+            _, info = single.reset()
+    _, info = many.reset(seed=3)
+    for _ in range(80):
+        *arrays, info = many.step(info["action_mask"].argmax(1))
+        seen[1].update(b"".join(arrays))
+    assert [trace.hexdigest()[:12] for trace in seen] == traces

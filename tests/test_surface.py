@@ -14,7 +14,7 @@ import typer
 
 from euchre_env import Rules
 from euchre_env.cli import app
-from euchre_env.learn.config import ALGORITHMS, TrainerSettings, load_algorithm
+from euchre_env.learn.run.config import ALGORITHMS, TrainerSettings, load_algorithm
 from euchre_env.table.lobby import Lobby
 from euchre_env.table.routes import make_app
 

@@ -1,7 +1,8 @@
-"""The agent interface, the built-in agents, and loading any agent by name."""
+"""The agent contract, the built-in agents, loading any agent by name, and playing games out."""
 
 from euchre_env.agents.base import Agent, Assessment
-from euchre_env.agents.encoder import Encoder
 from euchre_env.agents.loading import make_agent
+from euchre_env.agents.neural.encoder import Encoder
+from euchre_env.agents.seating import play_out
 
-__all__ = ["Agent", "Assessment", "Encoder", "make_agent"]
+__all__ = ["Agent", "Assessment", "Encoder", "make_agent", "play_out"]

@@ -1,23 +1,19 @@
-"""What an agent is."""
+"""What an agent is, and how to ask any object with `act` or `act_batch` for a move."""
 
-from contextvars import ContextVar
+from collections.abc import Iterator
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from euchre_env.engine.action import ACTIONS, Action
-from euchre_env.engine.chance import MAX_SEED, resolve_seed
+from euchre_env.engine.core.cards import NONE, NUM_ACTIONS, PASS
+from euchre_env.engine.core.rng import MAX_SEED, resolve_seed
+from euchre_env.engine.core.sampler import sample_states
+from euchre_env.engine.core.state import Array
 from euchre_env.engine.rules import Rules, record_of
-from euchre_env.engine.sampler import sample_states
-from euchre_env.engine.state import Array
-from euchre_env.engine.view import View, ViewBatch, records_of
+from euchre_env.engine.view import View, records_of
+from euchre_env.engine.view_batch import ViewBatch
 from euchre_env.errors import EuchreError
-
-# The rules and seed of the agent being loaded, for a constructor that does not pass them on.
-SEATING: ContextVar[tuple[Rules | str, int | None]] = ContextVar(
-    "seating", default=("four_player", None)
-)
-
 
 # For each card that a seat has not seen: by seat, the chance that it is there, held or face down.
 # Whatever chance is left over, it is out of play.
@@ -26,24 +22,63 @@ _BELIEF_DEALS = 2000
 
 
 class Assessment(NamedTuple):
-    """An agent's opinion of one move."""
+    """An agent's opinion of one move.
+
+    Attributes:
+        probability: How likely the agent thinks it is to be the right move.
+        value: The expected points for the hand, if the agent estimates them.
+    """
 
     probability: float
-    value: float | None  # expected points for the hand, if the agent estimates them
+    value: float | None
 
 
 class Agent:
     """A player. Write `act`, or `act_batch` to decide many games at once; each supplies the other.
 
-    Draw any randomness from `self.rng`, so that a seed repeats a result.
+    Wherever it sits, an agent with only `act` follows one seat through one game at a time, in
+    order, and is asked for every move of that seat. So it may keep a memory. One with `act_batch`
+    follows a seat through many games, which `views.game` tells apart.
+
+    Args:
+        rules: The game, kept as `self.rules`. If left out, the one that the agent is seated at.
+        seed: Seeds `self.rng`. Draw any randomness from that, so that a seed repeats a result.
+
+    Attributes:
+        sees_all_cards: Set it to be shown every card. Every report then says so.
+        skips_forced_moves: Set it if the agent need not be asked when only one move is legal.
+        keeps_memory: Clear it if earlier calls never change a move. One instance may then serve
+            several seats, or games side by side.
+        plays_batches: Whether `act_batch` is the method to call. It is set for you.
     """
 
-    sees_all_cards = False  # if set, views show every card, and every report says so
+    sees_all_cards = False
+    skips_forced_moves = False
+    keeps_memory = True
+    plays_batches = False
 
     def __init__(self, rules: Rules | str | None = None, seed: int | None = None) -> None:
-        usual_rules, usual_seed = SEATING.get()
-        self.rules = Rules.parse(usual_rules if rules is None else rules)
-        self.rng = np.random.default_rng(resolve_seed(usual_seed if seed is None else seed))
+        guessed = set()  # for `settle_in` to replace
+        if rules is not None or not hasattr(self, "rules"):
+            self.rules = Rules.parse("four_player" if rules is None else rules)
+            guessed |= {"rules"} if rules is None else set()
+        if seed is not None or not hasattr(self, "rng"):
+            self.rng = np.random.default_rng(resolve_seed(seed))
+            guessed |= {"rng"} if seed is None else set()
+        self._guessed = guessed
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        """A class that moves in a new way inherits no claim about how its parent moved."""
+        super().__init_subclass__(**options)
+        act, act_batch, probabilities = cls._inherited
+        if (cls.act, cls.act_batch) != (act, act_batch):
+            claims = {name: vars(Agent)[name] for name in ("skips_forced_moves", "keeps_memory")}
+            claims["plays_batches"] = cls.act_batch is not act_batch
+            if cls.action_probabilities is probabilities:
+                claims["action_probabilities"] = Agent.action_probabilities
+            for name in claims.keys() - vars(cls).keys():
+                setattr(cls, name, claims[name])
+        cls._inherited = cls.act, cls.act_batch, cls.action_probabilities
 
     def act(self, view: View) -> Action | int | str:
         """One of `view.legal_actions`, or its number or text."""
@@ -53,8 +88,16 @@ class Agent:
         return ACTIONS[self.act_batch(ViewBatch.of([view]))[0]]
 
     def act_batch(self, views: ViewBatch) -> Array:
-        """An action number for each view."""
-        return np.array([Action.parse(self.act(view)) for view in views], np.int64)
+        """`int [views]`: an action for each. For a hand that is over, any number will do."""
+        moves = [PASS if view.turn is None else Action.parse(self.act(view)) for view in views]
+        return np.array(moves, np.int64)
+
+    def action_probabilities(self, views: ViewBatch) -> Array:
+        """`float [views, 39]`: how the agent really moves. By default, all on its one move.
+
+        An agent that draws its moves at random should override this, for exact exploitability.
+        """
+        return np.eye(NUM_ACTIONS)[actions_for(self, views)]
 
     def analyse(self, view: View) -> dict[Action, Assessment]:
         """Each legal move's probability and value. By default, only the move that `act` makes."""
@@ -62,11 +105,25 @@ class Agent:
         return {move: Assessment(float(move == choice), None) for move in view.legal_actions}
 
     def beliefs(self, view: View) -> Beliefs:
-        """Where the unseen cards lie. By default, every deal that fits the view counts alike."""
+        """For each unseen card, the chance that each seat has it.
+
+        By default, every deal that fits the view counts alike.
+        """
         states = sample_states(
             record_of(view.rules), records_of(view), _BELIEF_DEALS, draw_key(self)
         )
         return beliefs_in(view, states, np.full(len(states), 1 / len(states)))
+
+    def end_hand(self, view: View) -> None:
+        """Told of the end of each hand, with the seat's last view of it, even if it sat out.
+
+        If an environment is reset or forfeited in mid-hand, `view.phase` is not yet `over`.
+        """
+
+    def close(self) -> None:
+        """Called once, when the agent leaves its seat, to release whatever it holds."""
+
+    _inherited: tuple[Any, ...] = act, act_batch, action_probabilities
 
 
 def beliefs_in(view: View, states: Array, weights: Array) -> Beliefs:
@@ -77,17 +134,55 @@ def beliefs_in(view: View, states: Array, weights: Array) -> Beliefs:
     return {card: tuple((weights @ (held >> int(card) & 1)).tolist()) for card in view.unseen}
 
 
-def plays_batches(agent: Any) -> bool:
-    """Whether an agent has an `act_batch` of its own, which no subclass's `act` has overridden."""
-    for ancestor in type(agent).__mro__:
-        if ancestor is not Agent and vars(ancestor).keys() & {"act", "act_batch"}:
-            return "act_batch" in vars(ancestor)
-    return False
+class Traits(NamedTuple):
+    """What an agent declares. Any object with `act` is an agent, so each may be missing."""
+
+    sees_all_cards: bool
+    plays_batches: bool
+    skips_forced_moves: bool
+    keeps_memory: bool
+    hears_hand_ends: bool
+    gives_probabilities: bool
+
+    @classmethod
+    def of(cls, agent: Any) -> "Traits":
+        # A plain wrapper may pass unknown names on to an agent, whose claims are not its own.
+        kind = type(agent)
+        claims = agent if isinstance(agent, Agent) else kind
+        batches = hasattr(kind, "act_batch") and (
+            "act_batch" in vars(kind) or not hasattr(kind, "act")
+        )
+        return cls(
+            bool(getattr(agent, "sees_all_cards", False)),
+            bool(getattr(claims, "plays_batches", batches)),
+            bool(getattr(claims, "skips_forced_moves", False)),
+            bool(getattr(claims, "keeps_memory", True)),
+            _has_own(agent, "end_hand"),
+            _has_own(claims, "action_probabilities"),
+        )
 
 
-def sees_all_cards(agent: Any) -> bool:
-    """Any object with `act` is an agent, so the declaration may be missing."""
-    return bool(getattr(agent, "sees_all_cards", False))
+def _has_own(agent: Any, name: str) -> bool:
+    method = getattr(agent, name, None)
+    return callable(method) and getattr(method, "__func__", method) is not getattr(Agent, name)
+
+
+def is_agent(candidate: Any) -> bool:
+    kind = type(candidate)
+    return any(_has_own(kind, name) for name in ("act", "act_batch"))
+
+
+def agents_within(holder: Any, depth: int = 6) -> Iterator[Agent]:
+    """Each `Agent` that is `holder`, or is among its attributes, at any ordinary depth."""
+    if isinstance(holder, Agent):
+        yield holder
+    if isinstance(holder, dict):
+        holder = list(holder.values())
+    elif isinstance(holder, Agent) or is_agent(holder):
+        holder = list(getattr(holder, "__dict__", {}).values())
+    if depth and isinstance(holder, list | tuple):
+        for item in holder[:100]:  # a longer list is data
+            yield from agents_within(item, depth - 1)
 
 
 def labelled(name: str, sees_all: bool) -> str:
@@ -99,6 +194,15 @@ def require_turn(view: View) -> None:
     if view.turn != view.seat:
         reason = "the hand is over" if view.turn is None else f"seat {view.turn} is to move"
         raise EuchreError(f"Seat {view.seat} cannot act: {reason}. Pass game.view(game.seat).")
+
+
+def records_on_turn(views: ViewBatch) -> Array:
+    """The records of views in each of which the seat is to move, or the hand is over."""
+    records = records_of(views)
+    off_turn = (records["seat"] != records["viewer"]) & (records["seat"] != NONE)
+    if off_turn.any():
+        require_turn(views[int(off_turn.argmax())])
+    return records
 
 
 def require_all_cards(view: View) -> None:
@@ -113,9 +217,23 @@ def draw_key(agent: Agent) -> int:
 
 def actions_for(agent: Any, views: ViewBatch) -> Array:
     """`act_batch`, for any object with `act`."""
-    return agent.act_batch(views) if plays_batches(agent) else Agent.act_batch(agent, views)
+    if Traits.of(agent).plays_batches:
+        return np.asarray(agent.act_batch(views))
+    return Agent.act_batch(agent, views)
+
+
+def probabilities_for(agent: Any, views: ViewBatch) -> Array:
+    """`action_probabilities`, for any object with `act`."""
+    if Traits.of(agent).gives_probabilities:
+        return np.asarray(agent.action_probabilities(views), np.float64)
+    return Agent.action_probabilities(agent, views)
 
 
 def choose(agent: Any, view: View) -> Action:
     """`act`, for any object with `act` or `act_batch`."""
     return Action.parse(agent.act(view) if hasattr(agent, "act") else Agent.act(agent, view))
+
+
+def close_agent(agent: Any) -> None:
+    if _has_own(agent, "close"):
+        agent.close()

@@ -1,41 +1,45 @@
 """From the text that names an agent to the agent."""
 
 import copy
+import pkgutil
+import random
+import warnings
 from collections.abc import Callable
-from functools import partial
+from functools import partial, wraps
 from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from euchre_env.agents.base import SEATING, Agent, plays_batches
-from euchre_env.agents.policy import load_policy
-from euchre_env.agents.pretrained import shipped_file
-from euchre_env.agents.weights import read_policy
-from euchre_env.engine.chance import resolve_seed
+from euchre_env.agents.base import Agent, agents_within, is_agent
+from euchre_env.agents.neural.weights import read_policy
+from euchre_env.engine.core.rng import derive_seed, resolve_seed
 from euchre_env.engine.rules import Rules
 from euchre_env.errors import EuchreError, unknown
 from euchre_env.files import user_path
-from euchre_env.plugins import build, load_class
+from euchre_env.plugins import build, describe, load_class
 from euchre_env.specs import parse_spec
 
 PLUGIN_GROUP = "euchre_env.agents"
 RUNS = Path("runs")
 POLICY_FILE = "policy.safetensors"
 BUILT_IN = {
-    "random": "baselines:RandomAgent",
-    "simple": "baselines:SimpleAgent",
-    "heuristic": "baselines:HeuristicAgent",
-    "pretrained": "pretrained:load_pretrained",
-    "search": "search:SearchAgent",
-    "pimc": "pimc:PimcAgent",
-    "oracle": "pimc:OracleAgent",
-    "ismcts": "ismcts:IsmctsAgent",
-    "split": "split:SplitAgent",
-    "openspiel": "openspiel:OpenSpielAgent",
-    "openspiel_oracle": "openspiel:OpenSpielOracleAgent",
+    "random": "agents.scripted.baselines:RandomAgent",
+    "simple": "agents.scripted.baselines:SimpleAgent",
+    "heuristic": "agents.scripted.baselines:HeuristicAgent",
+    "pretrained": "agents.neural.pretrained:load_pretrained",
+    "search": "agents.search.belief_search:SearchAgent",
+    "pimc": "agents.search.pimc:PimcAgent",
+    "oracle": "agents.search.pimc:OracleAgent",
+    "ismcts": "agents.search.ismcts:IsmctsAgent",
+    "cfr": "exact.cfr:load_cfr",
+    "split": "agents.split:SplitAgent",
+    "openspiel": "agents.external.openspiel:OpenSpielAgent",
+    "openspiel_oracle": "agents.external.openspiel:OpenSpielOracleAgent",
 }
+
+_STREAMS = (np.random.Generator, np.random.RandomState, random.Random)
 
 # Text for `make_agent`, a class or function of `rules` and `seed`, or an agent to copy.
 AgentSource: TypeAlias = str | Path | Callable[..., Any] | Agent
@@ -44,9 +48,17 @@ AgentSource: TypeAlias = str | Path | Callable[..., Any] | Agent
 def make_agent(
     spec: str | Path, rules: Rules | str = "four_player", seed: int | None = None, **options: Any
 ) -> Agent:
-    """Create an agent from its name, a weights file, `file.py:Class` or `module:Class`.
+    """Create an agent from the text that names it.
 
-    Options follow a colon, as in `pimc:deals=200`, or are passed as keywords.
+    Args:
+        spec: A built-in's name, a weights file, a run's folder, `file.py:Class` or
+            `module:Class`. Options follow a colon, as in `pimc:deals=200`.
+        rules: The game that it will play.
+        seed: Decides its random choices. By default it is new each time.
+        **options: More options for its constructor.
+
+    Raises:
+        EuchreError: It cannot be found or created, or takes no such option.
     """
     name, written = parse_spec(str(spec))
     return instantiate(name, _find(name), Rules.parse(rules), seed, written | options)
@@ -57,17 +69,45 @@ def instantiate(
 ) -> Agent:
     """Call a class or function with those of `rules` and `seed` that it takes."""
     seed = resolve_seed(seed)
-    token = SEATING.set((rules, seed))
-    try:
-        agent = build(f"the agent {name}", factory, {"rules": rules, "seed": seed}, options)
-    finally:
-        SEATING.reset(token)
-    if not plays_batches(agent) and getattr(type(agent), "act", Agent.act) is Agent.act:
+
+    @wraps(factory, updated=())
+    def construct(**arguments: Any) -> Any:
+        if not (isinstance(factory, type) and issubclass(factory, Agent)):
+            return factory(**arguments)
+        # Its constructor may read these, whether or not it passes them on to the base class.
+        agent = factory.__new__(factory, **arguments)
+        vars(agent).update(rules=rules, rng=np.random.default_rng(seed))
+        agent.__init__(**arguments)  # type: ignore[misc]
+        return agent
+
+    agent = build(f"the agent {name}", construct, {"rules": rules, "seed": seed}, options)
+    if not is_agent(agent):
         raise EuchreError(f"The agent {name} needs a method act(self, view) that returns a move.")
-    if isinstance(agent, Agent) and not hasattr(agent, "rng"):
-        # Its own __init__ did not call the base class's.
-        vars(agent).update(vars(Agent(rules, seed)) | vars(agent))
+    settle_in(agent, rules, seed)
     return agent
+
+
+def settle_in(agent: Any, rules: Rules, seed: int) -> None:
+    """Give the rules and a seeded stream to an agent, and to any inside it, that got none."""
+    for place, held in enumerate(agents_within(agent)):
+        own = vars(held)
+        guessed = own.pop("_guessed", set()) | ({"rules", "rng"} - own.keys())
+        if "rules" in guessed:
+            own["rules"] = rules
+        if "rng" in guessed:
+            own["rng"] = np.random.default_rng(derive_seed(seed, place) if place else seed)
+
+
+def warn_of_other_rules(name: str, agent: Any, rules: Rules) -> None:
+    for held in agents_within(agent):
+        made_for = getattr(held, "rules", None)
+        if isinstance(made_for, Rules) and made_for != rules:
+            warnings.warn(
+                f"The agent {name} was made for {made_for}, and is playing {rules}. "
+                "Give it the rules, as in make_agent(name, rules).",
+                stacklevel=1,
+            )
+            return
 
 
 def name_of(source: AgentSource) -> str:
@@ -80,9 +120,24 @@ def fresh_agent(source: AgentSource, rules: Rules, seed: int) -> Agent:
     """An instance that shares no state with any other seat's."""
     if isinstance(source, str | Path):
         return make_agent(source, rules, seed)
-    if isinstance(source, type) or not (hasattr(source, "act") or plays_batches(source)):
+    if not is_agent(source):
         return instantiate(name_of(source), source, rules, seed, {})
-    agent: Any = copy.deepcopy(source)
+    copied: dict[int, Any] = {}
+    try:
+        agent: Any = copy.deepcopy(source, copied)
+    except Exception as error:
+        raise EuchreError(
+            f"The agent {name_of(source)} cannot be copied for each seat: {describe(error)}. "
+            "Pass its class, or a function that makes one."
+        ) from error
+    streams = [part for part in copied.values() if isinstance(part, _STREAMS)]
+    for place, stream in enumerate(streams, 1):
+        if isinstance(stream, np.random.Generator):
+            bits = stream.bit_generator
+            bits.state = type(bits)(derive_seed(seed, place)).state
+        else:
+            stream.seed(derive_seed(seed, place) % 2**32)
+    settle_in(agent, rules, seed)
     if isinstance(agent, Agent):
         agent.rng = np.random.default_rng(seed)
     return agent
@@ -92,14 +147,6 @@ def trained_rules(spec: str) -> str | None:
     """The rules that an agent was trained for, if `spec` names a weights file."""
     path = weights_path(parse_spec(spec)[0])
     return None if path is None else read_policy(path)[0].rules
-
-
-def policy_file(name: str, rules: Rules) -> Path:
-    """The file for `pretrained`, a run's folder or a path, whether or not it exists."""
-    if name.lower() == "pretrained":
-        return shipped_file(rules)
-    path = user_path(name)
-    return path / POLICY_FILE if path.is_dir() else path
 
 
 def weights_path(name: str) -> Path | None:
@@ -112,13 +159,18 @@ def weights_path(name: str) -> Path | None:
     return path / POLICY_FILE if (path / POLICY_FILE).is_file() else None
 
 
+def _built_in(reference: str) -> Any:
+    """Loaded by name, like a plug-in, as built-in agents seat other agents in their turn."""
+    return pkgutil.resolve_name(f"euchre_env.{reference}")
+
+
 def _find(name: str) -> Any:
     if name.lower() in BUILT_IN:
-        return load_class("agent", f"{__package__}.{BUILT_IN[name.lower()]}")
+        return _built_in(BUILT_IN[name.lower()])
     if name.lower().endswith(".py"):
         raise EuchreError(f"Name the class too, as in {name}:MyAgent.")
     if path := weights_path(name):
-        return partial(load_policy, path)
+        return partial(_built_in("agents.neural.policy:load_policy"), path)
     if name.partition(":")[0].lower() in BUILT_IN:
         raise EuchreError(f"Cannot read {name!r}. Write options as name:key=value.")
     if ":" in name:

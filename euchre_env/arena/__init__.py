@@ -1,8 +1,9 @@
 """Measuring agents against each other on duplicate deals."""
 
-from euchre_env.arena.contest import evaluate
-from euchre_env.arena.judge import Review, review
-from euchre_env.arena.player import AgentError
+from euchre_env.agents.player import AgentError
+from euchre_env.arena.evaluation import evaluate
 from euchre_env.arena.result import Result
+from euchre_env.exact.responses import exploitability
+from euchre_env.review.judge import Review, review
 
-__all__ = ["AgentError", "Result", "Review", "evaluate", "review"]
+__all__ = ["AgentError", "Result", "Review", "evaluate", "exploitability", "review"]

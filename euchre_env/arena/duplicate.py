@@ -2,27 +2,33 @@
 
 import random
 import sys
+import threading
+import warnings
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import dataclass, field
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 
+from euchre_env.agents.base import Traits, actions_for, agents_within
 from euchre_env.agents.loading import AgentSource
-from euchre_env.arena.events import EVENTS, count_events
-from euchre_env.arena.player import Player
+from euchre_env.agents.neural.policy import PolicyAgent
+from euchre_env.agents.player import Host, Player
+from euchre_env.agents.seating import Seating
+from euchre_env.arena.heartbeat import Heartbeat
 from euchre_env.engine.batch import GameBatch
-from euchre_env.engine.cards import NONE
-from euchre_env.engine.chance import derive_seed
-from euchre_env.engine.rules import Rules
-from euchre_env.engine.state import Array
+from euchre_env.engine.core.cards import NONE
+from euchre_env.engine.core.kernels import deal_next
+from euchre_env.engine.core.rng import derive_seed
+from euchre_env.engine.core.state import Array, copy_rows
+from euchre_env.engine.events import EVENTS, count_events
+from euchre_env.engine.rules import Rules, record_of
 from euchre_env.records.record import GameRecord, HandRecord
 
-# Told of each call to an agent before it is made, and given None once it has returned.
-Watcher = Callable[[tuple[Player, GameBatch, int] | None], None]
+_GLOBAL_GENERATORS = threading.RLock()
 
 
 @dataclass(frozen=True)
@@ -35,6 +41,7 @@ class Job:
     seed: int
     matches: bool  # whole matches; otherwise single hands at 0-0
     keeps_games: bool = False
+    number: int = field(default_factory=count().__next__)
 
     @property
     def rotations(self) -> list[tuple[int, ...]]:
@@ -56,7 +63,51 @@ class Scores(NamedTuple):
     games: list[GameRecord]  # empty unless the job keeps them
 
 
-def play_deals(job: Job, deals: range, watcher: Watcher | None = None) -> Scores:
+class Specimen(NamedTuple):
+    """What creating one of a job's agents showed."""
+
+    traits: Traits
+    samples_moves: bool | None
+    warned: list[str]
+
+
+class _Arena(Host):
+    def __init__(self, job: Job, deals: range, heartbeat: Heartbeat | None) -> None:
+        self._job, self._deals, self._heartbeat = job, deals, heartbeat
+
+    def origin(self, row: int) -> str:
+        unit = "match" if self._job.matches else "deal"
+        return f"{unit} {self._deals[row]} of seed {self._job.seed}"
+
+    def calling(self, name: str, games: GameBatch | None = None, row: int = 0) -> None:
+        if self._heartbeat:
+            self._heartbeat.begin(name, games, row, self.origin)
+
+    def returned(self) -> None:
+        if self._heartbeat:
+            self._heartbeat.end()
+
+
+def warm_up(job: Job, _: None, heartbeat: Heartbeat | None) -> list[Specimen]:
+    """Create each agent once, and load the compiled code, so that no move's clock pays for it."""
+    games, specimens = GameBatch.deal(job.rules, 1), []
+    view = games.views()[0]
+    view.observation(), view.action_mask(), view.legal_actions
+    for source in job.agents:
+        with _GLOBAL_GENERATORS, warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", UserWarning)
+            player = Player(source, job.rules, 0, _Arena(job, range(1), heartbeat))
+        with closing(player):
+            for agent in agents_within(player.agent):
+                if type(agent).__module__.startswith("euchre_env.") and not agent.keeps_memory:
+                    with suppress(Exception):  # it will fail again in play, where that is reported
+                        actions_for(agent, games.views(all_cards=agent.sees_all_cards))
+        samples = player.agent.sample if isinstance(player.agent, PolicyAgent) else None
+        specimens.append(Specimen(player.traits, samples, [str(w.message) for w in caught]))
+    return specimens
+
+
+def play_deals(job: Job, deals: range, heartbeat: Heartbeat | None = None) -> Scores:
     """The result depends on the job and the range alone: every agent is created afresh."""
     agents = len(job.agents)
     scores = Scores(
@@ -68,64 +119,46 @@ def play_deals(job: Job, deals: range, watcher: Watcher | None = None) -> Scores
         seconds=np.zeros(agents),
         games=[],
     )
-    with _seeded_globals(derive_seed(job.seed, deals.start)):
-        for shift in range(len(job.rotations)):
-            _play_rotation(job, deals, shift, scores, watcher)
+    host = _Arena(job, deals, heartbeat)
+    with _seeded_globals(derive_seed(job.seed, deals.start)), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", module="euchre_env")  # `warm_up` has passed them on
+        for shift, lineup in enumerate(job.rotations):
+            with ExitStack() as stack:
+                players = []
+                for seat, agent in enumerate(lineup):
+                    seed = derive_seed(job.seed, deals.start, shift, seat)
+                    player = Player(job.agents[agent], job.rules, seed, host)
+                    players.append(stack.enter_context(closing(player)))
+                _play_rotation(job, deals, shift, Seating(players, range(len(lineup))), scores)
     for totals in scores.points, scores.hands, scores.wins:
         totals /= len(job.rotations)
     return scores
 
 
-def _play_rotation(
-    job: Job, deals: range, shift: int, scores: Scores, watcher: Watcher | None
-) -> None:
-    rules, lineup, team = job.rules, job.rotations[shift], shift % job.rules.teams
-    origin = partial(_origin, job, deals)
-    players = [
-        Player(job.agents[agent], rules, derive_seed(job.seed, deals.start, shift, seat), origin)
-        for seat, agent in enumerate(lineup)
-    ]
-    batch = GameBatch(rules, job.seed, len(deals), deals.start)
-    # An agent that takes one view at a time sees each game through before the next begins.
-    together = all(player.batches for player in players)
-    everything = np.arange(len(deals))
+def _play_rotation(job: Job, deals: range, shift: int, seating: Seating, scores: Scores) -> None:
+    rules, lineup, team = job.rules, list(job.rotations[shift]), shift % job.rules.teams
+    games = GameBatch.deal(rules, len(deals), job.seed, deals.start)
     played: dict[int, list[HandRecord]] = defaultdict(list)
-    for games in [everything] if together else everything[:, None]:
-        while len(games):
-            _play_hands(batch, games, players, watcher)
-            scores.points[games] += batch.rewards()[games, team]
-            scores.hands[games] += 1
-            np.add.at(scores.events, list(lineup), count_events(rules, batch.states[games]))
-            for game in games.tolist() if job.keeps_games else ():
-                played[game].append(HandRecord.of(batch.game(game)))
-            games = games[~batch.matches_over(games) & job.matches]
-            batch.next_hands(games)
-    names, start = tuple(player.label for player in players), (0,) * rules.teams
-    for game, hands in played.items():
-        scores.games.append(GameRecord(rules, names, tuple(hands), start, origin(game)))
-    winners = batch.states["winner"]
+    for rows in seating.waves(np.arange(len(deals)), lanes=1):
+        while len(rows):
+            seating.play(games, rows)
+            scores.points[rows] += games.rewards()[rows, team]
+            scores.hands[rows] += 1
+            ended = copy_rows(games.states, rows)
+            moves = np.bincount(ended["movers"].ravel() + 1, minlength=rules.seats + 1)[1:]
+            np.add.at(scores.decisions, lineup, moves)
+            np.add.at(scores.events, lineup, count_events(rules, ended))
+            for row in rows.tolist() if job.keeps_games else ():
+                played[row].append(HandRecord.of(games.game(row)))
+            rows = rows[~games.over[rows] & job.matches]
+            deal_next(record_of(rules), games.states, rows)
+    names, start = tuple(player.label for player in seating.players), (0,) * rules.teams
+    for row, hands in played.items():
+        title = seating.players[0].host.origin(row)
+        scores.games.append(GameRecord(rules, names, tuple(hands), start, title))
+    winners = games.states["winner"]
     scores.wins[:] += np.where(winners == NONE, 1 / rules.teams, winners == team)
-    np.add.at(scores.decisions, list(lineup), [player.decisions for player in players])
-    np.add.at(scores.seconds, list(lineup), [player.seconds for player in players])
-
-
-def _play_hands(
-    batch: GameBatch, games: Array, players: list[Player], watcher: Watcher | None
-) -> None:
-    seats = batch.states["seat"]
-    while (seats[games] != NONE).any():
-        for seat, player in enumerate(players):
-            waiting = games[seats[games] == seat]
-            if len(waiting):
-                if watcher:
-                    watcher((player, batch, waiting[0]))
-                player.move(batch, waiting)
-    if watcher:
-        watcher(None)
-
-
-def _origin(job: Job, deals: range, game: int) -> str:
-    return f"{'match' if job.matches else 'deal'} {deals[game]} of seed {job.seed}"
+    np.add.at(scores.seconds, lineup, [player.seconds for player in seating.players])
 
 
 @contextmanager
@@ -136,11 +169,12 @@ def _seeded_globals(seed: int) -> Iterator[None]:
     if "torch" in sys.modules:
         cpu = sys.modules["torch"].default_generator
         generators.append((cpu.get_state, cpu.set_state, cpu.manual_seed))
-    saved = [(restore, read()) for read, restore, _ in generators]
-    for *_, reseed in generators:
-        reseed(seed % 2**32)
-    try:
-        yield
-    finally:
-        for restore, state in saved:
-            restore(state)
+    with _GLOBAL_GENERATORS:  # so threads take turns, or they would draw from each other's
+        saved = [(restore, read()) for read, restore, _ in generators]
+        for *_, reseed in generators:
+            reseed(seed % 2**32)
+        try:
+            yield
+        finally:
+            for restore, state in saved:
+                restore(state)

@@ -1,42 +1,77 @@
-"""What a worker is doing now, in shared memory, for when it hangs or dies and cannot say."""
+"""What a worker is doing now, in a mapped file, for when it hangs or dies and cannot say."""
 
-import ctypes
-import multiprocessing
 import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
 
-from euchre_env.arena.player import AgentError, Player, failure
+import numpy as np
+
+from euchre_env.agents.player import AgentError, failure_text
 from euchre_env.engine.batch import GameBatch
+from euchre_env.engine.core.state import STATE
 from euchre_env.engine.game import game_from
 from euchre_env.engine.rules import Rules
-from euchre_env.engine.state import STATE
+
+_CALL = np.dtype(
+    [
+        ("started", "f8"),  # by time.monotonic; 0 between calls
+        ("in_game", "?"),
+        ("name", "U500"),
+        ("origin", "U100"),
+        ("state", np.void, STATE.itemsize),
+    ]
+)
 
 
-class _Call(ctypes.Structure):
-    _fields_ = (
-        ("started", ctypes.c_double),  # by time.monotonic; 0 between calls
-        ("name", ctypes.c_wchar * 500),
-        ("origin", ctypes.c_wchar * 100),
-        ("state", ctypes.c_ubyte * STATE.itemsize),
-    )
+class Limits(NamedTuple):
+    """Seconds for a call about a game, and for one that creates or closes an agent."""
+
+    move: float | None
+    start: float | None
 
 
 class Heartbeat:
-    def __init__(self) -> None:
-        self._call = multiprocessing.RawValue(_Call)
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._call = np.memmap(path, _CALL, "r+" if path.exists() else "w+", shape=1).view(
+            np.ndarray
+        )[0]
 
-    def record(self, call: tuple[Player, GameBatch, int] | None) -> None:
-        """The worker's side: a `Watcher`."""
-        self._call.started = 0 if call is None else time.monotonic()
-        if call is not None:
-            player, batch, game = call
-            self._call.name, self._call.origin = player.name[-500:], player.origin(game)
-            ctypes.memmove(self._call.state, batch.states[game].tobytes(), STATE.itemsize)
+    def __reduce__(self) -> tuple[type["Heartbeat"], tuple[Path]]:
+        return Heartbeat, (self._path,)
 
-    def seconds_waiting(self) -> float:
-        """How long the call under way has taken, or 0 if there is none."""
-        started = self._call.started
-        return time.monotonic() - started if started else 0
+    def begin(
+        self, name: str, games: GameBatch | None, row: int, origin: Callable[[int], str]
+    ) -> None:
+        call = self._call
+        call["name"], call["in_game"] = name[-500:], games is not None
+        if games is not None:
+            call["origin"], call["state"] = origin(row), games.states[row].tobytes()
+        call["started"] = time.monotonic()
+
+    def end(self) -> None:
+        self._call["started"] = 0
+
+    @property
+    def in_call(self) -> bool:
+        return bool(self._call["started"])
+
+    def overrun(self, limits: Limits) -> float | None:
+        """The limit that the call under way has passed, if it has."""
+        started, limit = (
+            self._call["started"],
+            limits.move if self._call["in_game"] else limits.start,
+        )
+        is_late = started and limit and time.monotonic() - started > limit
+        return limit if is_late and started == self._call["started"] else None
 
     def blame(self, rules: Rules, problem: str) -> AgentError:
-        game = game_from(rules, bytes(self._call.state))
-        return failure(self._call.name, problem, self._call.origin, game)
+        call = self._call
+        if not call["in_game"]:
+            return AgentError(
+                f"The agent {call['name']} {problem} That was while it was created or closed. "
+                "If it only needs longer, raise start_timeout."
+            )
+        game = game_from(rules, call["state"].tobytes())
+        return AgentError(failure_text(call["name"], problem, call["origin"], game))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import combinations, combinations_with_replacement, permutations, product
 from typing import Any
 
-from euchre_env.arena.contest import Contest
+from euchre_env.arena.evaluation import Evaluation
 from euchre_env.arena.ratings import fit_ratings
 from euchre_env.engine.rules import Rules
 from euchre_env.errors import EuchreError, whole_number
@@ -17,7 +17,7 @@ ANCHOR = "heuristic"
 
 
 class League:
-    """The contests to run, and the standings from those that have finished."""
+    """The evaluations to run, and the standings from those that have finished."""
 
     def __init__(
         self, agents: Sequence[str], rules: Rules | str, deals: int, seed: int, cross_play: bool
@@ -34,10 +34,10 @@ class League:
         # With three teams, one A against two Bs is not the mirror of one B against two As.
         pairings = permutations(numbers, 2) if self.rules.teams == 3 else combinations(numbers, 2)
         self._games = {
-            (a, b): Contest([agents[a], agents[b]], self.rules, deals, None, seed)
+            (a, b): Evaluation([agents[a], agents[b]], self.rules, deals, None, seed)
             for a, b in pairings
         }
-        self._partnerships: dict[tuple[int, int], Contest] = {}
+        self._partnerships: dict[tuple[int, int], Evaluation] = {}
         if cross_play and seats > self.rules.teams:
             teams = (
                 combinations_with_replacement(numbers, 2)
@@ -45,17 +45,18 @@ class League:
                 else product(numbers, numbers)
             )
             self._partnerships = {(a, b): self._partnership(a, b) for a, b in teams}
-        self.contests = [*self._games.values(), *self._partnerships.values()]
+        self.evaluations = [*self._games.values(), *self._partnerships.values()]
 
-    def _partnership(self, agent: int, partner: int) -> Contest:
-        names = [self.agents[agent], ANCHOR, self.agents[partner]]
-        lineup = [0, 1, *[0 if partner == agent else 2, 1] * (self.rules.seats // 2 - 1)]
-        return Contest(names, self.rules, self.deals, None, self.seed, lineup=lineup)
+    def _partnership(self, agent: int, partner: int) -> Evaluation:
+        names = [self.agents[agent], ANCHOR, *[self.agents[partner]] * (partner != agent)]
+        return Evaluation(names, self.rules, self.deals, None, self.seed)
 
     def standings(self) -> dict[str, Any]:
         """What `league.json` holds. Only pairings that played every deal count."""
-        games = {pair: contest for pair, contest in self._games.items() if contest.complete}
-        results = {pair: contest.result() for pair, contest in games.items()}
+        games = {
+            pair: evaluation for pair, evaluation in self._games.items() if evaluation.complete
+        }
+        results = {pair: evaluation.result() for pair, evaluation in games.items()}
         summaries = {
             agent: summary
             for pair, result in results.items()
@@ -68,7 +69,7 @@ class League:
             "rules": str(self.rules),
             "seed": self.seed,
             "deals": self.deals,
-            "complete": all(contest.complete for contest in self.contests),
+            "complete": all(evaluation.complete for evaluation in self.evaluations),
             "anchor": None if anchor is None else ANCHOR,
             "ratings": [
                 {
@@ -86,12 +87,15 @@ class League:
 
 
 def _rows(
-    contests: dict[tuple[int, int], Contest], role: str, place: int, symmetry: int
+    evaluations: dict[tuple[int, int], Evaluation], role: str, place: int, symmetry: int
 ) -> list[dict[str, Any]]:
     """A row for each ordered pair. Swapping a pair multiplies its points by `symmetry`, if any."""
     rows = []
-    for result in (contest.result() for contest in contests.values() if contest.complete):
-        agent, other, points = result.agents[0].label, result.agents[place].label, result.points
+    for result in (
+        evaluation.result() for evaluation in evaluations.values() if evaluation.complete
+    ):
+        labels = [summary.label for summary in result.agents]
+        agent, other, points = labels[0], labels[place % len(labels)], result.points
         cells = [(agent, other, points.mean)]
         if symmetry and agent != other:
             cells.append((other, agent, symmetry * points.mean))

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from euchre_env.arena.page import element, page, table
 from euchre_env.arena.statistics import Estimate
+from euchre_env.pages import element, page, table
 
 Rows = list[dict[str, Any]]
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")

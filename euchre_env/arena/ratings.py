@@ -3,7 +3,7 @@
 import numpy as np
 
 from euchre_env.arena.statistics import Estimate, mean_interval
-from euchre_env.engine.state import Array
+from euchre_env.engine.core.state import Array
 
 
 def fit_ratings(points: dict[tuple[int, int], Array], anchor: int | None) -> dict[int, Estimate]:

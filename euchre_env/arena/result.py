@@ -1,10 +1,11 @@
 """What an evaluation found."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import InitVar, asdict, dataclass
 from typing import Any
 
 from euchre_env.agents.base import labelled
 from euchre_env.arena.statistics import Estimate
+from euchre_env.engine.core.state import Array
 
 FORMAT_VERSION = 1
 
@@ -24,7 +25,11 @@ class AgentSummary:
 
 @dataclass(frozen=True)
 class Result:
-    """The first agent's results against the second. Each `ci95` is an interval's half-width."""
+    """What `evaluate` found, for the first agent's team.
+
+    Each `ci95` is the half-width of a 95% interval, or None if the sample is too small for one.
+    `agents` are the agent, its opponent and any partner, each with its speed and its calls.
+    """
 
     rules: str
     seed: int
@@ -40,18 +45,34 @@ class Result:
     significant: bool | None  # the verdict of `until_significant`
     complete: bool  # False after Ctrl-C or an agent's failure
     agents: tuple[AgentSummary, ...]
+    scores: InitVar[Array | None] = None
+
+    def __post_init__(self, scores: Array | None) -> None:
+        object.__setattr__(self, "_by_deal", scores)
 
     @property
     def points(self) -> Estimate:
+        """`points_per_hand` and `ci95`, as a pair that prints well."""
         return Estimate(self.points_per_hand, self.ci95)
 
+    @property
+    def by_deal(self) -> Array:
+        """`float64 [deals]`: each duplicate deal's points, or each duplicate match's share of wins.
+
+        The same rules and seed give the same deals in the same order, so the difference between
+        two results is best measured deal by deal.
+        """
+        return vars(self)["_by_deal"]
+
     def to_json(self) -> dict[str, Any]:
+        """What `euchre eval --json` prints."""
         return {"format": FORMAT_VERSION, **asdict(self)}
 
     def __str__(self) -> str:
-        first, second = (agent.label for agent in self.agents[:2])
+        first, second, *partner = (agent.label for agent in self.agents)
         unit = "matches" if self.matches else "deals"
+        tied = ", which all came out alike" if self.ci95 == 0 else ""
         return (
-            f"{first} against {second}: {self.points} points a hand "
-            f"({self.deals:,} duplicate {unit} of {self.rules})"
+            f"{' with '.join([first, *partner])} against {second}: {self.points} points a hand "
+            f"({self.deals:,} duplicate {unit} of {self.rules}{tied})"
         )

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from euchre_env.engine.state import Array
+from euchre_env.engine.core.state import Array
 
 ALPHA = 0.05
 

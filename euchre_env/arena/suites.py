@@ -6,7 +6,7 @@ A suite never changes. Other deals, or any change to how its opponents play, nee
 from typing import Any, NamedTuple
 
 from euchre_env.agents.loading import AgentSource
-from euchre_env.arena.contest import Contest
+from euchre_env.arena.evaluation import Evaluation
 from euchre_env.engine.rules import PRESETS
 from euchre_env.errors import EuchreError, unknown
 
@@ -31,21 +31,26 @@ SUITES = {f"{preset}-v1": (preset, _VERSION_1) for preset in PRESETS}
 
 
 class Suite:
-    """One agent's contests in a suite."""
+    """One agent's evaluations in a suite."""
 
     def __init__(self, name: str, agent: AgentSource) -> None:
         self.name = name.strip().lower()
         if self.name not in SUITES:
             raise EuchreError(unknown("suite", name, SUITES))
         rules, legs = SUITES[self.name]
-        self.contests = [
-            Contest([agent, leg.opponent], rules, leg.deals, leg.matches, leg.seed) for leg in legs
+        self.evaluations = [
+            Evaluation([agent, leg.opponent], rules, leg.deals, leg.matches, leg.seed)
+            for leg in legs
         ]
 
     def to_json(self) -> dict[str, Any]:
         return {
             "format": FORMAT_VERSION,
             "suite": self.name,
-            "complete": all(contest.complete for contest in self.contests),
-            "results": [contest.result().to_json() for contest in self.contests if contest.played],
+            "complete": all(evaluation.complete for evaluation in self.evaluations),
+            "results": [
+                evaluation.result().to_json()
+                for evaluation in self.evaluations
+                if evaluation.played
+            ],
         }

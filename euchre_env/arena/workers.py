@@ -1,171 +1,168 @@
-"""Processes that play pieces of a job. Unlike a standard pool, one can be stopped mid-move."""
+"""Where the pieces of a job are played: here, in workers of our own, or on anyone's executor."""
 
-import multiprocessing
-import os
-import pickle
-import signal
-import threading
-import warnings
-from collections.abc import Generator
+import tempfile
+from collections import deque
+from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import Executor, Future
 from contextlib import suppress
-from multiprocessing.connection import Connection, wait
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from queue import Empty, SimpleQueue
 from typing import Any, Self
-from unittest.mock import patch
 
-import numpy as np
-
-from euchre_env.agents.base import actions_for, sees_all_cards
-from euchre_env.agents.loading import fresh_agent
-from euchre_env.agents.split import SplitAgent
-from euchre_env.arena.duplicate import Job, Scores, play_deals
-from euchre_env.arena.heartbeat import Heartbeat
-from euchre_env.engine.batch import GameBatch
+from euchre_env.arena.duplicate import Job, warm_up
+from euchre_env.arena.heartbeat import Heartbeat, Limits
 from euchre_env.errors import EuchreError, positive_number, whole_number
-from euchre_env.files import files_frozen
-from euchre_env.system import ONE_THREAD
+from euchre_env.files import files_frozen, freeze_files
+from euchre_env.processes import Call, Child, Died
 
 MAX_WORKERS = 256
+START_TIMEOUT = 60
 _POLL_SECONDS = 0.05
+_SUBMITTED_AHEAD = 256  # pieces that an executor holds at once
+
+Task = Callable[[Job, Any, Heartbeat | None], Any]  # of the job, a piece, and whom to keep posted
 
 
 class Workers:
     """Plays in this process if `count` is 1, with no time limit and no need to `isolate`."""
 
-    def __init__(self, count: int, move_timeout: float | None, isolate: bool = False) -> None:
+    def __init__(
+        self,
+        count: int = 1,
+        move_timeout: float | None = None,
+        start_timeout: float | None = None,
+        executor: Executor | None = None,
+        isolate: bool = False,
+    ) -> None:
         self._count = whole_number("workers", count, 1, MAX_WORKERS)
-        self._timeout = move_timeout
-        if move_timeout is not None:
-            positive_number("move_timeout", move_timeout)
-        self._isolated = isolate or count > 1 or move_timeout is not None
-        self._workers: list[_Worker] = []
+        for name, limit in ("move_timeout", move_timeout), ("start_timeout", start_timeout):
+            if limit is not None:
+                positive_number(name, limit)
+        self._limits = Limits(move_timeout, start_timeout or (move_timeout and START_TIMEOUT))
+        self._isolated = isolate or count > 1 or any(self._limits)
+        if executor is not None and not callable(getattr(executor, "submit", None)):
+            raise EuchreError(f"executor must be a concurrent.futures.Executor, not {executor!r}.")
+        if executor is not None and (count > 1 or any(self._limits)):
+            raise EuchreError(
+                "An executor has workers of its own, which cannot be stopped in mid-move. "
+                "Leave out either it, or workers and the time limits."
+            )
+        self._executor = executor
+        self._children: dict[Child, Heartbeat] = {}
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *error: object) -> None:
-        for worker in self._workers:
-            worker.stop()
-        self._workers = []
+        if self._children:
+            for child in self._children:
+                child.stop()
+            self._children = {}
+            self._folder.cleanup()
 
-    def play(self, job: Job, ranges: list[range]) -> Generator[Scores, None, None]:
-        """Each range's scores in order. A failure is raised in its turn, after all before it."""
-        if not self._isolated:
-            _warm_up(job)
-            yield from (play_deals(job, deals) for deals in ranges)
-            return
-        try:
-            sent = pickle.dumps(job)
-        except (pickle.PicklingError, AttributeError, TypeError) as error:
-            raise EuchreError(
-                f"An agent cannot be sent to a worker ({error}). Name it as file.py:Class."
-            ) from None
-        self._workers += [
-            _Worker() for _ in range(len(self._workers), min(self._count, len(ranges)))
-        ]
-        waiting, finished = ranges[::-1], dict[range, Scores | EuchreError]()
-        try:
-            for deals in ranges:
-                while deals not in finished:
-                    self._exchange(job, sent, waiting, finished)
-                outcome = finished.pop(deals)
-                if isinstance(outcome, EuchreError):
-                    raise outcome
-                yield outcome
-        except BaseException:  # an early stop too: the work under way is no longer wanted
-            self.__exit__()
-            raise
-
-    def _exchange(self, job: Job, sent: bytes, waiting: list[range], finished: Any) -> None:
-        """Hand out work, wait a moment, and collect what is done."""
-        for worker in self._workers:
-            if worker.deals is None and waiting:
-                worker.start_on(sent, waiting.pop())
-        busy = [worker for worker in self._workers if worker.deals is not None]
-        wait([worker.pipe for worker in busy], _POLL_SECONDS)
-        for worker in busy:
-            outcome = worker.outcome(job, self._timeout)
-            if outcome is not None:
-                finished[worker.deals], worker.deals = outcome, None
-            if isinstance(outcome, EuchreError):
-                waiting.clear()
-
-
-class _Worker:
-    def __init__(self) -> None:
-        context = multiprocessing.get_context("spawn")
-        self.deals: range | None = None
-        self.heartbeat = Heartbeat()
-        self.pipe, theirs = context.Pipe()
-        self.process = context.Process(target=_serve, args=(theirs, self.heartbeat))
-        with patch.dict(os.environ, ONE_THREAD):
-            self.process.start()
-        theirs.close()
-
-    def start_on(self, job: bytes, deals: range) -> None:
-        self.deals = deals
-        with suppress(ConnectionError):  # `outcome` reports a dead worker
-            self.pipe.send((job, deals))
-
-    def outcome(self, job: Job, timeout: float | None) -> Scores | EuchreError | None:
-        try:
-            if self.pipe.poll():
-                return self.pipe.recv()
-        except (EOFError, ConnectionError):
-            self.process.join()
-            problem = f"ended its process (exit code {self.process.exitcode})."
-            if self.heartbeat.seconds_waiting():
-                return self.heartbeat.blame(job.rules, problem)
-            return EuchreError(
-                f"A worker {problem} In a script, call evaluate under "
-                "`if __name__ == '__main__':`; in a notebook, name agents as file.py:Class."
-            )
-        if timeout is not None and self.heartbeat.seconds_waiting() > timeout:
-            self.stop()
-            return self.heartbeat.blame(job.rules, f"took longer than the {timeout:g} s allowed.")
-        return None
-
-    def stop(self) -> None:
-        self.process.kill()
-        self.process.join()
-
-
-def _serve(pipe: Connection, heartbeat: Heartbeat) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C means
-    os.dup2(2, 1)  # an agent's prints must not land in the parent's JSON
-    warnings.filterwarnings("ignore", module="euchre_env")  # the parent has shown them
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
-    current = None
-    with files_frozen(), suppress(EOFError, ConnectionError):
-        while True:
-            sent, deals = pipe.recv()
+    def map(self, task: Task, job: Job, pieces: Sequence[Any]) -> Generator[Any, None, None]:
+        """Each piece's result in order. A failure is raised in its turn, after all before it."""
+        if self._executor is not None:
+            yield from _on_executor(self._executor, Call(partial, _alone, task, job), pieces)
+        elif self._isolated:
             try:
-                if sent != current:
-                    current, job = sent, pickle.loads(sent)
-                    _warm_up(job)
-                pipe.send(play_deals(job, deals, heartbeat.record))
-            except EuchreError as error:
-                heartbeat.record(None)
-                pipe.send(error)
+                yield from self._on_children(Call(partial, _in_child, task, job), job, pieces)
+            except BaseException:  # an early stop too: the work under way is no longer wanted
+                self.__exit__()
+                raise
+        else:
+            yield from (task(job, piece, None) for piece in pieces)
+
+    def _on_children(
+        self, call: Call, job: Job, pieces: Sequence[Any]
+    ) -> Generator[Any, None, None]:
+        self._start(min(self._count, len(pieces)))
+        waiting, busy = deque(enumerate(pieces)), dict[Child, int]()
+        finished: dict[int, Any] = {}
+        for number in range(len(pieces)):
+            while number not in finished:
+                for child, heartbeat in self._children.items():
+                    if child not in busy and waiting:
+                        busy[child], piece = waiting.popleft()
+                        child.send(partial(_unpacking, call, piece, heartbeat))
+                for child, outcome in self._outcomes(job):
+                    if child not in busy and isinstance(outcome, EuchreError) and waiting:
+                        raise outcome  # it died while idle
+                    if child in busy:
+                        finished[busy.pop(child)] = outcome
+                    if isinstance(outcome, EuchreError):
+                        waiting.clear()
+            if isinstance(finished[number], EuchreError):
+                raise finished[number]
+            yield finished.pop(number)
+
+    def _start(self, wanted: int) -> None:
+        if not self._children:
+            self._folder = tempfile.TemporaryDirectory(prefix="euchre-", ignore_cleanup_errors=True)
+            self._replies: SimpleQueue[tuple[Child, Any]] = SimpleQueue()
+        for number in range(len(self._children), wanted):
+            self._children[Child(self._replies)] = Heartbeat(Path(self._folder.name, str(number)))
+
+    def _outcomes(self, job: Job) -> Generator[tuple[Child, Any], None, None]:
+        """Wait a moment for a reply, and stop any worker whose agent has run out of time."""
+        with suppress(Empty):
+            child, outcome = self._replies.get(timeout=_POLL_SECONDS)
+            if isinstance(outcome, Died):
+                problem = f"ended its process (exit code {outcome.exit_code})."
+                heartbeat = self._children[child]
+                outcome = EuchreError(f"A worker {problem} It may have run out of memory.")
+                outcome = heartbeat.blame(job.rules, problem) if heartbeat.in_call else outcome
+            yield child, outcome
+        for child, heartbeat in self._children.items():
+            if limit := heartbeat.overrun(self._limits):
+                child.stop()
+                error = heartbeat.blame(job.rules, f"took longer than the {limit:g} s allowed.")
+                heartbeat.end()
+                yield child, error
 
 
-def _exit_with_parent() -> None:
-    parent = multiprocessing.parent_process()
-    assert parent is not None
-    parent.join()
-    os._exit(1)
+def _on_executor(
+    executor: Executor, call: Call, pieces: Sequence[Any]
+) -> Generator[Any, None, None]:
+    unsent = (executor.submit(_unpacking, call, piece, None) for piece in pieces)
+    futures: deque[Future[Any]] = deque(islice(unsent, _SUBMITTED_AHEAD))
+    try:
+        while futures:
+            yield result_of(futures.popleft())
+            futures.extend(islice(unsent, 1))
+    finally:
+        for future in futures:
+            future.cancel()
 
 
-def _warm_up(job: Job) -> None:
-    """Load the compiled code now, so that no agent's clock is charged for it."""
-    batch, only = GameBatch(job.rules, 0, 1), np.array([0])
-    view = batch.views(only)[0]
-    view.observation(), view.action_mask()
-    batch.play(only, np.array(view.legal_actions[:1]))
-    agents = [fresh_agent(source, job.rules, 0) for source in job.agents]
-    while agents:
-        agent = agents.pop()
-        if isinstance(agent, SplitAgent):
-            agents += [agent.bid, agent.play]
-        elif type(agent).__module__.startswith("euchre_env."):
-            with suppress(Exception):  # it will fail again in play, where that is reported
-                actions_for(agent, batch.views(only, sees_all_cards(agent)))
+def result_of(future: "Future[Any]") -> Any:
+    try:
+        return future.result()
+    except EuchreError:
+        raise
+    except Exception as error:
+        raise EuchreError(f"The executor lost a piece of work: {error!r}") from error
+
+
+def _unpacking(call: Call, piece: Any, heartbeat: Heartbeat | None) -> Any:
+    return call()(piece, heartbeat)
+
+
+def _alone(task: Task, job: Job, piece: Any, heartbeat: None) -> Any:
+    with files_frozen():
+        if task is not warm_up:
+            warm_up(job, None, None)  # an agent's file may import torch, which must then be seeded
+        return task(job, piece, heartbeat)
+
+
+def _in_child(task: Task, job: Job, piece: Any, heartbeat: Heartbeat) -> Any:
+    freeze_files()
+    if task is not warm_up and job.number not in _warmed:
+        warm_up(job, None, heartbeat)
+    _warmed.add(job.number)
+    return task(job, piece, heartbeat)
+
+
+_warmed: set[int] = set()  # in a worker, the jobs whose compiled code is loaded

@@ -7,11 +7,11 @@ from importlib.util import find_spec
 from typing import Any
 
 from euchre_env.agents.base import Agent
-from euchre_env.arena.contest import evaluate
+from euchre_env.arena.evaluation import evaluate
 from euchre_env.bench.timing import Figure, Spread, Stopwatch
 from euchre_env.bench.training import maskable_ppo, short_run
-from euchre_env.engine.state import Array
-from euchre_env.engine.view import ViewBatch
+from euchre_env.engine.core.state import Array
+from euchre_env.engine.view_batch import ViewBatch
 
 # As in configs/smoke.yaml.
 SMALL = {

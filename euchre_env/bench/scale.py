@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from euchre_env.arena.contest import evaluate
+from euchre_env.arena.evaluation import evaluate
 from euchre_env.bench.timing import Figure, Spread, Stopwatch
 from euchre_env.engine.vector import VectorEnv
 

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from euchre_env.agents.loading import make_agent
+from euchre_env.agents.player import Player
 from euchre_env.bench.timing import Figure, Stopwatch
 from euchre_env.engine.batch import GameBatch
-from euchre_env.engine.face_up import Workspace, count_makers_tricks
+from euchre_env.engine.core.state import PLAY, Array
 from euchre_env.engine.rules import Rules, record_of
-from euchre_env.engine.state import PLAY, Array
+from euchre_env.engine.solver.face_up import Workspace, count_makers_tricks
 
 _DEALS_A_SECOND = 50_000  # only sets the size of a trial
 
@@ -35,7 +35,7 @@ def solver(watch: Stopwatch) -> Iterator[Figure]:
 
 
 def _after_bidding(rules: Rules, seed: int, deals: int) -> Array:
-    batch, bidder = GameBatch(rules, seed, deals), make_agent("heuristic", rules)
-    while len(games := np.flatnonzero(batch.states["phase"] < PLAY)):
-        batch.play(games, bidder.act_batch(batch.views(games)))
+    batch, bidder = GameBatch.deal(rules, deals, seed), Player("heuristic", rules, 0)
+    while len(rows := np.flatnonzero(batch.states["phase"] < PLAY)):
+        bidder.move(batch, rows)
     return batch.states

@@ -11,7 +11,7 @@ from torch.utils.flop_counter import FlopCounterMode
 
 from euchre_env.bench.timing import Figure, Stopwatch, Trial, Work
 from euchre_env.envs import ENV_ID
-from euchre_env.learn.launch import train
+from euchre_env.learn.run.launch import train
 
 HIDDEN = [64, 64]  # MaskablePPO's default, for both its policy and its critic
 _UNIT = "decisions/s"

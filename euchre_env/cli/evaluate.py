@@ -5,9 +5,17 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from euchre_env.cli.options import AGENT_HELP, Json, MoveTimeout, RulesOption, Seed, WorkerCount
+from euchre_env.cli.options import (
+    AGENT_HELP,
+    Json,
+    MoveTimeout,
+    RulesOption,
+    Seed,
+    StartTimeout,
+    WorkerCount,
+)
 from euchre_env.cli.output import agents_running, percent, print_json, print_table
-from euchre_env.cli.playing import chosen_rules, play_contests
+from euchre_env.cli.playing import chosen_rules, run_evaluations
 
 if TYPE_CHECKING:
     from euchre_env.arena.result import Result
@@ -27,23 +35,27 @@ def evaluate(
     move_timeout: MoveTimeout = None,
     save: Annotated[Path | None, Option(help="A new .jsonl file for every game played.")] = None,
     as_json: Json = False,
+    partner: Annotated[
+        str | None, Option(help="The first agent's partner. By default, a copy of it.")
+    ] = None,
+    start_timeout: StartTimeout = None,
 ) -> None:
     """Play two agents against each other, with every deal played from each side."""
-    from euchre_env.arena.contest import Contest
+    from euchre_env.arena.evaluation import Evaluation
 
     with agents_running():
-        agents = [agent, opponent]
-        contest = Contest(
+        agents = [agent, opponent] if partner is None else [agent, opponent, partner]
+        evaluation = Evaluation(
             agents, chosen_rules(rules, agents), deals, matches, seed, until_significant
         )
     try:
-        with contest.saving(save):
-            play_contests([contest], workers, move_timeout)
+        with evaluation.saving(save):
+            run_evaluations([evaluation], workers, move_timeout, start_timeout)
     finally:
-        if contest.played and as_json:
-            print_json(contest.result().to_json())
-        elif contest.played:
-            _show(contest.result())
+        if evaluation.played and as_json:
+            print_json(evaluation.result().to_json())
+        elif evaluation.played:
+            _show(evaluation.result())
 
 
 def _show(result: "Result") -> None:

@@ -5,9 +5,17 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from euchre_env.cli.options import AGENT_HELP, Json, MoveTimeout, RulesOption, Seed, WorkerCount
+from euchre_env.cli.options import (
+    AGENT_HELP,
+    Json,
+    MoveTimeout,
+    RulesOption,
+    Seed,
+    StartTimeout,
+    WorkerCount,
+)
 from euchre_env.cli.output import agents_running, print_json, print_table
-from euchre_env.cli.playing import chosen_rules, play_contests
+from euchre_env.cli.playing import chosen_rules, run_evaluations
 from euchre_env.files import new_folder
 
 
@@ -23,6 +31,7 @@ def league(
     workers: WorkerCount = None,
     move_timeout: MoveTimeout = None,
     as_json: Json = False,
+    start_timeout: StartTimeout = None,
 ) -> None:
     """Play a round robin, fit ratings, and write JSON, CSV and an HTML report."""
     from euchre_env.arena.league import League
@@ -32,9 +41,9 @@ def league(
         table = League(agents, chosen_rules(rules, agents), deals, seed, cross_play)
     folder = new_folder(out, Path("league"), "Give --out a new folder.")
     try:
-        play_contests(table.contests, workers, move_timeout)
+        run_evaluations(table.evaluations, workers, move_timeout, start_timeout)
     finally:
-        if table.contests[0].complete:
+        if table.evaluations[0].complete:
             standings = table.standings()
             write_league(standings, folder)
             if as_json:

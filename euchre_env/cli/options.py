@@ -22,6 +22,9 @@ GameNumber = Annotated[int, Option(help="Which of the file's games, counted from
 Json = Annotated[bool, Option("--json", help="Print only JSON on stdout.")]
 WorkerCount = Annotated[int | None, Option("--workers", help="Processes. By default, one a core.")]
 MoveTimeout = Annotated[float | None, Option(help="Seconds allowed for each call to an agent.")]
+StartTimeout = Annotated[
+    float | None, Option(help="Seconds for creating an agent. With --move-timeout, 60 by default.")
+]
 Overrides = Annotated[
     list[str] | None,
     Option("--set", metavar="KEY=VALUE...", help="Config keys, as in --set minutes=2 seed=1."),

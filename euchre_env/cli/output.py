@@ -1,6 +1,8 @@
 """What subcommands print. Results go to stdout, and everything else to stderr."""
 
+import ctypes
 import json
+import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
@@ -67,6 +69,20 @@ def interruptible() -> Iterator[None]:
 
 @contextmanager
 def agents_running() -> Iterator[None]:
-    """As `interruptible`, and agents' own prints are kept out of stdout."""
-    with interruptible(), redirect_stdout(sys.stderr):
-        yield
+    """As `interruptible`, and stdout is kept clear of agents' prints, even those from C code."""
+    _flush_stdout()
+    results = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        with interruptible(), redirect_stdout(sys.stderr):
+            yield
+    finally:
+        _flush_stdout()
+        os.dup2(results, 1)
+        os.close(results)
+
+
+def _flush_stdout() -> None:
+    for stream in filter(None, [sys.stdout, sys.__stdout__]):
+        stream.flush()
+    ctypes.CDLL("ucrtbase" if os.name == "nt" else None).fflush(None)

@@ -1,6 +1,6 @@
 """`euchre play`"""
 
-from contextlib import nullcontext
+from contextlib import closing, nullcontext
 from pathlib import Path
 from typing import Annotated
 
@@ -30,8 +30,8 @@ def play(
 ) -> None:
     """Play a match in the terminal."""
     from euchre_env.engine.rules import Rules
+    from euchre_env.table.game import TableGame
     from euchre_env.table.saving import saved_at_the_end
-    from euchre_env.table.sitting import Sitting
     from euchre_env.table.terminal import play_in_terminal
 
     agents = agents or ["pretrained"]
@@ -44,6 +44,6 @@ def play(
     lineup: list[str | None] = [] if watch else [None]
     lineup += agents * (seats // len(agents))
     with interruptible():
-        sitting = Sitting(game, lineup, adviser, seed)
-        with saved_at_the_end(sitting, save) if save else nullcontext():
-            play_in_terminal(sitting)
+        table = TableGame(game, lineup, adviser, seed)
+        with closing(table), saved_at_the_end(table, save) if save else nullcontext():
+            play_in_terminal(table)

@@ -11,7 +11,7 @@ from euchre_env.cli.output import agents_running, print_json, print_table, progr
 from euchre_env.files import new_file, user_path
 
 if TYPE_CHECKING:
-    from euchre_env.arena.judge import Review
+    from euchre_env.review.judge import Review
 
 
 def review(
@@ -26,9 +26,9 @@ def review(
     as_json: Json = False,
 ) -> None:
     """Judge each decision of a recorded game from its player's view, and sum up each player."""
-    from euchre_env.arena.judge import review as judge
-    from euchre_env.arena.review_report import review_page
     from euchre_env.records.storage import chosen_replay
+    from euchre_env.review.judge import review as judge
+    from euchre_env.review.report import review_page
 
     chosen, _ = chosen_replay(file, game, check_all=False)
     with ExitStack() as stack:
@@ -48,7 +48,7 @@ def review(
 def _show(judged: "Review") -> None:
     from textwrap import fill
 
-    from euchre_env.arena import review_report as report
+    from euchre_env.review import report
 
     for number, verdicts in enumerate(judged.hands, 1):
         rows = report.decision_rows(judged, verdicts)

@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from euchre_env.cli.options import AGENT_HELP, Json, MoveTimeout, WorkerCount
+from euchre_env.cli.options import AGENT_HELP, Json, MoveTimeout, StartTimeout, WorkerCount
 from euchre_env.cli.output import agents_running, percent, print_json, print_table
-from euchre_env.cli.playing import play_contests
+from euchre_env.cli.playing import run_evaluations
 
 if TYPE_CHECKING:
     from euchre_env.arena.result import Result
@@ -18,6 +18,7 @@ def suite(
     workers: WorkerCount = None,
     move_timeout: MoveTimeout = None,
     as_json: Json = False,
+    start_timeout: StartTimeout = None,
 ) -> None:
     """Score an agent on fixed rules, deals and opponents, for figures that others can compare."""
     from euchre_env.arena.suites import Suite
@@ -25,9 +26,9 @@ def suite(
     with agents_running():
         chosen = Suite(name, agent)
     try:
-        play_contests(chosen.contests, workers, move_timeout)
+        run_evaluations(chosen.evaluations, workers, move_timeout, start_timeout)
     finally:
-        results = [contest.result() for contest in chosen.contests if contest.played]
+        results = [evaluation.result() for evaluation in chosen.evaluations if evaluation.played]
         if results and as_json:
             print_json(chosen.to_json())
         elif results:
@@ -35,7 +36,7 @@ def suite(
             print_table(
                 f"{results[0].agents[0].label} on {chosen.name}:", header, map(_row, results)
             )
-            if not chosen.contests[-1].complete:
+            if not chosen.evaluations[-1].complete:
                 print("\nStopped early: this is not a score on the suite.")
 
 

@@ -21,9 +21,9 @@ def train(
     """Learn bidding and card play by self-play, then play every baseline."""
     with agents_running():
         from euchre_env.arena.statistics import Estimate
-        from euchre_env.learn.config_file import read_overrides
-        from euchre_env.learn.launch import launch
-        from euchre_env.learn.report import label_of
+        from euchre_env.learn.run.config_file import read_overrides
+        from euchre_env.learn.run.launch import launch
+        from euchre_env.learn.run.report import label_of
 
         overrides = read_overrides([*(settings or []), *(more or [])])
         report = launch(config, overrides, resume, quiet=False)

@@ -6,8 +6,8 @@ from enum import IntEnum
 from operator import index
 from typing import Any
 
-from euchre_env.engine.bits import members
-from euchre_env.engine.cards import CALL, NUM_ACTIONS, NUM_CARDS, POWER, RANKS, SUIT_OF, SUITS
+from euchre_env.engine.core.bits import members
+from euchre_env.engine.core.cards import CALL, NUM_ACTIONS, NUM_CARDS, POWER, RANKS, SUIT_OF, SUITS
 from euchre_env.errors import IllegalActionError
 
 
@@ -32,8 +32,14 @@ class Action(IntEnum):
 
     @classmethod
     def parse(cls, value: Any) -> "Action":
-        """Read an action, its number, or text such as `JH`, `10s`, `J♥` or `pass`."""
-        if type(value) is int and 0 <= value < NUM_ACTIONS:  # the usual case, so it comes first
+        """Read an action, its number, or text such as `JH`, `10s`, `J♥` or `pass`.
+
+        Raises:
+            IllegalActionError: It is none of those.
+        """
+        if type(value) is cls:
+            return value
+        if type(value) is int and 0 <= value < NUM_ACTIONS:
             return ACTIONS[value]
         if isinstance(value, str):
             text = value.translate(_SYMBOLS).upper().replace("10", "T")
@@ -54,6 +60,7 @@ class Action(IntEnum):
 
     @property
     def is_card(self) -> bool:
+        """Whether this is a card, and not a bid."""
         return self < NUM_CARDS
 
     @property

@@ -3,22 +3,26 @@
 import numpy as np
 
 from euchre_env.engine.action import Action
-from euchre_env.engine.cards import NUM_ACTIONS
-from euchre_env.engine.chance import resolve_seed
-from euchre_env.engine.face_up import Workspace, add_move_values, count_makers_tricks
+from euchre_env.engine.batch import GameBatch
+from euchre_env.engine.core.cards import NUM_ACTIONS
 from euchre_env.engine.game import Game, game_from, states_of
 from euchre_env.engine.rules import record_of
-from euchre_env.engine.sampler import sample_states
-from euchre_env.engine.view import View, records_of
+from euchre_env.engine.solver.face_up import Workspace, add_move_values, count_makers_tricks
+from euchre_env.engine.view import View
 from euchre_env.errors import EuchreError, whole_number
 
 MAX_SAMPLES = 1_000_000
 
 
 def solve(game: Game, exact_tricks: int = 12) -> dict[Action, float]:
-    """Each legal move's reward for the mover's team, if all cards are seen and played best.
+    """The double-dummy value of each legal move, from any point of the bidding or the play.
 
-    Tricks before the last `exact_tricks` are played by rule of thumb instead of searched.
+    Args:
+        game: The position.
+        exact_tricks: Tricks before the last so many are played by rule of thumb, not searched.
+
+    Returns:
+        By move, the reward of the mover's team if all cards are seen and played best.
     """
     values = np.zeros(NUM_ACTIONS)
     add_move_values(record_of(game.rules), states_of(game), _workspace(exact_tricks), values)
@@ -26,7 +30,13 @@ def solve(game: Game, exact_tricks: int = 12) -> dict[Action, float]:
 
 
 def makers_tricks(game: Game, exact_tricks: int = 12) -> int:
-    """The tricks that the makers end with, if all cards are seen and played best from here."""
+    """The tricks that the makers end with, if all cards are seen and played best from here.
+
+    The arguments are those of `solve`.
+
+    Raises:
+        EuchreError: The play has not begun, or is over.
+    """
     if game.view(0).phase != "play":
         raise EuchreError("makers_tricks needs a hand in play. Before that, use solve(game).")
     tricks = np.zeros(1, np.int64)
@@ -35,12 +45,18 @@ def makers_tricks(game: Game, exact_tricks: int = 12) -> int:
 
 
 def sample_deals(view: View, count: int, seed: int | None = None) -> list[Game]:
-    """Games drawn uniformly from all those in which the seat would have this view."""
-    if view.shows_all_cards:
-        raise EuchreError("This view shows every card. Sample from game.view(seat) instead.")
-    count = whole_number("count", count, 1, MAX_SAMPLES)
-    states = sample_states(record_of(view.rules), records_of(view), count, resolve_seed(seed))
-    return [game_from(view.rules, state.tobytes()) for state in states]
+    """Games drawn uniformly from all those in which the seat would have this view.
+
+    Args:
+        view: One seat's view, with the other cards concealed.
+        count: How many, up to 1,000,000. `GameBatch.fitting` is far quicker for many.
+        seed: Decides the draw. By default it is new each time.
+
+    Raises:
+        EuchreError: The view shows every card.
+    """
+    games = GameBatch.fitting(view, whole_number("count", count, 1, MAX_SAMPLES), seed)
+    return [game_from(view.rules, state.tobytes()) for state in games.states]
 
 
 def _workspace(exact_tricks: int) -> Workspace:

@@ -1,11 +1,12 @@
-"""Many games that each move at their own pace, for the arena and the trainer."""
+"""Many games, each moving at its own pace, with no Python object for any one of them."""
+
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
-from euchre_env.engine.bits import first
-from euchre_env.engine.game import Game, game_from
-from euchre_env.engine.jit import kernel
-from euchre_env.engine.kernels import (
+from euchre_env.engine.core.cards import NONE
+from euchre_env.engine.core.kernels import (
     ALL_LEGAL,
     deal_next,
     play_moves,
@@ -13,77 +14,191 @@ from euchre_env.engine.kernels import (
     write_matches_over,
     write_rewards,
 )
-from euchre_env.engine.moves import legal_moves, make_move
-from euchre_env.engine.rewind import rewound
+from euchre_env.engine.core.rng import MAX_SEED, resolve_seed
+from euchre_env.engine.core.sampler import sample_states
+from euchre_env.engine.core.state import STATE, Array, copy_rows, new_states, states_from
+from euchre_env.engine.game import Game, game_from, states_of
 from euchre_env.engine.rules import Rules, record_of
-from euchre_env.engine.state import HAND_OVER, Array, RulesRecord, new_states
-from euchre_env.engine.view import ViewBatch, views_of
+from euchre_env.engine.view import View, records_of
+from euchre_env.engine.view_batch import ViewBatch, checked_rows, common_rules, views_of
+from euchre_env.errors import EuchreError, IllegalActionError, whole_number
+from euchre_env.system import require_memory
+
+MAX_GAMES = 2**24
 
 
 class GameBatch:
-    """The seed's matches from number `first_match` on. Methods take arrays of game numbers."""
+    """Games under one set of rules, as arrays with a row for each.
 
-    def __init__(self, rules: Rules, seed: int, count: int, first_match: int = 0) -> None:
+    Make one with `deal`, `of` or `fitting`. It holds every card, so hand agents its `views`.
+    `games[rows]` is a copy of some rows. They may repeat, which is how a position is branched.
+    A batch holds up to 16,777,216 games, at about 320 bytes each.
+    """
+
+    def __init__(self, rules: Rules, states: Array) -> None:
         self.rules = rules
-        self.states = new_states(count)
-        self._record = record_of(rules)
-        start_matches(self._record, self.states, seed, first_match)
+        self.states = states  # the engine's own records, whose fields may change between releases
 
     @classmethod
-    def of(cls, rules: Rules, states: Array) -> "GameBatch":
-        """Games that go on from `states`, changing them."""
-        batch = cls(rules, 0, 0)
-        batch.states = states
-        return batch
+    def deal(
+        cls, rules: Rules | str, count: int, seed: int | None = 0, first: int = 0
+    ) -> "GameBatch":
+        """New matches, each at its first bid.
 
-    def rewound(self) -> "GameBatch":
-        """A copy with each hand back at its deal."""
-        return GameBatch.of(self.rules, rewound(self._record, self.states))
+        Args:
+            rules: A preset's name, or any rules.
+            count: How many.
+            seed: Decides every hand of every match. `evaluate` deals these same cards from the
+                same seed, so train on one seed and measure on another.
+            first: The number, among the seed's matches, of the first one.
+        """
+        rules, states = Rules.parse(rules), new_states(_checked_count(count))
+        first = whole_number("first", first, 0, MAX_SEED - count)
+        start_matches(record_of(rules), states, resolve_seed(seed), first)
+        return cls(rules, states)
+
+    @classmethod
+    def of(cls, games: Sequence[Game]) -> "GameBatch":
+        """Copies of some games, as they stand.
+
+        Raises:
+            EuchreError: There are none, or their rules differ.
+        """
+        games = list(games)
+        rules = common_rules(games, Game)
+        return cls(rules, states_from(b"".join(states_of(game).tobytes() for game in games)))
+
+    @classmethod
+    def fitting(cls, view: View, count: int, seed: int | None = 0) -> "GameBatch":
+        """`count` games, drawn uniformly from all those in which a seat would have this view.
+
+        Raises:
+            EuchreError: The view shows every card.
+        """
+        rules = common_rules([view], View)
+        if view.shows_all_cards:
+            raise EuchreError("This view shows every card. Sample from game.view(seat) instead.")
+        count, seed = _checked_count(count), resolve_seed(seed)
+        return cls(rules, sample_states(record_of(rules), records_of(view), count, seed))
 
     @property
-    def seats(self) -> Array:
-        """By game, the seat to move, or -1 once its hand is over."""
+    def seat(self) -> Array:
+        """`int64 [games]`: the seat to move, or -1 once the hand is over."""
         return self.states["seat"].astype(np.int64)
 
-    def views(self, games: Array, all_cards: bool = False) -> ViewBatch:
-        """The view of the seat to move in each of `games`."""
-        seats = self.states["seat"][games].astype(np.int64)
-        return views_of(self.rules, self.states, games, seats, all_cards)
+    @property
+    def hand_over(self) -> Array:
+        """`bool [games]`."""
+        return self.states["seat"] == NONE
 
-    def play(self, games: Array, actions: Array) -> int | None:
-        """Play an action in each of `games`, or play none and return an illegal one's row."""
-        row = play_moves(self._record, self.states, games, actions.astype(np.int64, copy=False))
-        return None if row == ALL_LEGAL else row
-
-    def play_forced_moves(self) -> None:
-        """Move every game on until a seat has a choice or the hand is over."""
-        _play_forced_moves(self._record, self.states)
-
-    def matches_over(self, games: Array) -> Array:
-        """Which of `games` are won, or have run to `rules.max_hands`."""
-        over = np.empty(len(games), np.bool_)
-        write_matches_over(self._record, self.states, games, over)
+    @property
+    def over(self) -> Array:
+        """`bool [games]`: whether the match is won, or has run to `rules.max_hands`."""
+        over = np.empty(len(self), np.bool_)
+        write_matches_over(record_of(self.rules), self.states, over)
         return over
 
-    def next_hands(self, games: Array) -> None:
-        deal_next(self._record, self.states, games)
+    @property
+    def score(self) -> Array:
+        """`int64 [games, teams]`, with a hand that has just ended included."""
+        return self.states["score"][:, : self.rules.teams].astype(np.int64)
+
+    def action_mask(self) -> Array:
+        """`int8 [games, 39]`: the legal actions of the seat to move; none once a hand is over."""
+        return self.views().action_mask()
+
+    def views(self, seat: int | None = None, *, all_cards: bool = False) -> ViewBatch:
+        """One seat's view of each game.
+
+        Args:
+            seat: Whose. By default the seat to move, or the one that moved last if a hand is over.
+            all_cards: Show every card, for a critic or a spectator.
+        """
+        rows = np.arange(len(self))
+        if seat is None:
+            last_mover = self.states["movers"][rows, self.states["move_count"] - 1]
+            seats = np.where(self.hand_over, last_mover, self.seat)
+        else:
+            seats = np.full(len(self), whole_number("seat", seat, 0, self.rules.seats - 1))
+        return views_of(self.rules, self.states, rows, seats, bool(all_cards))
+
+    def game(self, row: int) -> Game:
+        """A copy of one game."""
+        return game_from(self.rules, copy_rows(self.states, _one_row(row, len(self))).tobytes())
+
+    def step(self, actions: Any) -> None:
+        """Make one move in every game. A finished hand ignores its action.
+
+        Args:
+            actions: `int [games]`.
+
+        Raises:
+            EuchreError: There is not one whole number for each game.
+            IllegalActionError: An action is illegal. No game has then moved.
+        """
+        actions, rows = checked_actions(actions, len(self)), np.flatnonzero(~self.hand_over)
+        place = try_moves(self, rows, actions[rows])
+        if place is not None:
+            raise illegal_move(self, int(rows[place]), int(actions[rows[place]]))
 
     def rewards(self, for_match: bool = False) -> Array:
-        """`float32 [games, teams]`, for the hand just ended or for the match."""
-        rows = np.empty((len(self.states), self.rules.teams), np.float32)
-        write_rewards(self._record, self.states, for_match, rows)
-        return rows
+        """`float32 [games, teams]`: each team's points less the mean of the others'.
 
-    def game(self, number: int) -> Game:
-        """A copy of one game."""
-        return game_from(self.rules, self.states[number].tobytes())
+        They are for the hand just ended, and zero until it has. `for_match` gives instead +1 to
+        the winners of a match and -1 shared among the rest.
+        """
+        rewards = np.empty((len(self), self.rules.teams), np.float32)
+        write_rewards(record_of(self.rules), self.states, bool(for_match), rewards)
+        return rewards
+
+    def next_hand(self) -> None:
+        """Deal again in every game whose hand is over and whose match is not."""
+        deal_next(record_of(self.rules), self.states, np.flatnonzero(self.hand_over & ~self.over))
+
+    def __len__(self) -> int:
+        return len(self.states)
+
+    def __getitem__(self, rows: Any) -> "GameBatch":
+        rows = checked_rows(rows, len(self))
+        _checked_count(len(rows) or 1)
+        return GameBatch(self.rules, copy_rows(self.states, rows))
+
+    def __repr__(self) -> str:
+        return f"<GameBatch of {len(self):,} games of {self.rules}>"
 
 
-@kernel
-def _play_forced_moves(rules: RulesRecord, states: Array) -> None:
-    for game in range(len(states)):
-        while states[game].phase != HAND_OVER:
-            actions = legal_moves(rules, states[game])
-            if actions & (actions - 1):
-                break
-            make_move(rules, states[game], first(actions))
+def try_moves(games: GameBatch, rows: Array, actions: Array) -> int | None:
+    """Play an action in each of `rows`, or play none and return an illegal one's place."""
+    place = play_moves(record_of(games.rules), games.states, rows, actions.astype(np.int64))
+    return None if place == ALL_LEGAL else place
+
+
+def illegal_move(games: GameBatch, row: int, action: int) -> IllegalActionError:
+    try:
+        games.game(row).play(action)  # a copy of the game words the error
+    except IllegalActionError as error:
+        return IllegalActionError(f"Game {row}: {error}")
+    raise AssertionError("the move was legal")
+
+
+def checked_actions(actions: Any, games: int) -> Array:
+    actions = np.asarray(actions)
+    if actions.shape != (games,) or (actions.dtype.kind not in "iu" and games):
+        raise EuchreError(
+            f"actions must be {games} integers, one for each game, "
+            f"not an array of {actions.dtype} with shape {actions.shape}."
+        )
+    return np.ascontiguousarray(actions, np.int64)
+
+
+def _one_row(row: Any, games: int) -> Array:
+    if np.ndim(row) or isinstance(row, slice):
+        raise EuchreError("game takes one row's number. For several, use games[rows].")
+    return checked_rows(row, games)
+
+
+def _checked_count(count: Any) -> int:
+    count = whole_number("The number of games", count, 1, MAX_GAMES)
+    if count > 100_000:  # asking the system costs more than a small batch does
+        require_memory(count * STATE.itemsize, f"A batch of {count:,} games", "Use fewer.")
+    return count

@@ -1,13 +1,13 @@
 """Laying out a deal that the caller chose, and reading one back from a state."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Set
 from typing import Any
 
 from euchre_env.engine.action import ACTIONS, Action, actions_in
-from euchre_env.engine.bits import mask_of
+from euchre_env.engine.core.bits import mask_of
+from euchre_env.engine.core.state import State
 from euchre_env.engine.rules import MAX_TARGET, Rules
-from euchre_env.engine.state import State
 from euchre_env.errors import EuchreError, IllegalActionError, whole_number
 
 
@@ -34,7 +34,7 @@ def set_cards(rules: Rules, state: State, hands: Any, upcard: Any, piles: Any) -
         raise EuchreError(f"{need}: these rules have bidding={rules.bidding}.")
     if (piles is not None) != bool(rules.piles):
         need = "Give piles" if piles is None else "Leave piles out"
-        raise EuchreError(f"{need}: two players have piles on the table, and other games do not.")
+        raise EuchreError(f"{need}: two_player has piles, and the other games do not.")
 
     dealt = []
     for seat, hand in enumerate(_sized("hands", hands, rules.seats, "hands, one for each seat")):
@@ -48,7 +48,8 @@ def set_cards(rules: Rules, state: State, hands: Any, upcard: Any, piles: Any) -
         for seat, row in enumerate(_sized("piles", piles, 2, "lists, one for each seat")):
             pairs = _sized(f"Seat {seat}'s piles", row, rules.piles, "(face_down, face_up) pairs")
             for pile, pair in enumerate(pairs):
-                dealt += _cards(rules, f"Seat {seat}'s pile {pile}", pair, 2)
+                what = f"Seat {seat}'s pile {pile}"
+                dealt += _cards(rules, what, _sized(what, pair, 2, "layers of cards"), 2)
                 state["bottoms"][seat, pile], state["tops"][seat, pile] = dealt[-2:]
             state["face_up"][seat] = mask_of(state["tops"][seat])
 
@@ -78,6 +79,12 @@ def read_deal(rules: Rules, state: State) -> dict[str, Any]:
 def _sized(what: str, items: Any, size: int, kind: str) -> list[Any]:
     if isinstance(items, str):
         items = items.replace(",", " ").split()
+    elif isinstance(items, Mapping):  # iterating would give its keys
+        if set(items) != set(range(size)):
+            raise EuchreError(f"{what} must have {size} {kind}. Key them from 0 to {size - 1}.")
+        items = [items[number] for number in range(size)]
+    elif isinstance(items, Set) and not kind.startswith("cards"):
+        raise EuchreError(f"{what} must be in order, and a set has none. Give a list.")
     found = list(items) if isinstance(items, Iterable) else [items]
     if len(found) != size:
         raise EuchreError(f"{what} must have {size} {kind}, not {len(found)}.")
@@ -90,7 +97,9 @@ def _cards(rules: Rules, what: str, items: Any, size: int) -> list[Action]:
     except IllegalActionError as error:
         raise EuchreError(f"{what}: {error}") from None
     for card in cards:
-        if card >= rules.deck_size:
-            lowest = ACTIONS[rules.deck_size - 1].rank
-            raise EuchreError(f"{what} has '{card}', but this deck runs from {lowest} to A.")
+        if card not in rules.cards:
+            raise EuchreError(
+                f"{what} has '{card}', but this deck runs from {rules.deck[-1]} to "
+                f"{rules.deck[0]}, in the ranks {rules.deck}."
+            )
     return cards

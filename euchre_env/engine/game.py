@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 
 from euchre_env.engine.action import Action, actions_in, spell
-from euchre_env.engine.cards import NONE
-from euchre_env.engine.chance import resolve_seed
+from euchre_env.engine.core.cards import NONE
+from euchre_env.engine.core.kernels import deal_next, start_matches, write_rewards
+from euchre_env.engine.core.one_game import is_match_over, legal_mask, play_if_legal, take_view
+from euchre_env.engine.core.rewind import rewound
+from euchre_env.engine.core.rng import resolve_seed
+from euchre_env.engine.core.state import Array, new_states, states_from
 from euchre_env.engine.fixed_deal import read_deal, set_cards, set_dealer, set_score
-from euchre_env.engine.kernels import deal_next, start_matches, write_rewards
-from euchre_env.engine.one_game import is_match_over, legal_mask, play_if_legal, take_view
-from euchre_env.engine.rewind import rewound
 from euchre_env.engine.rules import Rules, record_of
-from euchre_env.engine.state import Array, new_states, states_from
 from euchre_env.engine.view import Move, View, optional
 from euchre_env.errors import EuchreError, IllegalActionError, whole_number
 
@@ -25,6 +25,10 @@ class Game:
     """A match. It holds every card, so hand agents a `view`, never the game.
 
     The same seed deals the same cards whatever is played. A copy or pickle plays on identically.
+
+    Args:
+        rules: A preset's name, or any rules.
+        seed: Decides the first dealer and every deal. By default it is new each time.
     """
 
     def __init__(self, rules: Rules | str = "four_player", seed: int | None = None) -> None:
@@ -50,9 +54,19 @@ class Game:
         score: Sequence[int] | None = None,
         seed: int | None = 0,
     ) -> "Game":
-        """A match whose first hand is as given. `seed` decides what is left out, and later hands.
+        """A match whose first hand is as given.
 
-        `hands` and `piles` go by seat and `score` by team. A pile is `(face_down, face_up)`.
+        Args:
+            rules: A preset's name, or any rules.
+            dealer: The dealer's seat.
+            hands: By seat, its cards, as a list or as text such as `JH JD AH KH QH`.
+            upcard: The card turned up, if `hands` are given and the game has one.
+            piles: For two_player: by seat, its four `(face_down, face_up)` pairs.
+            score: By team.
+            seed: Decides whatever is left out, and the later hands.
+
+        Raises:
+            EuchreError: No deal of these rules could be like this.
         """
         game = cls(rules, seed)
         if dealer is not None:
@@ -72,9 +86,11 @@ class Game:
 
     @property
     def dealer(self) -> int:
+        """The dealer's seat."""
         return int(self._state["dealer"])
 
     def legal_actions(self) -> tuple[Action, ...]:
+        """The moves open to the seat on turn, in order of number; none once the hand is over."""
         return actions_in(legal_mask(self._record.base, self._states))
 
     def view(self, seat: int, *, all_cards: bool = False) -> View:
@@ -84,7 +100,11 @@ class Game:
         return View(self.rules, view.tobytes())
 
     def play(self, action: ActionLike) -> None:
-        """Make a move for the seat on turn. An illegal one raises and changes nothing."""
+        """Make a move for the seat on turn, given as an action, its number or its text.
+
+        Raises:
+            IllegalActionError: It is not legal. The message lists those that are.
+        """
         if self.hand_over:
             advice = "The match is over too." if self.over else "Call next_hand() to deal again."
             raise IllegalActionError(f"The hand is over. {advice}")
@@ -100,6 +120,7 @@ class Game:
 
     @property
     def hand_over(self) -> bool:
+        """Whether the hand has been scored, and awaits `next_hand`."""
         return self._turn.item() == NONE
 
     @property
@@ -113,7 +134,11 @@ class Game:
         return tuple(self._state["score"][: self.rules.teams].tolist())
 
     def next_hand(self) -> None:
-        """Pass the deal to the left and deal again."""
+        """Pass the deal to the left and deal again.
+
+        Raises:
+            EuchreError: The hand is not over, or the match is.
+        """
         if not self.hand_over:
             raise EuchreError("The hand is still being played. Finish it before next_hand().")
         if self.over:
@@ -141,6 +166,7 @@ class Game:
         return self.view(self.dealer).history
 
     def copy(self) -> "Game":
+        """A game that plays on identically, and apart from this one."""
         return game_from(self.rules, self._states.tobytes())
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -1,17 +1,32 @@
 """Presets and house rules, and which of them go together."""
 
+import reprlib
 from dataclasses import dataclass, fields
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from euchre_env.engine.state import MAX_SEATS, PILES, RULES, RulesRecord
+from euchre_env.engine.action import ACTIONS, Action
+from euchre_env.engine.core.bits import mask_of
+from euchre_env.engine.core.cards import NUM_CARDS, RANKS
+from euchre_env.engine.core.state import MAX_SEATS, PILES, RULES, RulesRecord
 from euchre_env.errors import EuchreError, one_of, true_or_false, unknown, whole_number
 from euchre_env.specs import parse_spec
 
 MAX_TARGET = 10_000
 MAX_POINTS = 100
+
+
+class Preset(NamedTuple):
+    """What no house rule can change, and the house rules that depart from `_COMMON`."""
+
+    seats: int
+    teams: int
+    hand_size: int
+    piles: int
+    house_rules: dict[str, Any]
+
 
 _COMMON: dict[str, Any] = {
     "target": 10,
@@ -27,18 +42,19 @@ _COMMON: dict[str, Any] = {
     "discard_upcard": False,
     "defend_alone": "never",
     "lone_defence_points": 4,
+    "deck": "AKQJT9",
 }
 _NO_PARTNERS = {"go_alone": False}
 _OPEN = {"bidding": "open", "stick_the_dealer": True}
 
-# Each preset's seats, and where it departs from the above.
-PRESETS: dict[str, tuple[int, dict[str, Any]]] = {
-    "four_player": (4, {"euchre_points": 4}),
-    "standard": (4, {"stick_the_dealer": True}),
-    "two_player": (2, _NO_PARTNERS | _OPEN | {"scoring": "tricks", "target": 31}),
-    "three_player": (3, _NO_PARTNERS | _OPEN | {"march_points": 3, "target": 5}),
-    "cutthroat": (3, _NO_PARTNERS | {"march_points": 3}),
-    "six_player": (6, {"euchre_points": 4}),
+PRESETS = {
+    "four_player": Preset(4, 2, 5, 0, {"euchre_points": 4}),
+    "standard": Preset(4, 2, 5, 0, {"stick_the_dealer": True}),
+    "two_player": Preset(2, 2, 4, PILES, _NO_PARTNERS | _OPEN | {"scoring": "tricks"}),
+    "three_player": Preset(3, 3, 5, 0, _NO_PARTNERS | _OPEN | {"march_points": 3, "target": 5}),
+    "cutthroat": Preset(3, 3, 5, 0, _NO_PARTNERS | {"march_points": 3}),
+    "six_player": Preset(6, 2, 5, 0, {"euchre_points": 4, "deck": "AKQJT987"}),
+    "tiny": Preset(2, 2, 3, 0, _NO_PARTNERS | _OPEN | {"deck": "AKJ", "target": 5}),
 }
 
 CHOICES = {
@@ -51,7 +67,11 @@ CHOICES = {
 
 @dataclass(frozen=True, repr=False)
 class Rules:
-    """One way to play Euchre. Build it with `Rules.preset`; docs/rules.md explains each field."""
+    """One way to play Euchre: a preset, and the value of every house rule.
+
+    Build it with `Rules.preset` or `Rules.parse`. It is frozen and hashable, and `str(rules)` is
+    text that `parse` reads back. docs/rules.md explains each field.
+    """
 
     name: str
     target: int
@@ -69,10 +89,19 @@ class Rules:
     lone_defence_points: int
     loner_euchred_points: int
     super_euchre_points: int
+    deck: str = ""  # the ranks in play; if empty, the preset's
 
     @classmethod
     def preset(cls, name: str = "four_player", **house_rules: Any) -> "Rules":
-        """A named game, with any house rules changed."""
+        """A named game, with any house rules changed.
+
+        Args:
+            name: A preset, in any letter case.
+            **house_rules: Fields to change, such as `target=15`.
+
+        Raises:
+            EuchreError: A name or value is unknown, or a rule could never come into play.
+        """
         name = one_of("preset", name, PRESETS)
         for keyword in house_rules:
             if keyword not in HOUSE_RULES:
@@ -82,7 +111,15 @@ class Rules:
 
     @classmethod
     def parse(cls, rules: "Rules | str", **house_rules: Any) -> "Rules":
-        """Accept rules, a preset's name, or text such as `standard:target=15`."""
+        """Rules from any of the ways to give them.
+
+        Args:
+            rules: Rules, a preset's name, or text such as `standard:target=15`.
+            **house_rules: Fields to change on top of that.
+
+        Raises:
+            EuchreError: As for `preset`.
+        """
         if isinstance(rules, Rules):
             if not house_rules:
                 return rules
@@ -92,34 +129,47 @@ class Rules:
 
     def __post_init__(self) -> None:
         one_of("preset", self.name, PRESETS)
+        object.__setattr__(self, "deck", self.deck or _defaults(self.name, {})["deck"])
         for keyword in HOUSE_RULES:
             object.__setattr__(self, keyword, _checked(keyword, getattr(self, keyword)))
         _refuse_nonsense(self)
 
+    def __setstate__(self, fields: dict[str, Any]) -> None:
+        Rules.__init__(self, **fields)  # a pickle of format 1 has no `deck`
+
     @property
     def seats(self) -> int:
-        return PRESETS[self.name][0]
+        """The number of players."""
+        return PRESETS[self.name].seats
 
     @property
     def teams(self) -> int:
-        return 3 if self.seats == 3 else 2
+        """The number of sides that keep a score. A seat's team is `seat % teams`."""
+        return PRESETS[self.name].teams
+
+    @property
+    def cards(self) -> tuple[Action, ...]:
+        """The cards of the deck, in order of number."""
+        return _cards_of(self.deck)
 
     @property
     def deck_size(self) -> int:
-        return 32 if self.seats == 6 else 24
+        """How many cards the deck has."""
+        return 4 * len(self.deck)
 
     @property
     def piles(self) -> int:
-        """Two-card piles on the table in front of each seat."""
-        return PILES if self.seats == 2 else 0
+        """Two-card piles in front of each seat."""
+        return PRESETS[self.name].piles
 
     @property
     def hand_size(self) -> int:
         """Cards dealt to each seat's hand, apart from any piles."""
-        return 4 if self.piles else 5
+        return PRESETS[self.name].hand_size
 
     @property
     def tricks(self) -> int:
+        """The tricks in a hand."""
         return self.hand_size + 2 * self.piles
 
     @property
@@ -158,9 +208,26 @@ class Rules:
 HOUSE_RULES = tuple(field.name for field in fields(Rules) if field.name != "name")
 
 
+def same_deal(first: Rules, second: Rules) -> bool:
+    """Whether two games deal alike, so that a network for one can read the other."""
+    return first is second or (
+        first.deck == second.deck and PRESETS[first.name][:-1] == PRESETS[second.name][:-1]
+    )
+
+
+def require_partners(rules: Rules) -> None:
+    if rules.seats == rules.teams:
+        raise EuchreError(f"Nobody has a partner in {rules.name}. Leave partner out.")
+
+
+@cache
+def _cards_of(deck: str) -> tuple[Action, ...]:
+    return tuple(card for card in ACTIONS[:NUM_CARDS] if card.rank in deck)
+
+
 def _defaults(name: str, chosen: dict[str, Any]) -> dict[str, Any]:
     """A preset's settings. A few follow from others, so they depend on what was `chosen`."""
-    defaults = _COMMON | PRESETS[name][1]
+    defaults = _COMMON | PRESETS[name].house_rules
     settings = defaults | chosen
     if settings["scoring"] == "tricks":
         defaults["target"] = 31
@@ -173,11 +240,25 @@ def _defaults(name: str, chosen: dict[str, Any]) -> dict[str, Any]:
 def _checked(keyword: str, value: Any) -> Any:
     if keyword in CHOICES:
         return one_of(keyword, value, CHOICES[keyword])
+    if keyword == "deck":
+        return _checked_deck(value)
     if keyword == "target":
         return whole_number(keyword, value, 1, MAX_TARGET)
     if keyword.endswith("_points"):
         return whole_number(keyword, value, 1, MAX_POINTS)
     return true_or_false(keyword, value)
+
+
+def _checked_deck(value: Any) -> str:
+    """The ranks from high to low, however they were written."""
+    ranks = "".join(str(value).upper().replace("10", "T").split())
+    deck = "".join(rank for rank in RANKS if rank in ranks)
+    if len(deck) != len(ranks) or "J" not in deck:
+        raise EuchreError(
+            f"deck must be ranks from {RANKS}, each once and with the jack among them, "
+            f"such as AKJ, not {reprlib.repr(value)}."
+        )
+    return deck
 
 
 def _refuse_nonsense(rules: Rules) -> None:
@@ -189,7 +270,7 @@ def _refuse_nonsense(rules: Rules) -> None:
             ["go_alone", "defend_alone", "lone_defence_points", *for_loners],
             f"nobody has a partner with {rules.seats} players",
         ),
-        (rules.seats == 2, ["bidding"], "two players are dealt every card, so none can be turned"),
+        (rules.piles, ["bidding", "deck"], "its two players are dealt every card of the 24"),
         (rules.seats > 3, ["scoring"], "only two and three players score by tricks"),
         (
             rules.scoring == "tricks",
@@ -217,6 +298,12 @@ def _refuse_nonsense(rules: Rules) -> None:
                     f"{keyword}={changed[keyword]} makes no sense in this {rules.name} game: "
                     f"{reason}. Leave {keyword} out."
                 )
+    needed = rules.seats * rules.tricks + (rules.bidding == "upcard")
+    if rules.deck_size < needed:
+        raise EuchreError(
+            f"deck={rules.deck} has {rules.deck_size} cards, and this {rules.name} game "
+            f"needs {needed}. Add more ranks."
+        )
 
 
 @cache
@@ -225,6 +312,8 @@ def record_of(rules: Rules) -> RulesRecord:
     derived = {
         "team": np.arange(MAX_SEATS) % rules.teams,
         "left": (np.arange(MAX_SEATS) + 1) % rules.seats,
+        "deck": mask_of(rules.cards),
+        "card_span": rules.cards[-1] + 1,
         "majority": rules.tricks // 2 + 1,
         "turns_upcard": rules.bidding == "upcard",
         "scores_tricks": rules.scoring == "tricks",

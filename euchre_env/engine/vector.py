@@ -1,28 +1,27 @@
 """Thousands of games stepped by one compiled call."""
 
+import warnings
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from euchre_env.engine.cards import NONE, NUM_ACTIONS
-from euchre_env.engine.chance import fork, resolve_seed
-from euchre_env.engine.dealing import NEXT_MATCH, next_hand, start_match
+from euchre_env.engine.batch import MAX_GAMES, GameBatch, checked_actions, illegal_move
+from euchre_env.engine.core.cards import NONE, NUM_ACTIONS
+from euchre_env.engine.core.dealing import NEXT_MATCH, next_hand, start_match
+from euchre_env.engine.core.jit import compiled, kernel
+from euchre_env.engine.core.kernels import ALL_LEGAL, start_matches
+from euchre_env.engine.core.knowledge import conceal
+from euchre_env.engine.core.layout import Offsets
+from euchre_env.engine.core.moves import legal_moves, make_move
+from euchre_env.engine.core.observation import observation_layout, write_mask, write_observation
+from euchre_env.engine.core.rng import fork, resolve_seed
+from euchre_env.engine.core.scoring import hand_reward, match_over, match_reward
+from euchre_env.engine.core.state import HAND_OVER, STATE, Array, RulesRecord, State, new_states
 from euchre_env.engine.episodes import Episode
-from euchre_env.engine.game import game_from
-from euchre_env.engine.jit import compiled, kernel
-from euchre_env.engine.kernels import ALL_LEGAL, start_matches
-from euchre_env.engine.knowledge import conceal
-from euchre_env.engine.layout import Offsets
-from euchre_env.engine.moves import legal_moves, make_move
-from euchre_env.engine.observation import observation_layout, write_mask, write_observation
 from euchre_env.engine.rules import Rules, record_of
-from euchre_env.engine.scoring import hand_reward, match_over, match_reward
-from euchre_env.engine.state import HAND_OVER, STATE, Array, RulesRecord, State, new_states
-from euchre_env.engine.view import ViewBatch, critic_rows, views_of
-from euchre_env.errors import EuchreError, IllegalActionError, whole_number
+from euchre_env.engine.view_batch import ViewBatch, critic_rows, views_of
+from euchre_env.errors import EuchreError, whole_number
 from euchre_env.system import require_memory
-
-MAX_ENVS = 2**24
 
 
 class Batch(NamedTuple):
@@ -37,7 +36,19 @@ class Batch(NamedTuple):
 
 
 class VectorEnv:
-    """`num_envs` independent games. One that ends is dealt afresh within the same step."""
+    """Independent games, stepped together. One that ends is dealt afresh within the same step.
+
+    Args:
+        rules: A preset's name, or any rules.
+        num_envs: How many games, up to 16,777,216.
+        seed: Decides the deals. `evaluate` deals the same first hands from the same seed, and
+            both default to 0: give them different seeds, or you test on your training deals.
+        episode: `hand` or `match`.
+        reward: For matches, `win` or `points`.
+
+    Raises:
+        EuchreError: An argument is unknown, or the batch would not fit in memory.
+    """
 
     def __init__(
         self,
@@ -52,7 +63,7 @@ class VectorEnv:
         self.layout = observation_layout(self.rules)
         self._episode = Episode.parse(episode, reward)
         self._seed = resolve_seed(seed)
-        self._started = False
+        self._started = self._warned = False
         self._states = new_states(num_envs)
         self._view = new_states(1)
         self._legal = np.zeros(num_envs, np.int64)  # callers can edit the masks, but not these
@@ -66,24 +77,36 @@ class VectorEnv:
         )
 
     def reset(self, seed: int | None = None) -> Batch:
-        """Start every game again from `seed`, or from the last seed given."""
+        """Start every game again from `seed`, or from the last seed given.
+
+        Returns:
+            The first observations, in arrays that every step writes into again.
+        """
         if seed is not None:
             self._seed = resolve_seed(seed)
+        elif self._started and not self._warned:
+            self._warned = True
+            warnings.warn(
+                f"reset() deals the same cards again, those of seed {self._seed}. For new deals, "
+                "call reset(seed=another), or keep stepping: a game that ends is dealt afresh.",
+                stacklevel=2,
+            )
         start_matches(record_of(self.rules), self._states, self._seed, 0)
         self._started = True
         self._advance(np.empty(0, np.int64))
         return self._batch
 
     def step(self, actions: Any) -> Batch:
-        """Play one action in every game. If any is illegal, raise and play none."""
+        """Play `int [games]` actions, one in each game, and return the arrays that `reset` did.
+
+        Raises:
+            IllegalActionError: An action is illegal. No game has then moved.
+        """
         self._require_reset()
         actions = checked_actions(actions, self.num_envs)
         game = self._advance(actions)
         if game != ALL_LEGAL:
-            try:  # a copy of the game words the error
-                game_from(self.rules, self._states[game].tobytes()).play(int(actions[game]))
-            except IllegalActionError as error:
-                raise IllegalActionError(f"Game {game}: {error}") from None
+            raise illegal_move(GameBatch(self.rules, self._states), game, int(actions[game]))
         return self._batch
 
     def views(self) -> ViewBatch:
@@ -119,22 +142,12 @@ class VectorEnv:
 
 def checked_batch_size(rules: Rules, num_envs: int) -> int:
     """Refuse a batch that cannot fit, before any of it is allocated."""
-    games = whole_number("num_envs", num_envs, 1, MAX_ENVS)
+    games = whole_number("num_envs", num_envs, 1, MAX_GAMES)
     game_bytes = (
         STATE.itemsize + observation_layout(rules).size + NUM_ACTIONS + 4 * rules.seats + 18
     )
     require_memory(games * game_bytes, f"A batch of {games:,} games", "Lower num_envs.")
     return games
-
-
-def checked_actions(actions: Any, games: int) -> Array:
-    actions = np.asarray(actions)
-    if actions.shape != (games,) or actions.dtype.kind not in "iu":
-        raise EuchreError(
-            f"actions must be {games} integers, one for each game, "
-            f"not an array of {actions.dtype} with shape {actions.shape}."
-        )
-    return np.ascontiguousarray(actions, np.int64)
 
 
 @kernel

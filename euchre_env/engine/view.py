@@ -1,25 +1,22 @@
-"""What an agent is given: one seat's knowledge, singly or in a batch."""
+"""What an agent is given: one seat's knowledge."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, reduce
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from euchre_env.engine.action import ACTIONS, Action, actions_in, spell
-from euchre_env.engine.bits import members
-from euchre_env.engine.cards import BEATEN_BY, CALL, NONE, NUM_ACTIONS
-from euchre_env.engine.kernels import (
-    take_views,
-    write_all_cards,
-    write_masks,
-    write_observations,
-)
-from euchre_env.engine.observation import observation_layout, state_layout
-from euchre_env.engine.one_game import legal_mask, unseen_mask
+from euchre_env.engine.core.bits import members
+from euchre_env.engine.core.cards import BEATEN_BY, CALL, NONE, NUM_ACTIONS
+from euchre_env.engine.core.kernels import write_masks, write_observations
+from euchre_env.engine.core.observation import observation_layout
+from euchre_env.engine.core.one_game import legal_mask, unseen_mask
+from euchre_env.engine.core.state import PHASE_NAMES, Array, State, states_from
 from euchre_env.engine.rules import Rules, record_of
-from euchre_env.engine.state import PHASE_NAMES, Array, State, new_states, states_from
+
+if TYPE_CHECKING:
+    from euchre_env.engine.view_batch import ViewBatch
 
 
 class Move(NamedTuple):
@@ -28,7 +25,7 @@ class Move(NamedTuple):
 
 
 class Pile(NamedTuple):
-    """Two players' table cards. `below` is None unless the view shows all cards."""
+    """One of two_player's piles. `below` is None unless the view shows all cards."""
 
     top: Action | None
     covers_card: bool
@@ -37,17 +34,25 @@ class Pile(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class View:
-    """All that one seat knows, and nothing else. Two views are equal if they know the same."""
+    """All that one seat knows, and nothing else. Two views are equal if they know the same.
+
+    Get one from `Game.view` or a `ViewBatch`. It is frozen and hashable.
+
+    Attributes:
+        rules: The game's rules.
+        game: Which game of a batch it is from, as in `ViewBatch.game`. Equality ignores it.
+    """
 
     rules: Rules
     _data: bytes
+    game: int = field(default=0, compare=False)
 
     @cached_property
     def _state(self) -> State:
         return states_from(self._data)[0]
 
-    def __reduce__(self) -> tuple[type["View"], tuple[Rules, bytes]]:
-        return View, (self.rules, self._data)
+    def __reduce__(self) -> tuple[Any, ...]:
+        return View, (self.rules, self._data, self.game)
 
     @property
     def seat(self) -> int:
@@ -56,6 +61,7 @@ class View:
 
     @property
     def team(self) -> int:
+        """This seat's team."""
         return self.seat % self.rules.teams
 
     @property
@@ -65,6 +71,7 @@ class View:
 
     @property
     def dealer(self) -> int:
+        """The dealer's seat."""
         return int(self._state["dealer"])
 
     @property
@@ -74,6 +81,7 @@ class View:
 
     @property
     def shows_all_cards(self) -> bool:
+        """Whether this is a spectator's view, with nothing concealed."""
         return bool(self._state["all_cards"])
 
     @cached_property
@@ -93,11 +101,12 @@ class View:
 
     @property
     def hand_sizes(self) -> tuple[int, ...]:
+        """By seat, how many cards are in its hand."""
         return tuple(self._state["hand_sizes"][: self.rules.seats].tolist())
 
     @property
     def piles(self) -> tuple[tuple[Pile, ...], ...]:
-        """By seat, its piles on the table. They are empty except with two players."""
+        """By seat, its piles. There are none except in two_player."""
         return tuple(
             tuple(self._pile(seat, pile) for pile in range(self.rules.piles))
             for seat in range(self.rules.seats)
@@ -132,6 +141,7 @@ class View:
 
     @property
     def maker(self) -> int | None:
+        """The seat that called trump, or None until one has."""
         return optional(self._state["maker"])
 
     @property
@@ -141,10 +151,12 @@ class View:
 
     @property
     def lone_defender(self) -> int | None:
+        """The seat that defends alone, if any does."""
         return optional(self._state["lone_defender"])
 
     @property
     def sitting_out(self) -> tuple[int, ...]:
+        """The seats whose partner plays alone."""
         return tuple(members(int(self._state["sitting_out"])))
 
     @cached_property
@@ -159,6 +171,7 @@ class View:
 
     @property
     def past_tricks(self) -> tuple[tuple[Move, ...], ...]:
+        """The finished tricks in order, each as `trick` gave it."""
         plays = self._moves(self._state["first_play"])
         size = self.rules.seats - len(self.sitting_out)
         return tuple(plays[end - size : end] for end in range(size, len(plays) + 1, size))
@@ -204,11 +217,16 @@ class View:
 
     def observation(self) -> Array:
         """This view as `int8` zeros and ones; docs/observations.md has the layout."""
-        return ViewBatch.of([self]).observation()[0]
+        layout = observation_layout(self.rules)
+        rows = np.empty((1, layout.size), np.int8)
+        write_observations(record_of(self.rules), layout.offsets, records_of(self), rows)
+        return rows[0]
 
     def action_mask(self) -> Array:
-        """`int8`, with a one for each legal action."""
-        return ViewBatch.of([self]).action_mask()[0]
+        """`int8 [39]`, with a one for each legal action."""
+        rows = np.empty((1, NUM_ACTIONS), np.int8)
+        write_masks(record_of(self.rules), records_of(self), rows)
+        return rows[0]
 
     def __repr__(self) -> str:
         moves = spell(tuple(move.action for move in self.history))
@@ -216,62 +234,6 @@ class View:
             f"<View of seat {self.seat}: hand {spell(self.hand)}, dealer {self.dealer}, "
             f"upcard {self.upcard}, moves [{moves}], score {self.score}>"
         )
-
-
-class ViewBatch:
-    """Views of many games, as arrays with a row for each. Index or iterate it for `View`s."""
-
-    def __init__(self, rules: Rules, records: Array) -> None:
-        self.rules = rules
-        self._records = records
-
-    @classmethod
-    def of(cls, views: list[View]) -> "ViewBatch":
-        """A batch of one or more views under the same rules."""
-        return cls(views[0].rules, states_from(b"".join(view._data for view in views)))
-
-    @property
-    def seat(self) -> Array:
-        """Whose view each row is."""
-        return self._records["viewer"].astype(np.int64)
-
-    def observation(self) -> Array:
-        """`int8 [views, observation size]`."""
-        layout = observation_layout(self.rules)
-        rows = np.empty((len(self), layout.size), np.int8)
-        write_observations(record_of(self.rules), layout.offsets, self._records, rows)
-        return rows
-
-    def action_mask(self) -> Array:
-        """`int8 [views, 39]`."""
-        rows = np.empty((len(self), NUM_ACTIONS), np.int8)
-        write_masks(record_of(self.rules), self._records, rows)
-        return rows
-
-    def __len__(self) -> int:
-        return len(self._records)
-
-    def __getitem__(self, row: int) -> View:
-        return View(self.rules, self._records[row].tobytes())
-
-    def __iter__(self) -> Iterator[View]:
-        return (self[row] for row in range(len(self)))
-
-
-def views_of(
-    rules: Rules, states: Array, games: Array, seats: Array, all_cards: bool = False
-) -> ViewBatch:
-    """For each row, the view of `seats[row]` in `states[games[row]]`."""
-    records = new_states(len(games))
-    take_views(record_of(rules), states, games, seats, all_cards, records)
-    return ViewBatch(rules, records)
-
-
-def concealed(views: ViewBatch, rows: Array, keep_all_cards: bool) -> ViewBatch:
-    """Some rows of a batch, showing only what their seats know unless `keep_all_cards`."""
-    if keep_all_cards:
-        return ViewBatch(views.rules, views._records[rows])
-    return views_of(views.rules, views._records, rows, views.seat[rows])
 
 
 def without_discard(view: View) -> View:
@@ -282,19 +244,9 @@ def without_discard(view: View) -> View:
     return View(view.rules, records.tobytes())
 
 
-def records_of(views: View | ViewBatch) -> Array:
+def records_of(views: "View | ViewBatch") -> Array:
     """The array behind views, for the package's compiled agents."""
     return states_from(views._data) if isinstance(views, View) else views._records
-
-
-def critic_rows(rules: Rules, states: Array, seats: Array) -> Array:
-    """Every card of each game, relative to its entry in `seats`, laid out by `state_layout`."""
-    record, layout = record_of(rules), state_layout(rules)
-    views = records_of(views_of(rules, states, np.arange(len(states)), seats, all_cards=True))
-    rows = np.empty((len(states), layout.size), np.int8)
-    write_observations(record, observation_layout(rules).offsets, views, rows)
-    write_all_cards(record, layout.offsets, views, rows)
-    return rows
 
 
 def optional(number: int) -> int | None:

@@ -6,17 +6,18 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from euchre_env.engine.cards import NUM_ACTIONS
-from euchre_env.engine.chance import derive_seed, resolve_seed
+from euchre_env.engine.core.cards import NUM_ACTIONS
+from euchre_env.engine.core.observation import observation_layout, state_layout
+from euchre_env.engine.core.one_game import observe_seat
+from euchre_env.engine.core.rng import derive_seed, resolve_seed
+from euchre_env.engine.core.state import Array, new_states
 from euchre_env.engine.episodes import Episode
 from euchre_env.engine.game import Game, rewards_of, states_of
-from euchre_env.engine.observation import observation_layout, state_layout
-from euchre_env.engine.one_game import observe_seat
 from euchre_env.engine.rules import Rules, record_of
-from euchre_env.engine.state import Array, new_states
-from euchre_env.engine.view import View, critic_rows
+from euchre_env.engine.view import View
+from euchre_env.engine.view_batch import critic_rows
 from euchre_env.envs.forfeit import forfeit_loss, forfeits
-from euchre_env.envs.rendering import RENDER_MODES, Renderer
+from euchre_env.envs.rendering.renderer import RENDER_MODES, Renderer
 from euchre_env.errors import EuchreError, IllegalActionError, unknown
 
 RESET_OPTIONS = ("dealer", "hands", "upcard", "piles", "score")
@@ -83,10 +84,7 @@ class EuchreEnv(AECEnv):
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """`options` fixes any part of the first hand, by the keywords of `Game.from_deal`."""
-        # PettingZoo's own API test passes the key "options".
-        deal = {key: value for key, value in (options or {}).items() if key != "options"}
-        for key in deal.keys() - RESET_OPTIONS:
-            raise EuchreError(unknown("reset option", key, RESET_OPTIONS))
+        deal = deal_options(options)
         stream, resets = (self._seed, self._resets + 1) if seed is None else (resolve_seed(seed), 0)
         match_seed = derive_seed(stream, resets) if resets else stream
         self._game = Game.from_deal(self.rules, **deal, seed=match_seed)
@@ -204,6 +202,14 @@ def env(
 ) -> EuchreEnv:
     """The AEC environment. `options` are house rules, `reward`, `on_illegal` and `render_view`."""
     return EuchreEnv(rules, episode, render_mode, **options)
+
+
+def deal_options(options: dict[str, Any] | None) -> dict[str, Any]:
+    # PettingZoo's own API test passes the key "options".
+    deal = {key: value for key, value in (options or {}).items() if key != "options"}
+    for key in deal.keys() - RESET_OPTIONS:
+        raise EuchreError(unknown("reset option", key, RESET_OPTIONS))
+    return deal
 
 
 def binary(size: int) -> spaces.Box:

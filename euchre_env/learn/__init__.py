@@ -1,8 +1,8 @@
 """Training by self-play, and the interface for plugging in an algorithm."""
 
 from euchre_env.learn.algorithm import Algorithm, Settings, Setup
-from euchre_env.learn.launch import train
 from euchre_env.learn.rollout import Decisions, Rollout, masked_log_softmax
+from euchre_env.learn.run.launch import train
 
 __all__ = [
     "Algorithm",

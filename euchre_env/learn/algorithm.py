@@ -8,7 +8,7 @@ import torch
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 from torch import Tensor, nn
 
-from euchre_env.agents.networks import MLP, make_network
+from euchre_env.agents.neural.networks import MLP, make_network
 from euchre_env.engine.rules import Rules
 from euchre_env.learn.rollout import Decisions, Rollout
 

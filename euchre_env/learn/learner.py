@@ -10,18 +10,18 @@ import torch
 from torch import Tensor, nn
 
 from euchre_env.agents.base import Agent, draw_key
-from euchre_env.agents.encoder import make_encoder, measure, opening_views
-from euchre_env.agents.loading import policy_file
-from euchre_env.agents.networks import forward_of, load_weights
-from euchre_env.agents.policy import PolicyAgent
+from euchre_env.agents.neural.encoder import make_encoder, measure, opening_views
+from euchre_env.agents.neural.networks import TorchForward, load_weights
+from euchre_env.agents.neural.policy import PolicyAgent
+from euchre_env.agents.neural.pretrained import policy_file
+from euchre_env.agents.neural.weights import PolicyCard, read_policy, write_policy
 from euchre_env.agents.split import SplitAgent
-from euchre_env.agents.weights import PolicyCard, read_policy, write_policy
 from euchre_env.engine.rules import Rules
 from euchre_env.errors import EuchreError
 from euchre_env.learn.algorithm import Setup
-from euchre_env.learn.attributes import restore_attributes, save_attributes
-from euchre_env.learn.config import Config
 from euchre_env.learn.rollout import Decisions, Rollout
+from euchre_env.learn.run.attributes import restore_attributes, save_attributes
+from euchre_env.learn.run.config import Config
 from euchre_env.plugins import describe
 from euchre_env.system import require_memory
 
@@ -109,10 +109,13 @@ class Learner:
         with self._blaming("loading the checkpoint"):
             restore_attributes(self.algorithm, state, self.device)
 
+    def agent(self, seed: int = 0) -> PolicyAgent:
+        forward = TorchForward(self.algorithm.policy)
+        return PolicyAgent(self.config.rules, seed, self.encoder, forward, sample=False)
+
     def trained_policy(self, rules: Rules, seed: int) -> Agent:
         """The policy as it stands, with the config's other agent for any part that it skips."""
-        trainer, forward = self.config.trainer, forward_of(self.algorithm.policy)
-        agent = PolicyAgent(rules, seed, self.encoder, forward, sample=False)
+        trainer, agent = self.config.trainer, self.agent(seed)
         if trainer.learn == "all":
             return agent
         bid, play = (agent, trainer.rest) if trainer.learn == "bidding" else (trainer.rest, agent)

@@ -6,92 +6,95 @@ from typing import Any
 import numpy as np
 from torch import nn
 
-from euchre_env.agents.base import Agent
-from euchre_env.agents.loading import AgentSource, fresh_agent
-from euchre_env.agents.networks import forward_of
-from euchre_env.agents.policy import PolicyAgent
-from euchre_env.agents.split import is_bidding
-from euchre_env.arena.player import Player
-from euchre_env.engine.chance import derive_seed
+from euchre_env.agents.loading import AgentSource
+from euchre_env.agents.neural.networks import TorchForward
+from euchre_env.agents.neural.policy import PolicyAgent
+from euchre_env.agents.player import Host, Player
+from euchre_env.agents.seating import Seating
+from euchre_env.engine.core.rng import derive_seed
+from euchre_env.engine.core.state import Array
 from euchre_env.engine.rules import Rules
-from euchre_env.engine.state import Array
-from euchre_env.learn.config import Config
 from euchre_env.learn.learner import Learner
+from euchre_env.learn.run.config import Config
 
-# A seat's controller is one of these, or from FIXED up, an index among the config's opponents.
-LEARNER, PAST, PARTNER, REST, FIXED = range(5)
-_SELVES = {"self": LEARNER, "past": PAST}
+LANES = 16  # hands played side by side, when an agent follows one at a time
+SELF, PAST = "self", "past"
 
 
 def check_agents(config: Config) -> None:
     """Load every agent that a run names, so that a bad one is reported before it starts."""
     settings = config.trainer
-    names = [name for name in settings.opponents if name.lower() not in _SELVES]
-    names += [settings.rest] * (settings.learn != "all") + settings.baselines
-    for name in filter(None, [*names, settings.partner]):
-        fresh_agent(name, config.rules, 0)
+    names = [*settings.opponents, *settings.partners]
+    names = [name for name in names if name.lower() not in (SELF, PAST)]
+    for name in [*names, *[settings.rest] * (settings.learn != "all"), *settings.baselines]:
+        Player(config.source(name), config.rules, 0).close()
 
 
-class Opponents:
+class Opponents(Host):
     def __init__(self, learner: Learner) -> None:
-        self._learner = learner
-        self._rules, self._settings = learner.config.rules, learner.config.trainer
-        mix = self._settings.opponents
-        self._kinds = [_SELVES.get(name.lower(), FIXED + n) for n, name in enumerate(mix)]
-        self._shares = np.array(list(mix.values())) / sum(mix.values())
-        self._sources: dict[int, AgentSource] = {
-            kind: name for kind, name in zip(self._kinds, mix, strict=True) if kind >= FIXED
-        }
-        if self._settings.partner is not None:
-            self._sources[PARTNER] = self._settings.partner
-        if self._settings.learn != "all":
-            self._sources[REST] = self._settings.rest
+        self._learner, self._config = learner, learner.config
+        settings = self._config.trainer
+        named = [SELF, PAST, *settings.opponents, *settings.partners, settings.rest]
+        self._names = list(dict.fromkeys(map(_plain, named)))  # a seat's role is a place in these
+        self._meets_past = PAST in map(_plain, [*settings.opponents, *settings.partners])
         self.past: list[dict[str, Any]] = []  # policy weights, oldest first
         self._past_self: nn.Module | None = None
 
+    def origin(self, row: int) -> str:
+        return "a training hand"
+
     def remember(self, iteration: int) -> None:
         """Add the current policy to the pool of past selves, if one is due."""
-        if PAST in self._kinds and (iteration % self._settings.past_every == 0 or not self.past):
-            weights = copy.deepcopy(self._learner.algorithm.policy.state_dict())
-            self.past = [*self.past, weights][-self._settings.past_selves :]
+        settings = self._config.trainer
+        if self._meets_past and (iteration % settings.past_every == 0 or not self.past):
+            weights = self._learner.algorithm.policy.state_dict()
+            kept = {name: tensor.to("cpu", copy=True) for name, tensor in weights.items()}
+            self.past = [*self.past, kept][-settings.past_selves :]
 
-    def seat(self, hands: int, seed: int) -> None:
-        """Choose the controllers for a batch. The learner's own seat moves round the table."""
-        rng, seats = np.random.default_rng(seed), np.arange(self._rules.seats)
-        own_seat = rng.integers(len(seats), size=(hands, 1))
-        own_team = (seats - own_seat) % self._rules.teams == 0
-        others = rng.choice(self._kinds, size=(hands, 1), p=self._shares)
-        self._controllers = np.where(own_team, LEARNER, others)
-        if PARTNER in self._sources:
-            self._controllers[own_team & (seats != own_seat)] = PARTNER
+    def seating(self, learner: Player, hands: int, seed: int) -> Seating:
+        """New agents for a batch. The learner's own seat moves round the table."""
+        rules, settings = self._config.rules, self._config.trainer
+        rng, seats = np.random.default_rng(seed), np.arange(rules.seats)
+        own_seat = rng.integers(rules.seats, size=(hands, 1))
+        own_team = (seats - own_seat) % rules.teams == 0
+        roles = np.where(own_team, 0, self._draw(settings.opponents, hands, rng))
         if self.past:
-            self._past_self = (
-                self._past_self or copy.deepcopy(self._learner.algorithm.policy).eval()
-            )
-            self._past_self.load_state_dict(self.past[rng.integers(len(self.past))])
-        self._seed = seed
-        self._players: dict[tuple[int, int], Player] = {}
+            self._past_self = self._past_self or copy.deepcopy(self._learner.algorithm.policy)
+            self._past_self.eval().load_state_dict(self.past[rng.integers(len(self.past))])
+        partners = self._draw(settings.partners, hands, rng)
+        roles = np.where(own_team & (seats != own_seat), partners, roles)
 
-    def controllers(self, states: Array, hands: Array, seats: Array) -> Array:
-        """Who decides now in each of `hands`."""
-        controllers = self._controllers[hands, seats]
-        if self._settings.learn != "all":
-            skipped = is_bidding(states)[hands] != (self._settings.learn == "bidding")
-            controllers[skipped & (controllers <= PAST)] = REST
-        return controllers
+        unlearned = np.where(roles <= 1, self._names.index(_plain(settings.rest)), roles)
+        bidding = unlearned if settings.learn == "play" else roles
+        play = unlearned if settings.learn == "bidding" else roles
+        players, places = [learner], np.zeros((len(self._names), rules.seats), np.int64)
+        for role in np.setdiff1d([bidding, play], 0).tolist():
+            for seat in seats.tolist():
+                if seat == 0 or players[-1].traits.keeps_memory:
+                    own_seed = derive_seed(seed, role, seat)
+                    players.append(Player(self._source(role), rules, own_seed, self, LANES))
+                places[role, seat] = len(players) - 1
+        bidders = None if bidding is play else places[bidding, seats]
+        return Seating(players, places[play, seats], bidders)
 
-    def player(self, controller: int, seat: int) -> Player:
-        if (controller, seat) not in self._players:
-            source = self._past_agent if controller == PAST else self._sources[controller]
-            seed = derive_seed(self._seed, controller, seat)
-            self._players[controller, seat] = Player(source, self._rules, seed, _origin)
-        return self._players[controller, seat]
+    def _draw(self, mix: dict[str, float], hands: int, rng: np.random.Generator) -> Array:
+        roles, weights = (
+            [self._names.index(_plain(name)) for name in mix],
+            np.array([*mix.values()]),
+        )
+        return rng.choice(roles, size=(hands, 1), p=weights / weights.sum())
 
-    def _past_agent(self, rules: Rules, seed: int) -> Agent:
+    def _source(self, role: int) -> AgentSource:
+        name = self._names[role]
+        return self._past_agent if name == PAST else self._config.source(name)
+
+    def _past_agent(self, rules: Rules, seed: int) -> PolicyAgent:
         assert self._past_self is not None
-        forward = forward_of(self._past_self)
-        return PolicyAgent(rules, seed, self._learner.encoder, forward, sample=True)
+        forward = TorchForward(self._past_self)
+        agent = PolicyAgent(rules, seed, self._learner.encoder, forward, sample=True)
+        agent.skips_forced_moves = True
+        return agent
 
 
-def _origin(hand: int) -> str:
-    return "a training hand"
+def _plain(name: str) -> str:
+    return name.lower() if name.lower() in (SELF, PAST) else name

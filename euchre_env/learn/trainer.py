@@ -11,15 +11,15 @@ from typing import Any
 
 import torch
 
-from euchre_env.arena.events import count_events
-from euchre_env.engine.chance import derive_seed
-from euchre_env.engine.state import Array
+from euchre_env.engine.core.rng import derive_seed
+from euchre_env.engine.core.state import Array
+from euchre_env.engine.events import count_events
 from euchre_env.learn.collect import collect, deal
-from euchre_env.learn.group import Group
 from euchre_env.learn.learner import Learner
-from euchre_env.learn.monitor import Monitor
 from euchre_env.learn.opponents import Opponents
-from euchre_env.learn.run_folder import RunFolder, Tally
+from euchre_env.learn.run.folder import RunFolder, Tally
+from euchre_env.learn.run.group import Group
+from euchre_env.learn.run.monitor import Monitor
 
 
 class Trainer:
@@ -81,9 +81,8 @@ class Trainer:
         seed = derive_seed(self.settings.seed, self.tally.iteration, self.group.rank)
         torch.manual_seed(seed)
         self.opponents.remember(self.tally.iteration)
-        self.opponents.seat(hands, seed)
         batch = deal(self.learner, seed, hands)
-        rollout = collect(self.learner, self.opponents, batch)
+        rollout = collect(self.learner, self.opponents, batch, seed)
         metrics = self.learner.update(rollout, self.progress) if rollout else {}
         return metrics, len(rollout or ()), count_events(rules, batch.states)
 

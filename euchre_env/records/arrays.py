@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from euchre_env.engine.core.state import Array
 from euchre_env.engine.game import rewards_of
-from euchre_env.engine.state import Array
-from euchre_env.engine.view import ViewBatch
+from euchre_env.engine.view_batch import ViewBatch
 from euchre_env.errors import EuchreError
 from euchre_env.records.replaying import ReplayedHand
 from euchre_env.records.storage import replays_in
@@ -36,7 +36,7 @@ def load_arrays(path: str | Path) -> Dataset:
     if not pieces:
         raise EuchreError(f"{path} has no move whose player's cards are known. Use finished hands.")
     if len({piece.observation.shape[1] for piece in pieces}) > 1:
-        raise EuchreError(f"{path} mixes games with different numbers of seats. Keep them apart.")
+        raise EuchreError(f"{path} mixes games with different seats or decks. Keep them apart.")
     return Dataset(*map(np.concatenate, zip(*pieces, strict=True)))
 
 

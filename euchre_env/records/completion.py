@@ -4,10 +4,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from euchre_env.engine.action import ACTIONS, Action
+from euchre_env.engine.action import Action
 from euchre_env.engine.rules import Rules
 from euchre_env.errors import EuchreError
-from euchre_env.records.follower import Follower
+from euchre_env.records.blind_replay import BlindReplay
 from euchre_env.records.record import HandRecord
 
 
@@ -48,24 +48,24 @@ def _add_played_cards(rules: Rules, hand: HandRecord, held: list[list[Action]]) 
     place = "the deal"
     used: dict[Action, str] = {}
     try:
-        follower = Follower(rules, hand.dealer, hand.upcard)
+        blind = BlindReplay(rules, hand.dealer, hand.upcard)
         for move in hand.moves:
-            place, seat = follower.place, follower.seat
-            follower.play(move)
+            place, seat = blind.place, blind.seat
+            blind.play(move)
             if move and move.is_card:
                 if move in used:
                     raise EuchreError(f"{move} is played twice. It first came in {used[move]}.")
                 used[move] = place
-                _give(rules, hand, held, seat, move, bool(follower.state["picked_up"]))
+                _give(rules, hand, held, seat, move, bool(blind.state["picked_up"]))
     except EuchreError as error:
         raise EuchreError(f"{place}: {error}") from None
-    return follower.state["lacks"].tolist()
+    return blind.state["lacks"].tolist()
 
 
 def _give(
     rules: Rules, hand: HandRecord, held: list[list[Action]], seat: int, card: Action, taken: bool
 ) -> None:
-    if card >= rules.deck_size:
+    if card not in rules.cards:
         raise EuchreError(f"seat {seat} plays {card}, which is not in this game's deck.")
     if card == hand.upcard:
         if not taken or seat != hand.dealer:
@@ -87,7 +87,7 @@ def _fill_hands(
     from scipy.optimize import linear_sum_assignment  # slow to import, and seldom needed
 
     placed = {hand.upcard, *(card for cards in held for card in cards)}
-    spare = [card for card in ACTIONS[: rules.deck_size] if card not in placed]
+    spare = [card for card in rules.cards if card not in placed]
     revokes = np.array([[lacks[seat] >> card & 1 for card in spare] for seat in gaps])
     if hand.dealer in gaps and None in hand.moves:
         must_be_buried = [

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 
 from euchre_env.engine.action import Action
-from euchre_env.envs.captions import dashed, hand_result, held_cards
-from euchre_env.envs.text import moves_text
+from euchre_env.envs.rendering.captions import dashed, hand_result, held_cards
+from euchre_env.envs.rendering.text import moves_text
 from euchre_env.errors import printable
 from euchre_env.records.replaying import Replay, ReplayedHand
 

@@ -1,1 +1,1 @@
-"""Sitting down with the agents, in a browser or in the terminal."""
+"""TableGame down with the agents, in a browser or in the terminal."""

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from euchre_env.agents.base import Agent, Assessment, Beliefs, choose
-from euchre_env.arena.player import AgentError
+from euchre_env.agents.player import AgentError
 from euchre_env.engine.action import Action
 from euchre_env.engine.view import View
 from euchre_env.plugins import describe

@@ -8,12 +8,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from threading import Lock
 
-from euchre_env.agents.base import sees_all_cards
+from euchre_env.agents.base import Traits, close_agent
 from euchre_env.agents.loading import POLICY_FILE, RUNS, make_agent, trained_rules
-from euchre_env.engine.chance import derive_seed, resolve_seed
+from euchre_env.engine.core.rng import derive_seed, resolve_seed
 from euchre_env.engine.rules import Rules
 from euchre_env.errors import EuchreError, unknown
-from euchre_env.table.sitting import Sitting
+from euchre_env.table.game import TableGame
 
 MAX_GAMES = 32
 IDLE_SECONDS = 600  # a game left alone this long gives up its place, if another needs it
@@ -40,7 +40,7 @@ class LobbyFull(EuchreError):
 
 @dataclass
 class _OpenGame:
-    sitting: Sitting
+    table: TableGame
     used: float = field(default_factory=time.monotonic)
     lock: Lock = field(default_factory=Lock)
 
@@ -51,9 +51,11 @@ class Lobby:
     def __init__(self, agents: Sequence[str], rules: Rules, seed: int | None = None) -> None:
         self.rules = rules  # where the page's form starts
         # By name, whether it sees all cards. Loading each named one reports a bad one at once.
-        self.agents = {
-            name: sees_all_cards(make_agent(name, trained_rules(name) or rules)) for name in agents
-        }
+        self.agents: dict[str, bool] = {}
+        for name in agents:
+            agent = make_agent(name, trained_rules(name) or rules)
+            self.agents[name] = Traits.of(agent).sees_all_cards
+            close_agent(agent)
         self.agents |= {name: name == "oracle" for name in ALWAYS_OFFERED}
         self.agents |= dict.fromkeys(_recent_runs(), False)
         self._seed, self._opened = resolve_seed(seed), 0
@@ -70,10 +72,10 @@ class Lobby:
                 raise EuchreError(f"{unknown('agent', name, self.agents)} {advice}")
         with self._lock, warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", UserWarning)
-            sitting = Sitting(rules, lineup, adviser, derive_seed(self._seed, self._opened))
             self._make_room()
+            table = TableGame(rules, lineup, adviser, derive_seed(self._seed, self._opened))
             key = secrets.token_urlsafe(12)
-            self._games[key] = _OpenGame(sitting)
+            self._games[key] = _OpenGame(table)
             self._opened += 1
         return key, list(dict.fromkeys(str(warning.message) for warning in caught))
 
@@ -86,17 +88,21 @@ class Lobby:
                 f"{MAX_GAMES} games are open, which is the limit. Wait until one has been idle "
                 f"for {IDLE_SECONDS // 60} minutes, or start `euchre serve` again."
             )
-        del self._games[key]
+        self._games.pop(key).table.close()
+
+    def close(self) -> None:
+        while self._games:
+            self._games.popitem()[1].table.close()
 
     @contextmanager
-    def sitting(self, key: str) -> Iterator[Sitting]:
+    def game(self, key: str) -> Iterator[TableGame]:
         """One request at a time has the game."""
         game = self._games.get(key)
         if game is None:
             raise NoSuchGame("That game is no longer open. Start a new one.")
         with game.lock:
             game.used = time.monotonic()
-            yield game.sitting
+            yield game.table
 
 
 def _recent_runs() -> list[str]:

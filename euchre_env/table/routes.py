@@ -10,15 +10,15 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel
 
-from euchre_env.arena.player import AgentError
+from euchre_env.agents.player import AgentError
 from euchre_env.engine.rules import CHOICES, HOUSE_RULES, PRESETS, Rules
 from euchre_env.errors import EuchreError
 from euchre_env.records.parsing import complaint
 from euchre_env.records.storage import text_of
+from euchre_env.table.game import TableGame
 from euchre_env.table.guard import guard, refusal
 from euchre_env.table.lobby import Lobby, LobbyFull, NoSuchGame
-from euchre_env.table.scene import Json, face_up_json, hint_json, sitting_json
-from euchre_env.table.sitting import Sitting
+from euchre_env.table.scene import Json, face_up_json, game_json, hint_json
 
 
 class StaleStep(EuchreError):
@@ -61,36 +61,36 @@ def make_app(lobby: Lobby) -> FastAPI:
         return {"key": key, "notes": notes}
 
     @app.get("/api/games/{key}")
-    def game(key: str) -> Json:
-        with lobby.sitting(key) as sitting:
-            return sitting_json(sitting)
+    def show(key: str) -> Json:
+        with lobby.game(key) as game:
+            return game_json(game)
 
     @app.post("/api/games/{key}/move")
     def move(key: str, asked: Move) -> Json:
-        with lobby.sitting(key) as sitting:
-            _at_step(sitting, asked).play(asked.move)
-            return sitting_json(sitting)
+        with lobby.game(key) as game:
+            _at_step(game, asked).play(asked.move)
+            return game_json(game)
 
     @app.post("/api/games/{key}/advance")
     def advance(key: str, asked: Step) -> Json:
-        with lobby.sitting(key) as sitting:
-            _at_step(sitting, asked).advance()
-            return sitting_json(sitting)
+        with lobby.game(key) as game:
+            _at_step(game, asked).advance()
+            return game_json(game)
 
     @app.post("/api/games/{key}/hint")
     def hint(key: str, asked: Step) -> Json:
-        with lobby.sitting(key) as sitting:
-            return hint_json(_at_step(sitting, asked).hint())
+        with lobby.game(key) as game:
+            return hint_json(_at_step(game, asked).hint())
 
     @app.get("/api/games/{key}/hands/{number}")
     def finished_hand(key: str, number: int) -> Json:
-        with lobby.sitting(key) as sitting:
-            return {"scenes": face_up_json(sitting, number, sitting.finished_hand(number))}
+        with lobby.game(key) as game:
+            return {"scenes": face_up_json(game, number, game.finished_hand(number))}
 
     @app.get("/api/games/{key}/record.{kind}")
     def record(key: str, kind: Literal["jsonl", "egn"]) -> Response:
-        with lobby.sitting(key) as sitting:
-            text = text_of(sitting.record(), as_egn=kind == "egn")
+        with lobby.game(key) as game:
+            text = text_of(game.record(), as_egn=kind == "egn")
         return Response(text, media_type="text/plain")
 
     mimetypes.add_type("text/javascript", ".js")  # some systems' tables get it wrong
@@ -103,10 +103,10 @@ def _preset_json(rules: Rules) -> Json:
     return {"seats": rules.seats, "teams": rules.teams, "defaults": defaults}
 
 
-def _at_step(sitting: Sitting, asked: Step) -> Sitting:
-    if asked.step != sitting.step:
+def _at_step(game: TableGame, asked: Step) -> TableGame:
+    if asked.step != game.step:
         raise StaleStep("The game has moved on since then, so nothing was changed.")
-    return sitting
+    return game
 
 
 def _refuse(_: Request, error: Exception) -> Response:

@@ -8,27 +8,27 @@ from pathlib import Path
 
 from euchre_env.errors import EuchreError
 from euchre_env.records.storage import game_writer, write_games
-from euchre_env.table.sitting import Sitting
+from euchre_env.table.game import TableGame
 
 _ENDINGS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 
 @contextmanager
-def saved_at_the_end(sitting: Sitting, path: Path) -> Iterator[None]:
+def saved_at_the_end(table: TableGame, path: Path) -> Iterator[None]:
     """A bad path is refused before any play. Closing the terminal counts as Ctrl-C."""
     previous = {number: signal.signal(number, signal.default_int_handler) for number in _ENDINGS}
     saved = None
     try:
-        with game_writer(path, sitting.rules, games=1) as write:
+        with game_writer(path, table.rules, games=1) as write:
             try:
                 yield
             finally:
-                if sitting.hands_finished:
+                if table.hands_finished:
                     try:
-                        write(sitting.record())
+                        write(table.record())
                         saved = path
                     except EuchreError:  # the match grew too long for EGN
-                        write_games(saved := path.with_suffix(".jsonl"), sitting.record())
+                        write_games(saved := path.with_suffix(".jsonl"), table.record())
     finally:
         for number, handler in previous.items():
             signal.signal(number, handler)

@@ -5,32 +5,32 @@ from typing import Any
 
 from euchre_env.engine.action import Action
 from euchre_env.engine.view import Move, View
-from euchre_env.envs import captions
+from euchre_env.envs.rendering import captions
 from euchre_env.records.replaying import ReplayedHand
+from euchre_env.table.game import TableGame
 from euchre_env.table.hint import Hint
-from euchre_env.table.sitting import Sitting
 
 Json = dict[str, Any]
 
 
-def sitting_json(sitting: Sitting) -> Json:
-    view = sitting.view
-    moves = () if sitting.person is None else view.legal_actions
+def game_json(table: TableGame) -> Json:
+    view = table.view
+    moves = () if table.person is None else view.legal_actions
     return {
-        "step": sitting.step,
-        "person": sitting.person,
-        "hands_finished": sitting.hands_finished,
-        "outcome": sitting.outcome,
+        "step": table.step,
+        "person": table.person,
+        "hands_finished": table.hands_finished,
+        "outcome": table.outcome,
         "legal": [_choice(view, move) for move in moves],
-        "scene": _scene(view, sitting.names, sitting.hand_number, sitting.hand_points),
+        "scene": _scene(view, table.names, table.hand_number, table.hand_points),
     }
 
 
-def face_up_json(sitting: Sitting, number: int, hand: ReplayedHand) -> list[Json]:
+def face_up_json(table: TableGame, number: int, hand: ReplayedHand) -> list[Json]:
     """A scene before each move of a finished hand, and one after the last."""
-    seat = sitting.person or 0
+    seat = table.person or 0
     return [
-        _scene(game.view(seat, all_cards=True), sitting.names, number, game.hand_points)
+        _scene(game.view(seat, all_cards=True), table.names, number, game.hand_points)
         for game in hand.positions
     ]
 

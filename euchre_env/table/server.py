@@ -2,6 +2,7 @@
 
 import socket
 from collections.abc import Callable
+from contextlib import closing
 
 from euchre_env.errors import EuchreError, whole_number
 from euchre_env.table.lobby import Lobby
@@ -26,7 +27,7 @@ def serve(lobby: Lobby, port: int, announce: Callable[[str], None]) -> None:
         raise EuchreError(
             f"Cannot use port {port}: {error.strerror}. Give another --port."
         ) from None
-    with listener:
+    with listener, closing(lobby):
         config = uvicorn.Config(make_app(lobby), log_level="warning", ws="none", lifespan="off")
         announce(f"http://{LOOPBACK}:{listener.getsockname()[1]}/")
         uvicorn.Server(config).run([listener])

@@ -2,37 +2,37 @@
 
 from euchre_env.engine.action import Action
 from euchre_env.engine.view import View
-from euchre_env.envs import captions
-from euchre_env.envs.text import table_text
+from euchre_env.envs.rendering import captions
+from euchre_env.envs.rendering.text import table_text
 from euchre_env.errors import EuchreError
 from euchre_env.records.transcript import hand_lines
+from euchre_env.table.game import TableGame
 from euchre_env.table.hint import Hint
-from euchre_env.table.sitting import Sitting
 
 HELP = "Type a move or its number; hint; back, for the last hand face up; or quit."
 
 
-def play_in_terminal(sitting: Sitting) -> None:
+def play_in_terminal(table: TableGame) -> None:
     """Until the match is over, or the person quits or closes the input."""
-    if sitting.person is not None:
+    if table.person is not None:
         print(HELP)
-    while not sitting.outcome:
-        before = sitting.view
+    while not table.outcome:
+        before = table.view
         if not before.history:
-            print(f"\nHand {sitting.hand_number}. {sitting.names[before.dealer]} to deal.")
-        if before.turn is None or before.turn != sitting.person:
-            sitting.advance()
-        elif not _take_turn(sitting):
+            print(f"\nHand {table.hand_number}. {table.names[before.dealer]} to deal.")
+        if before.turn is None or before.turn != table.person:
+            table.advance()
+        elif not _take_turn(table):
             return
-        _narrate(sitting, before)
-    print(sitting.outcome)
+        _narrate(table, before)
+    print(table.outcome)
 
 
-def _take_turn(sitting: Sitting) -> bool:
+def _take_turn(table: TableGame) -> bool:
     """Ask until there is a legal move. False if the person leaves instead."""
-    view = sitting.view
+    view = table.view
     numbered = {str(number): move for number, move in enumerate(view.legal_actions, 1)}
-    print(f"\n{table_text(view, sitting.names)}")
+    print(f"\n{table_text(view, table.names)}")
     menu = "  ".join(f"[{key}] {captions.move_label(view, move)}" for key, move in numbered.items())
     while True:
         try:
@@ -43,11 +43,11 @@ def _take_turn(sitting: Sitting) -> bool:
             if typed in ("quit", "exit"):
                 return False
             if typed in ("hint", "h"):  # as in the browser, and never hearts
-                print(_hint_text(sitting.hint(), sitting))
+                print(_hint_text(table.hint(), table))
             elif typed == "back":
-                _show_face_up(sitting)
+                _show_face_up(table)
             else:
-                sitting.play(_chosen(view, numbered, typed))
+                table.play(_chosen(view, numbered, typed))
                 return True
         except EuchreError as error:
             print(error)
@@ -61,9 +61,9 @@ def _chosen(view: View, numbered: dict[str, Action], typed: str) -> Action:
         raise EuchreError(f"That is not a move. {HELP}") from None
 
 
-def _narrate(sitting: Sitting, before: View) -> None:
+def _narrate(table: TableGame, before: View) -> None:
     """Say what has happened since `before`. Both views are the person's, so no discard shows."""
-    view, names = sitting.view, sitting.names
+    view, names = table.view, table.names
     if before.turn is None:
         return
     if before.phase == "discard":
@@ -73,31 +73,31 @@ def _narrate(sitting: Sitting, before: View) -> None:
     if len(view.past_tricks) > len(before.past_tricks):
         print(f"  Trick to {names[view.trick_winners[-1]]}.")
     if view.turn is None:
-        if sitting.person is None:
-            _show_face_up(sitting)
+        if table.person is None:
+            _show_face_up(table)
         else:
-            print(captions.hand_result(view, names, sitting.hand_points))
+            print(captions.hand_result(view, names, table.hand_points))
         print(f"Score {captions.dashed(view.score)}.")
 
 
-def _show_face_up(sitting: Sitting) -> None:
-    if not sitting.hands_finished:
+def _show_face_up(table: TableGame) -> None:
+    if not table.hands_finished:
         raise EuchreError("No hand is finished yet.")
-    print("\n".join(hand_lines(sitting.finished_hand(sitting.hands_finished), sitting.names)))
+    print("\n".join(hand_lines(table.finished_hand(table.hands_finished), table.names)))
 
 
-def _hint_text(hint: Hint, sitting: Sitting) -> str:
+def _hint_text(hint: Hint, table: TableGame) -> str:
     view, lines = hint.view, [f"{hint.adviser} says (probability, and points for the hand):"]
     for move, (chance, value) in hint.moves.items():
         points = "" if value is None else f"  {value:+.2f}"
         lines.append(f"  {captions.move_label(view, move):<13}{chance:>5.0%}{points}")
     cards = captions.by_suit(hint.beliefs, view.trump)
-    width = max(map(len, sitting.names))
+    width = max(map(len, table.names))
     lines += [
         "Where the unseen cards are, in percent:",
         " " * (width + 2) + "".join(f"{c:>4}" for c in cards),
     ]
-    for seat, name in enumerate(sitting.names):
+    for seat, name in enumerate(table.names):
         if any(hint.beliefs[card][seat] for card in cards):
             cells = "".join(f"{100 * hint.beliefs[card][seat]:4.0f}" for card in cards)
             lines.append(f"  {name:<{width}}{cells}")

@@ -1,10 +1,12 @@
+from collections import Counter
+
 import pytest
 
-from euchre_env import Action, EuchreError, Game, Rules
+from euchre_env import Action, EuchreError, Game, GameBatch, Rules
 from euchre_env.agents import Agent, make_agent
 from euchre_env.arena import evaluate
 
-from helpers import PRESETS, play, positions
+from helpers import PRESETS, positions
 
 
 @pytest.mark.parametrize("preset", PRESETS)
@@ -37,20 +39,35 @@ def test_heuristic_calls_less_as_a_euchre_costs_more():
     assert calls == sorted(calls, reverse=True) and calls[0] > 2 * calls[-1]
 
 
-def heuristic_move(hands, upcard, moves):
-    game = play(Game.from_deal("standard", dealer=3, hands=hands, upcard=upcard), moves)
-    return str(make_agent("heuristic", "standard").act(game.view(game.seat)))
+def heuristic_choices():
+    """Each view that `heuristic` meets in some hands against itself, with its move."""
+    games, agent = GameBatch.deal("standard", 400), make_agent("heuristic", "standard")
+    while not games.hand_over.all():
+        views = games.views()
+        moves = agent.act_batch(views)
+        yield from ((view, Action(move)) for view, move in zip(views, moves, strict=True))
+        games.step(moves)
 
 
-def test_heuristic_plays_like_a_club_player():
-    hands = ["JH JD AH KH AS", "KS QS JS TS 9C", "TH 9S KC QC JC", "QH AD KD TD TC"]
-    assert heuristic_move(hands, "9H", "hearts") == "alone"
-    assert heuristic_move(hands, "9H", "hearts partner") == "TC"  # makes a void
-    assert heuristic_move(hands, "9H", "hearts partner TC") in ("JH", "JD", "AH", "KH")
-    hands[1:3] = ["KS QS JS TS 9S", "TH 9C KC QC JC"]
-    assert heuristic_move(hands, "9H", "hearts partner TC AS 9S") != "TH"  # its partner's trick
-    next_or_green = ["AD KD AC KC 9S", "KS QS JS TS 9C", "TH 9D QD QC JC", "QH AH KH TD TC"]
-    assert heuristic_move(next_or_green, "9H", "pass " * 4) == "diamonds"
+def test_heuristic_keeps_the_usual_rules_of_thumb():
+    seen = Counter()
+    for view, move in heuristic_choices():
+        trump, legal = view.trump, view.legal_actions
+        plain = [card for card in legal if card.is_card and card.suit(trump) != trump]
+        if view.phase == "discard" and plain:
+            seen["buries no trump"] += 1
+            assert move in plain
+        if len(view.trick) == 3 and not view.sitting_out:
+            led, (seat, best) = view.trick[0].action.suit(trump), view.winning
+            rivals = [card for card in legal if card.suit(trump) in (led, trump)]
+            winners = {card for card in rivals if card.power(trump) > best.power(trump)}
+            if winners and winners != set(legal):
+                seen[f"last to play, partner winning: {seat % 2 == view.team}"] += 1
+                assert (move in winners) == (seat % 2 != view.team)
+        if view.phase == "go_alone" and sum(c.suit(trump) == trump for c in view.hand) <= 1:
+            seen["no loner on one trump"] += 1
+            assert move == Action.PARTNER
+    assert len(seen) == 4 and min(seen.values()) >= 5
 
 
 @pytest.mark.parametrize(

@@ -85,10 +85,13 @@ def test_results_record_whether_a_network_samples(trained):
         ("ten_lines.py:TenLines", "random", "standard"),
         ("rule_based.py:RuleBased", "simple", "standard"),
         ("rule_based.py:RuleBased", "random", "two_player"),
+        ("playout.py:PlayOut:deals=30", "simple", "standard"),
     ],
 )
 def test_the_agents_to_copy_win(spec, opponent, preset):
-    result = evaluate(f"{ROOT}/agents/{spec}", opponent, preset, deals=1000)
+    result = evaluate(
+        f"{ROOT}/agents/{spec}", opponent, preset, deals=150 if "playout" in spec else 1000
+    )
     assert result.points_per_hand > result.ci95
 
 
@@ -98,3 +101,32 @@ def test_the_torch_agent_to_copy_learns_and_wins(tmp_path):
     trained = f"{script}:BatchedTorch:weights={weights}"
     result = evaluate(trained, f"{script}:BatchedTorch", deals=500)
     assert result.points_per_hand > result.ci95
+
+
+BOT = """
+import helper
+class Bot:
+    def act(self, view):
+        import late
+        assert helper.SIDE == helper.deeper() == late.SIDE == {side}
+        return view.legal_actions[-1 if view.trump is None and helper.SIDE else 0]
+"""
+
+
+def test_each_file_gets_its_own_neighbours(tmp_path):
+    for side in 0, 1:
+        (folder := tmp_path / str(side)).mkdir()
+        (folder / "bot.py").write_text(BOT.format(side=side))
+        (folder / "late.py").write_text(f"SIDE = {side}")
+        (folder / "helper.py").write_text(
+            "from parts.side import SIDE\ndef deeper():\n    import late\n    return late.SIDE"
+        )
+        (folder / "parts").mkdir()
+        (folder / "parts/side.py").write_text(f"SIDE = {side}")
+    result = evaluate(f"{tmp_path}/0/bot.py:Bot", f"{tmp_path}/1/bot.py:Bot", deals=30)
+    assert result.points_per_hand > result.ci95
+
+
+def test_an_instance_made_for_another_game_is_warned_of():
+    with pytest.warns(UserWarning, match="made for four_player, and is playing standard"):
+        evaluate(make_agent("pretrained"), "heuristic", "standard", deals=2)

@@ -1,12 +1,12 @@
 import pytest
 
-from euchre_env import Action, Game, Rules
-from euchre_env.agents import make_agent
-from euchre_env.agents.pretrained import FOLDER, shipped_file
-from euchre_env.agents.weights import read_policy
+from euchre_env import EuchreError, Game, GameBatch, Rules
+from euchre_env.agents import make_agent, play_out
+from euchre_env.agents.neural.pretrained import FOLDER, shipped_file
+from euchre_env.agents.neural.weights import read_policy
 from euchre_env.arena import evaluate
-from euchre_env.learn.config import resolve
-from euchre_env.learn.config_file import read_config
+from euchre_env.learn.run.config import resolve
+from euchre_env.learn.run.config_file import read_config
 
 from helpers import PRESETS, ROOT
 
@@ -39,12 +39,25 @@ def test_house_rules_that_make_another_preset_get_its_network():
     assert shipped_file(rules).stem == "standard"
 
 
-def test_it_orders_up_junk_to_stop_a_loner_only_when_it_sees_the_score():
-    def opening_bid(spec, score):
-        hands = ["KH QC QH JH TD", "AC KC JC TC 9C", "AD KD QD JD 9D", "AS KS QS AH TH"]
-        game = Game.from_deal("standard", dealer=3, hands=hands, upcard="JS", score=score)
-        return make_agent(spec, "standard").act(game.view(0))
+def test_it_risks_fewer_loners_when_a_march_would_win_and_only_if_it_sees_the_score():
+    def loners(spec, score):
+        deals = [Game.from_deal("standard", score=score, seed=seed) for seed in range(3000)]
+        games = GameBatch.of(deals)
+        play_out(games, [spec] * 4)
+        return sum(view.alone for view in games.views())
 
-    assert opening_bid("pretrained", [9, 6]) == Action.SPADES
-    assert opening_bid("pretrained", [0, 0]) == opening_bid("pretrained", [9, 8]) == Action.PASS
-    assert opening_bid("pretrained:see_score=false", [9, 6]) == Action.PASS
+    at_nil = loners("pretrained", [0, 0])
+    assert loners("pretrained", [8, 8]) < at_nil - 3 * (2 * at_nil) ** 0.5
+    assert loners("pretrained:see_score=false", [8, 8]) == at_nil
+
+
+def test_a_deck_that_it_cannot_read_is_refused_with_the_command_that_trains_one():
+    with pytest.raises(EuchreError, match="euchre train --set rules=standard:deck=akqjt98"):
+        make_agent("pretrained", "standard:deck=AKQJT98")
+
+
+def test_a_view_of_another_game_is_refused_by_both_names():
+    game = Game("six_player", 0)
+    for name in "pretrained", "search":
+        with pytest.raises(EuchreError, match=r"made for standard.* view of six_player"):
+            make_agent(name, "standard").act(game.view(game.seat))

@@ -1,12 +1,16 @@
+from itertools import permutations
+
 import numpy as np
 import pytest
 
 from euchre_env import Action, EuchreError, Game, solve
 from euchre_env.agents import make_agent
-from euchre_env.agents.search import Trial
+from euchre_env.agents.search.belief_search import KNOWN_EPSILON, Trial
+from euchre_env.agents.search.inference import EPSILON
 
-from helpers import PRESETS, play, positions
+from helpers import PRESETS, never_seen, play, positions, relabel, with_tricks_left
 
+pytestmark = pytest.mark.filterwarnings("ignore:pretrained was trained for")
 HANDS = ["JH JD AH KH AS", "KS QS JS TS 9C", "TH 9S KC QC JC", "QH AD KD TD TC"]
 
 
@@ -24,15 +28,31 @@ def test_beliefs_add_up_to_the_cards_held(preset):
             assert sum(chances[seat] for chances in beliefs.values()) == pytest.approx(held)
 
 
-def test_a_call_tells_it_where_the_bowers_are():
-    game = play(
-        Game.from_deal("standard", dealer=3, hands=HANDS, upcard="9H"), "hearts alone TC AS"
+@pytest.mark.parametrize("told", [None, "heuristic"])
+def test_beliefs_are_the_exact_posterior_on_a_small_ending(told):
+    rules = "standard:go_alone=false"
+    game = with_tricks_left(rules, 1, 1, extra_cards=1)
+    me, unseen = game.seat, never_seen(game, game.seat)
+    others, epsilon = make_agent(told or "pretrained", rules), KNOWN_EPSILON if told else EPSILON
+    fitting = (
+        relabel(game, dict(zip(unseen, order, strict=True))) for order in permutations(unseen)
     )
-    view = game.view(1)
-    inferred, uniform = (
-        make_agent(name, "standard", 0).beliefs(view) for name in ("search", "simple")
-    )
-    assert inferred[Action.JH][0] > 0.55 and uniform[Action.JH][0] < 0.35
+    weights = {}
+    for end in {other.view(0, all_cards=True): other for other in fitting if other}.values():
+        replay, weight = Game.from_deal(rules, **end.deal), 1.0
+        for seat, move in end.history:
+            if seat != me:
+                opinions = others.analyse(replay.view(seat))
+                weight *= (1 - epsilon) * opinions[move].probability + epsilon / len(opinions)
+            replay.play(move)
+        weights[end.view(0, all_cards=True)] = weight
+
+    agent = make_agent("search", rules, 0, samples=20_000, opponents=told, partner=told)
+    beliefs, uniform = agent.beliefs(game.view(me)), make_agent("simple").beliefs(game.view(me))
+    for card, by_seat in beliefs.items():
+        held = [sum(w for v, w in weights.items() if card in v.hands[seat]) for seat in range(4)]
+        assert by_seat == pytest.approx(np.divide(held, sum(weights.values())), abs=0.03)
+    assert max(np.abs(np.subtract(beliefs[card], uniform[card])).max() for card in beliefs) > 0.1
 
 
 def test_a_sure_thing_has_its_exact_value():

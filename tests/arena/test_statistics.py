@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from euchre_env.arena.contest import Contest
+from euchre_env.arena.evaluation import Evaluation
 from euchre_env.arena.ratings import fit_ratings
 from euchre_env.arena.statistics import (
     anytime_interval,
@@ -15,9 +15,9 @@ from euchre_env.arena.workers import Workers
 
 
 def pool(agent="heuristic", opponent="simple", deals=None, matches=None):
-    contest = Contest([agent, opponent], "standard", deals, matches, seed=0)
-    contest.run(Workers(1, None))
-    return contest.scores()
+    evaluation = Evaluation([agent, opponent], "standard", deals, matches, seed=0)
+    evaluation.run(Workers(1, None))
+    return evaluation.scores()
 
 
 def coverage(estimate, truth, size, trials=2000):

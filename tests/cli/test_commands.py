@@ -34,6 +34,29 @@ def test_json_is_alone_on_stdout_even_if_an_agent_prints(tmp_path):
     assert "thinking" in done.stderr
 
 
+LOUD = """
+import ctypes, os
+os.system("echo from a child")
+class Loud:
+    def act(self, view):
+        ctypes.CDLL(None).puts(b"from C")
+        return view.legal_actions[0]
+"""
+
+
+def test_json_is_alone_on_stdout_even_if_c_code_or_a_child_prints(tmp_path):
+    (tmp_path / "loud.py").write_text(LOUD)
+    settings = "hands=8 hidden=4 processes=1 eval_deals=8 final_deals=2 baselines=loud.py:Loud"
+    done = euchre("train", "--json", "--set", *settings.split(), cwd=tmp_path)
+    assert json.loads(done.stdout)["hands"] == 8
+    assert "from C" in done.stderr and "from a child" in done.stderr
+
+
+def test_eval_takes_a_partner(cli):
+    status, out = cli("eval", "heuristic", "--partner", "random", "--deals", 100, "--workers", 1)
+    assert status == 0 and "heuristic with random against heuristic: -" in out
+
+
 def test_eval_takes_its_rules_from_the_weights(cli, trained):
     status, out = cli("eval", trained["run_dir"], "random", "--deals", 100, "--workers", 1)
     assert status == 0 and "100 duplicate deals of standard" in out and "dealer" in out

@@ -8,7 +8,7 @@ from helpers import ROOT
 SHOW_DEAL = "from euchre_env import Game; print(Game('standard', 0).deal['hands'])"
 
 
-def test_an_edit_to_a_called_file_recompiles_and_nothing_is_written_in_the_package(tmp_path):
+def test_an_edit_or_a_damaged_cache_recompiles_and_nothing_is_written_in_the_package(tmp_path):
     shutil.copytree(
         ROOT / "euchre_env", tmp_path / "euchre_env", ignore=shutil.ignore_patterns("__pycache__")
     )
@@ -21,8 +21,13 @@ def test_an_edit_to_a_called_file_recompiles_and_nothing_is_written_in_the_packa
         )
 
     first, second = run(), run()
-    chance = tmp_path / "euchre_env/engine/chance.py"
-    chance.write_text(chance.read_text().replace("index + 1", "index + 2"))
+    for kind in "nbc", "nbi":
+        damaged = next((tmp_path / "cache").rglob(f"*start_matches*.{kind}"))
+        damaged.write_bytes(damaged.read_bytes()[:40])
+        assert run().stdout == first.stdout
+    assert "Compiling" not in run().stderr
+    rng = tmp_path / "euchre_env/engine/core/rng.py"
+    rng.write_text(rng.read_text().replace("index + 1", "index + 2"))
     edited = run()
     assert ["Compiling" in done.stderr for done in (first, second, edited)] == [True, False, True]
     assert first.stdout == second.stdout != edited.stdout

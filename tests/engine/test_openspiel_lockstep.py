@@ -3,7 +3,7 @@ import random
 import pytest
 
 from euchre_env import Action, Game, Rules
-from euchre_env.agents.openspiel import THEIR_ACTIONS, THEIR_NUMBER, deal_state, load_game
+from euchre_env.agents.external.openspiel import THEIR_ACTIONS, THEIR_NUMBER, deal_state, load_game
 
 
 @pytest.mark.parametrize("stick", [True, False])

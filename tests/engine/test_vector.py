@@ -45,3 +45,10 @@ def test_a_batch_that_cannot_fit_is_refused(monkeypatch):
     monkeypatch.setattr("os.sysconf", lambda name: 2**15)  # a machine with 1 GiB
     with pytest.raises(EuchreError, match="Lower num_envs"):
         VectorEnv("standard", 10_000_000)
+
+
+def test_a_second_reset_repeats_the_deals_and_says_so_once(recwarn):
+    envs = VectorEnv("standard", 4)
+    first, second, _ = (envs.reset().observation.copy() for _ in range(3))
+    assert np.array_equal(first, second) and not np.array_equal(first, envs.reset(1).observation)
+    assert ["reset(seed=" in str(warning.message) for warning in recwarn] == [True]

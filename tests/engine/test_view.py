@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given, settings
 
 from euchre_env import Action, Game, Rules
-from euchre_env.agents.encoder import RelativeEncoder
-from euchre_env.engine.observation import observation_layout
-from euchre_env.engine.view import ViewBatch
-from euchre_env.envs.text import table_text
+from euchre_env.agents.neural.encoder import RelativeEncoder
+from euchre_env.engine.core.observation import observation_layout
+from euchre_env.engine.view_batch import ViewBatch
+from euchre_env.envs.rendering.text import table_text
 
 from helpers import PRESETS, any_rules, never_seen, play, positions, relabel, seeds
 

@@ -1,8 +1,8 @@
 import pytest
 
 from euchre_env import EuchreError
-from euchre_env.learn.config import merge, resolve
-from euchre_env.learn.config_file import read_config, read_overrides
+from euchre_env.learn.run.config import merge, resolve
+from euchre_env.learn.run.config_file import read_config, read_overrides
 
 from helpers import ROOT
 
@@ -32,6 +32,12 @@ def test_ordinary_files_just_work(encoding, tmp_path):
     config = resolve(read_config(path))
     assert (config.settings.learning_rate, config.trainer.hands) == (3e-4, 100_000)
     assert str(config.rules) == "standard:target=15"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
+def test_accents_are_kept(encoding, tmp_path):
+    (tmp_path / "config.yaml").write_text("run_dir:\xa0résumé  # 5 €", encoding)
+    assert read_config(tmp_path / "config.yaml") == {"run_dir": "résumé"}
 
 
 @pytest.mark.parametrize(

@@ -9,8 +9,13 @@ from safetensors.numpy import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from euchre_env import EuchreError
+from euchre_env.agents.equity import match_equity
 from euchre_env.arena import evaluate
 from euchre_env.learn import train
+from euchre_env.learn.collect import collect, deal
+from euchre_env.learn.learner import Learner
+from euchre_env.learn.opponents import Opponents
+from euchre_env.learn.run.config import resolve
 
 from helpers import ROOT
 
@@ -87,7 +92,7 @@ def test_stopping_and_resuming_changes_no_weight(changes, monkeypatch):
     with monkeypatch.context() as patch:
         presses = iter([False, False, True])
         patch.setattr(
-            "euchre_env.learn.launch._deferring_signals", lambda: nullcontext(presses.__next__)
+            "euchre_env.learn.run.launch._deferring_signals", lambda: nullcontext(presses.__next__)
         )
         with pytest.raises(KeyboardInterrupt, match="38%"):
             tiny(**changes)
@@ -141,6 +146,17 @@ def test_the_learner_gets_only_its_own_decisions(changes, seats_per_hand, phases
     census = torch.load("run/checkpoint.pt")["ranks"][0]
     assert census["most_seats"] == seats_per_hand
     assert (census["bids"] > 0, census["cards"] > 0) == (phases != "cards", phases != "bids")
+
+
+def test_the_goal_of_the_match_pays_match_equity():
+    config = resolve(TINY | {"goal": "match", "encoder": "scored", "batch_hands": 200})
+    learner = Learner(config, torch.device("cpu"), 1)
+    games = deal(learner, 0, 200)
+    before, dealer = games.score, games.states["dealer"].copy()
+    rollout = collect(learner, Opponents(learner), games, 0)
+    worth = match_equity(config.rules).payoffs(before, dealer, games.score - before)
+    assert before.max() == 9 and not np.allclose(worth, games.rewards(), atol=0.5)
+    assert np.array_equal(rollout.rewards[:, 0], worth[rollout.hand, rollout.seat % 2])
 
 
 def test_starting_from_saved_weights(trained):

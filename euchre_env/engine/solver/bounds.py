@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from euchre_env.engine.bits import count
-from euchre_env.engine.jit import compiled
+from euchre_env.engine.core.bits import count
+from euchre_env.engine.core.jit import compiled
+from euchre_env.engine.core.state import MAX_SEATS, Array
 from euchre_env.engine.solver.position import LANE, TRUMP_SHIFT, TRUMPS, Node, Search, up_to
-from euchre_env.engine.state import MAX_SEATS, Array
 
 
 def _sure_trump_tricks() -> Array:

@@ -9,15 +9,15 @@ from functools import cache
 
 import numpy as np
 
-from euchre_env.engine.bits import count, last
-from euchre_env.engine.jit import compiled
+from euchre_env.engine.core.bits import count, last
+from euchre_env.engine.core.jit import compiled
+from euchre_env.engine.core.state import Array
 from euchre_env.engine.solver.position import (
     LANE,
     TRUMPS,
     Node,
     Search,
 )
-from euchre_env.engine.state import Array
 
 NO_SHAPE = 0
 _INDEX_BITS = 16

@@ -1,6 +1,6 @@
 """Which cards are worth trying, and which to try first."""
 
-from euchre_env.engine.jit import compiled
+from euchre_env.engine.core.jit import compiled
 from euchre_env.engine.solver.position import (
     LANE,
     LANE_STARTS,

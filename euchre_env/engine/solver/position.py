@@ -8,12 +8,12 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from euchre_env.engine.bits import first, last
-from euchre_env.engine.cards import PLACE, SUIT_OF
-from euchre_env.engine.jit import compiled
-from euchre_env.engine.moves import active_seats
-from euchre_env.engine.seats import is_making, next_active
-from euchre_env.engine.state import MAX_SEATS, RulesRecord, State
+from euchre_env.engine.core.bits import first, last
+from euchre_env.engine.core.cards import PLACE, SUIT_OF
+from euchre_env.engine.core.jit import compiled
+from euchre_env.engine.core.moves import active_seats
+from euchre_env.engine.core.seats import is_making, next_active
+from euchre_env.engine.core.state import MAX_SEATS, RulesRecord, State
 
 LANE = 0x1FF  # nine trumps at most, and the lanes start 16 bits apart
 TRUMP_SHIFT = 48

@@ -6,9 +6,10 @@ node.
 
 import numpy as np
 
-from euchre_env.engine.bits import first, last
-from euchre_env.engine.cards import NUM_CARDS
-from euchre_env.engine.jit import compiled
+from euchre_env.engine.core.bits import first, last
+from euchre_env.engine.core.cards import NUM_CARDS
+from euchre_env.engine.core.jit import compiled
+from euchre_env.engine.core.state import Array, RulesRecord, State
 from euchre_env.engine.solver.bounds import sure_tricks
 from euchre_env.engine.solver.endings import NO_SHAPE, recall, remember, shape_of, shared_endings
 from euchre_env.engine.solver.ordering import list_moves
@@ -23,7 +24,6 @@ from euchre_env.engine.solver.position import (
     set_up,
     toggle,
 )
-from euchre_env.engine.state import Array, RulesRecord, State
 
 EVERY_GOAL = (1 << 13) - 2  # a mask of trick counts, from 1 to 12
 

@@ -7,8 +7,9 @@ critic and no bootstrapping, and play is greedy but for a share of random moves.
 from torch import Tensor
 
 from euchre_env.learn.algorithm import Algorithm, Count, Fraction, Positive, Settings, Setup
+from euchre_env.learn.optimisers import MuonAdam
 from euchre_env.learn.rollout import Decisions, Rollout, epsilon_greedy
-from euchre_env.learn.updates import Descent, anneal, means
+from euchre_env.learn.updates import anneal, means
 
 
 class DeepMonteCarloSettings(Settings):
@@ -23,7 +24,7 @@ class DeepMonteCarlo(Algorithm):
 
     def __init__(self, setup: Setup, settings: DeepMonteCarloSettings) -> None:
         super().__init__(setup, settings)
-        self.descent = Descent(self.policy)
+        self.descent = MuonAdam(self.policy)
         self.epsilon = settings.epsilon
 
     def act(self, decisions: Decisions) -> Tensor:

@@ -9,8 +9,9 @@ import torch
 from torch import Tensor
 
 from euchre_env.learn.algorithm import Algorithm, Count, Fraction, Positive, Settings, Setup, Widths
+from euchre_env.learn.optimisers import MuonAdam
 from euchre_env.learn.rollout import Rollout, masked_log_softmax
-from euchre_env.learn.updates import Descent, anneal, decay, means
+from euchre_env.learn.updates import anneal, decay, means
 
 
 class MMDSettings(Settings):
@@ -30,7 +31,7 @@ class MMD(Algorithm):
     def __init__(self, setup: Setup, settings: MMDSettings) -> None:
         super().__init__(setup, settings)
         self.critic = setup.new_critic(settings.critic_hidden)
-        self.descent = Descent(self.policy, self.critic)
+        self.descent = MuonAdam(self.policy, self.critic)
 
     def update(self, rollout: Rollout, progress: float) -> dict[str, Tensor]:
         settings = self.settings

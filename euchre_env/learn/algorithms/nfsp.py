@@ -13,8 +13,9 @@ from torch import Tensor
 
 from euchre_env.learn.algorithm import Algorithm, Count, Fraction, Positive, Settings, Setup
 from euchre_env.learn.memory import Memory
+from euchre_env.learn.optimisers import MuonAdam
 from euchre_env.learn.rollout import Decisions, Rollout, epsilon_greedy, masked_log_softmax
-from euchre_env.learn.updates import Descent, anneal, means
+from euchre_env.learn.updates import anneal, means
 
 Capacity = Annotated[int, Field(ge=1, le=2_000_000)]
 
@@ -36,7 +37,7 @@ class NFSP(Algorithm):
         super().__init__(setup, settings)
         self.values = setup.new_policy()
         self.target = copy.deepcopy(self.values)
-        self.descent = Descent(self.policy, self.values)
+        self.descent = MuonAdam(self.policy, self.values)
         self.replay = Memory(settings.replay_size, setup.device, reservoir=False)
         self.reservoir = Memory(settings.reservoir_size, setup.device, reservoir=True)
         self.epsilon, self.updates = settings.epsilon, 0

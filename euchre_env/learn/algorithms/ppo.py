@@ -16,8 +16,9 @@ from euchre_env.learn.algorithm import (
     Setup,
     Widths,
 )
+from euchre_env.learn.optimisers import MuonAdam
 from euchre_env.learn.rollout import Rollout, masked_log_softmax
-from euchre_env.learn.updates import Descent, anneal, decay, means, weighty_rows
+from euchre_env.learn.updates import anneal, decay, importance_sample, means
 
 
 class PPOSettings(Settings):
@@ -40,7 +41,7 @@ class PPO(Algorithm):
     def __init__(self, setup: Setup, settings: PPOSettings) -> None:
         super().__init__(setup, settings)
         self.critic = setup.new_critic(settings.critic_hidden)
-        self.descent = Descent(self.policy, self.critic)
+        self.descent = MuonAdam(self.policy, self.critic)
 
     def update(self, rollout: Rollout, progress: float) -> dict[str, Tensor]:
         settings = self.settings
@@ -53,13 +54,13 @@ class PPO(Algorithm):
             returns = rollout.lambda_returns(values, settings.gae_lambda)
             advantages = (returns - values)[:, 0]  # left in points, the entropy bonus's unit
             old_log_prob = rollout.log_probs.gather(1, rollout.action[:, None])[:, 0]
-            pulls = gradient_sizes(rollout, advantages, entropy_bonus)
+            sizes = gradient_sizes(rollout, advantages, entropy_bonus)
 
         logs, parts = [], max(1, round(len(rollout) / settings.minibatch))
         for _ in range(settings.epochs):
             for (rows, weights), (critic_rows, critic_weights) in zip(
-                weighty_rows(pulls, settings.learn_share, parts),
-                weighty_rows((returns - values).norm(dim=1), settings.learn_share, parts),
+                importance_sample(sizes, settings.learn_share, parts),
+                importance_sample((returns - values).norm(dim=1), settings.learn_share, parts),
                 strict=True,
             ):
                 logits = self.policy(rollout.features.index_select(0, rows))
@@ -88,9 +89,9 @@ class PPO(Algorithm):
 
 
 def gradient_sizes(rollout: Rollout, advantages: Tensor, entropy_bonus: float) -> Tensor:
-    """`[n]`: how hard each decision pulls on the logits that it was drawn from.
+    """`[n]`: the size of each decision's gradient on the logits that it was drawn from.
 
-    Most barely pull: the move was near certain, or made no difference.
+    Most are near zero: the move was near certain, or made no difference.
     """
     chances = rollout.log_probs.softmax(1)
     entropy = -(chances * rollout.log_probs).sum(1, keepdim=True)

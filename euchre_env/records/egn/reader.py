@@ -6,11 +6,11 @@ from contextlib import suppress
 from dataclasses import replace
 
 from euchre_env.engine.action import ACTIONS, Action
-from euchre_env.engine.cards import CALL, JACK, next_suit
+from euchre_env.engine.core.cards import CALL, JACK, next_suit
 from euchre_env.engine.rules import Rules
 from euchre_env.errors import EuchreError, IllegalActionError
+from euchre_env.records.blind_replay import BlindReplay
 from euchre_env.records.egn.document import BIDDING, TRICK_PLAY, Deal, Document, Header, Phase
-from euchre_env.records.follower import Follower
 from euchre_env.records.parsing import parse
 from euchre_env.records.record import GameRecord, HandRecord
 from euchre_env.records.replaying import replay
@@ -55,7 +55,7 @@ class _HandReader:
         upcard = self._card(start.up_card)
         if upcard is None:
             raise EuchreError("the up card is unknown. Give its rank and suit.")
-        self._follower = Follower(self._rules, start.dealer, upcard)
+        self._blind = BlindReplay(self._rules, start.dealer, upcard)
         self._read_bidding(bidding, upcard, alone=bidding.is_alone or play.is_alone)
         self._read_discard(bidding, play_follows=any(play.tricks))
         self._read_tricks(play.tricks)
@@ -63,28 +63,28 @@ class _HandReader:
         self.place = "the deal"
         listed = [*start.player_cards, *[[]] * (4 - len(start.player_cards))]
         hands = [[card for card in map(self._card, cards) if card] for cards in listed]
-        if self._follower.state["picked_up"] and upcard in hands[start.dealer]:
+        if self._blind.state["picked_up"] and upcard in hands[start.dealer]:
             hands[start.dealer].remove(upcard)  # the hand was noted after the pick-up
         return HandRecord(start.dealer, tuple(map(tuple, hands)), upcard, (), tuple(self._moves))
 
     def _play(self, move: Action | None) -> None:
-        self._follower.play(move)
+        self._blind.play(move)
         self._moves.append(move)
 
     def _read_bidding(self, bidding: Phase, upcard: Action, alone: bool) -> None:
-        self.place, follower = "the bidding", self._follower
+        self.place, blind = "the bidding", self._blind
         if bidding.card_exchanges:
             raise EuchreError("cards are exchanged, which is a rule that is not supported.")
         for call in bidding.calls:
-            if follower.phase not in ("order_up", "name_trump"):
+            if blind.phase not in ("order_up", "name_trump"):
                 raise EuchreError(f"the call {reprlib.repr(call)} comes after the last. Remove it.")
             self._play(_call(call, upcard))
-        if follower.phase == "go_alone":
-            self._trump = int(follower.state["trump"])
+        if blind.phase == "go_alone":
+            self._trump = int(blind.state["trump"])
             self._play(Action.ALONE if alone else Action.PARTNER)
-        while follower.phase == "defend_alone":
-            self._play(Action.ALONE if follower.seat == bidding.alone_defender else Action.PARTNER)
-        if alone and bidding.alone_defender not in (-1, follower.state["lone_defender"]):
+        while blind.phase == "defend_alone":
+            self._play(Action.ALONE if blind.seat == bidding.alone_defender else Action.PARTNER)
+        if alone and bidding.alone_defender not in (-1, blind.state["lone_defender"]):
             raise EuchreError(
                 f"seat {bidding.alone_defender} cannot defend alone. That takes a defender, "
                 "and defend_alone in the ruleset."
@@ -92,7 +92,7 @@ class _HandReader:
 
     def _read_discard(self, bidding: Phase, play_follows: bool) -> None:
         self.place, discard = "the discard", self._card(bidding.discard or "")
-        if self._follower.phase == "discard":
+        if self._blind.phase == "discard":
             if discard or play_follows:
                 self._play(discard)
         elif discard:
@@ -101,7 +101,7 @@ class _HandReader:
     def _read_tricks(self, tricks: list[list[str]]) -> None:
         while tricks and not tricks[-1]:
             tricks = tricks[:-1]
-        size = 4 - int(self._follower.state["sitting_out"]).bit_count()
+        size = 4 - int(self._blind.state["sitting_out"]).bit_count()
         seen: set[Action] = set()
         following = True  # until an unknown card, after which nobody can tell who leads
         for number, trick in enumerate(tricks, 1):

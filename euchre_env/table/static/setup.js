@@ -10,6 +10,7 @@ const ABOUT = {
   three_player: "The maker plays the other two. No card is turned up.",
   cutthroat: "The maker plays the other two, bidding on an up card.",
   six_player: "Two teams of three, with 32 cards.",
+  tiny: "Three cards each, from aces, kings and jacks: small enough to solve exactly.",
 };
 const PERSON = "";
 
@@ -78,14 +79,13 @@ const field = (label, control) => element("label", {}, label, control);
 // An empty value leaves the rule to the preset.
 function ruleInput(name, usual, choices = [true, false], chosen = "") {
   const shown = (value) => ({ true: "yes", false: "no" })[value] ?? value.replaceAll("_", " ");
+  const option = (value) => new Option(shown(value), value === usual ? "" : value);
   const input =
     typeof usual === "number"
       ? element("input", { name, type: "number", min: 1, placeholder: usual })
-      : element(
-          "select",
-          { name },
-          choices.map((value) => new Option(shown(value), value === usual ? "" : value)),
-        );
+      : choices.includes(usual)
+        ? element("select", { name }, choices.map(option))
+        : element("input", { name, placeholder: usual });
   input.value = chosen;
   return input;
 }

@@ -1,0 +1,128 @@
+"""Match equity: each team's chance of the match by score and dealer, and so what a hand is worth.
+
+It takes hands to be independent, and to end as they do when `heuristic` plays every seat.
+"""
+
+from functools import cache, reduce
+
+import numpy as np
+
+from euchre_env.agents.scripted.baselines import HeuristicAgent
+from euchre_env.agents.seating import play_out
+from euchre_env.engine.batch import GameBatch
+from euchre_env.engine.core.state import Array
+from euchre_env.engine.rules import Rules
+from euchre_env.errors import EuchreError
+
+MAX_TARGET = {2: 100, 3: 31}  # by teams; the largest table takes a few seconds to work out
+_SAMPLE_HANDS = 20_000
+_TOLERANCE = 1e-12
+
+
+def has_match_equity(rules: Rules) -> bool:
+    return rules.target <= MAX_TARGET[rules.teams]
+
+
+@cache
+def match_equity(rules: Rules) -> "MatchEquity":
+    if not has_match_equity(rules):
+        raise EuchreError(
+            f"Playing for the match needs a target of at most {MAX_TARGET[rules.teams]}, "
+            f"not {rules.target}. Lower target, or play for points."
+        )
+    return MatchEquity(rules)
+
+
+class MatchEquity:
+    """Methods take a row for each game: `score` and `points` by team, and `dealer` as a seat."""
+
+    def __init__(self, rules: Rules) -> None:
+        self._rules, teams = rules, rules.teams
+        # A position is the dealer's team and the score.
+        self._shape = (teams, *[rules.target + 1] * teams)
+        positions = np.indices(self._shape).reshape(1 + teams, -1).T
+        dealers, self._scores = positions[:, 0], positions[:, 1:]
+        at_target = self._scores == rules.target
+        self._won = at_target.sum(1) == 1
+
+        results, self._shares = _usual_results(rules)
+        points = results[:, (np.arange(teams) - dealers[:, None]) % teams]
+        self._next = self._position(self._scores + points, dealers + 1)  # [result, position]
+        self._chances = self._solve(np.where(self._won[:, None], at_target, 1 / teams))
+
+        rewards = (results - results.mean(1, keepdims=True)) * teams / (teams - 1)
+        spread_of_points = self._spread(rewards - self._shares @ rewards)
+        spread_of_chances = self._spread(self._chances[self._next] - self._chances)
+        self._points_per_chance = spread_of_points / np.maximum(spread_of_chances, 1e-9)
+        self._visits = self._count_visits()
+
+    def chances(self, score: Array, dealer: Array) -> Array:
+        """`[games, teams]`: the chance of winning the match, before `dealer` deals."""
+        return self._chances[self._position(score, dealer)]
+
+    def payoffs(self, score: Array, dealer: Array, points: Array) -> Array:
+        """`[games, teams]`: the change in that chance when a hand dealt at `score` pays `points`.
+
+        It is scaled to vary as much as a hand's points do, so that every score counts alike.
+        """
+        before = self._position(score, dealer)
+        swing = self.chances(score + points, dealer + 1) - self._chances[before]
+        limit = 3 * self._rules.max_reward  # only a freak result in a lost match gets this far
+        payoffs = swing * self._points_per_chance[before, None]
+        return payoffs.clip(-limit, limit).astype(np.float32)
+
+    def draw_scores(self, dealer: Array, rng: np.random.Generator) -> Array:
+        """`[games, teams]`: scores, each as often as it comes up in a match."""
+        drawn = rng.choice(len(self._visits), len(dealer), p=self._visits)
+        return from_team_of(self._scores[drawn], -dealer)
+
+    def _position(self, score: Array, dealer: Array) -> Array:
+        by_team = np.moveaxis(score, -1, 0)
+        # Past the target only the gaps between teams matter.
+        excess = reduce(np.maximum, by_team, self._rules.target) - self._rules.target
+        coordinates = dealer % self._rules.teams, *(points - excess for points in by_team)
+        return np.ravel_multi_index(coordinates, self._shape, mode="clip")
+
+    def _spread(self, by_result: Array) -> Array:
+        return np.sqrt(self._shares @ np.square(by_result).mean(-1))
+
+    def _solve(self, chances: Array) -> Array:
+        """Value iteration: a position's chances are the mean of those that it leads to."""
+        while True:
+            onward = np.tensordot(self._shares, chances[self._next], 1)
+            previous, chances = chances, np.where(self._won[:, None], chances, onward)
+            if np.abs(chances - previous).max() < _TOLERANCE:
+                return chances
+
+    def _count_visits(self) -> Array:
+        """How often a match comes to each score with team 0 dealing."""
+        teams = self._rules.teams
+        visits, reaching = np.zeros((2, len(self._scores)))
+        reaching.reshape(teams, -1)[:, 0] = 1  # 0-0, whoever deals first
+        while reaching.sum() > _TOLERANCE:
+            visits += reaching
+            flow = np.outer(self._shares, reaching).ravel()
+            reaching = np.bincount(self._next.ravel(), flow, len(visits)) * ~self._won
+        first_team_deals = visits.reshape(teams, -1)[0]
+        return first_team_deals / first_team_deals.sum()
+
+
+def hand_results(batch: GameBatch) -> tuple[Array, Array, Array]:
+    """The arguments of `payoffs`, for hands that are over."""
+    score, points = (batch.states[field][:, : batch.rules.teams] for field in ("score", "points"))
+    return score - points, batch.states["dealer"], points
+
+
+def from_team_of(by_team: Array, seat: Array) -> Array:
+    """Each row, listed from the team of its entry in `seat` on."""
+    teams = by_team.shape[1]
+    return np.take_along_axis(by_team, (np.arange(teams) + seat[:, None]) % teams, 1)
+
+
+def _usual_results(rules: Rules) -> tuple[Array, Array]:
+    """The points that hands end with, from the dealer's team on, and how often each comes up."""
+    batch = GameBatch.deal(rules, _SAMPLE_HANDS, seed=0)
+    play_out(batch, [HeuristicAgent(rules, 0)] * rules.seats)
+    points = from_team_of(batch.states["points"][:, : rules.teams], batch.states["dealer"])
+    results, counts = np.unique(points, axis=0, return_counts=True)
+    return results, counts / _SAMPLE_HANDS

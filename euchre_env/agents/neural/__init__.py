@@ -1,0 +1,1 @@
+"""Networks as agents: their inputs, their layers and their files."""

@@ -1,0 +1,145 @@
+"""Turning views into a network's inputs, and its outputs back into actions."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+
+from euchre_env.agents.equity import from_team_of, match_equity
+from euchre_env.agents.neural.critic_features import write_critic_features
+from euchre_env.agents.neural.features import (
+    SUIT_LANES,
+    critic_layout,
+    feature_layout,
+    output_count,
+    score_size,
+    write_features,
+    write_score,
+)
+from euchre_env.engine.core.cards import NONE, NUM_ACTIONS
+from euchre_env.engine.core.state import Array
+from euchre_env.engine.game import Game
+from euchre_env.engine.rules import Rules, record_of
+from euchre_env.engine.solver.face_up import Workspace
+from euchre_env.engine.view import records_of
+from euchre_env.engine.view_batch import ViewBatch, critic_rows
+from euchre_env.errors import EuchreError, one_of
+from euchre_env.plugins import build, describe, load_class
+
+Forward = Callable[[Array], Array]  # a network: from features to a score for each output
+
+
+class Encoder:
+    """What a network is shown, and what its outputs stand for.
+
+    This base class gives the plain observation, with one output for each action. Override
+    `features` to show it something else, or `encode` to change the outputs too.
+
+    Args:
+        rules: The game, kept as `self.rules`.
+    """
+
+    def __init__(self, rules: Rules) -> None:
+        self.rules = rules
+
+    def features(self, views: ViewBatch) -> Array:
+        """`[views, size]`: what the policy sees."""
+        return views.observation()
+
+    def encode(self, views: ViewBatch) -> tuple[Array, Array]:
+        """The features, and `[views, outputs]`: each output's action, or -1 if it is illegal."""
+        actions = np.where(views.action_mask(), np.arange(NUM_ACTIONS, dtype=np.int8), NONE)
+        return np.asarray(self.features(views), np.float32), actions
+
+    def critic_features(self, views: ViewBatch) -> Array:
+        """`[views, size]`: what only a critic sees, from views that show all cards."""
+        return critic_rows(self.rules, records_of(views), views.seat).astype(np.float32)
+
+
+class RelativeEncoder(Encoder):
+    """Suits in order from trump, and cards by their rank among those still in play."""
+
+    def features(self, views: ViewBatch) -> Array:
+        return self.encode(views)[0]
+
+    def encode(self, views: ViewBatch) -> tuple[Array, Array]:
+        return self._encode(views, spare=0)
+
+    def critic_features(self, views: ViewBatch) -> Array:
+        return self._face_up(views)[0]
+
+    def _encode(self, views: ViewBatch, spare: int) -> tuple[Array, Array]:
+        layout = feature_layout(views.rules)
+        rows = np.zeros((len(views), layout.size + spare), np.float32)
+        actions = np.full((len(views), output_count(views.rules)), NONE, np.int8)
+        record, lanes = record_of(views.rules), np.zeros(1, SUIT_LANES)[0]
+        write_features(record, layout.offsets, records_of(views), lanes, rows, actions)
+        return rows, actions
+
+    def _face_up(self, views: ViewBatch) -> tuple[Array, Array]:
+        """A critic's inputs, and by team the points if the hand is played face up."""
+        layout, records = critic_layout(views.rules), records_of(views)
+        rows = np.zeros((len(views), layout.size), np.float32)
+        points = np.zeros((len(views), views.rules.teams), np.int64)
+        record, lanes = record_of(views.rules), np.zeros(1, SUIT_LANES)[0]
+        write_critic_features(record, layout.offsets, records, lanes, self._work, rows, points)
+        return rows, points
+
+    @cached_property
+    def _work(self) -> Workspace:
+        # The longer games would spend more on the solver than on the network.
+        return Workspace.new(exact_tricks={2: 4, 6: 3}.get(self.rules.seats, self.rules.tricks))
+
+
+class ScoredEncoder(RelativeEncoder):
+    """`relative`, and then how near each team is to winning."""
+
+    def encode(self, views: ViewBatch) -> tuple[Array, Array]:
+        rows, actions = self._encode(views, spare=score_size(views.rules))
+        write_score(record_of(views.rules), records_of(views), score_size(views.rules), rows)
+        return rows, actions
+
+    def critic_features(self, views: ViewBatch) -> Array:
+        """As for `relative`, but the face-up result is given as its worth to the match."""
+        rules, records = views.rules, records_of(views)
+        rows, points = self._face_up(views)
+        score = records["score"][:, : rules.teams]
+        payoffs = match_equity(rules).payoffs(score, records["dealer"], points)
+        rows[:, critic_layout(rules)["rewards"]] = from_team_of(payoffs, views.seat) / (
+            rules.tricks // 2 + 1
+        )
+        return rows
+
+
+ENCODERS = {"relative": RelativeEncoder, "scored": ScoredEncoder, "observation": Encoder}
+
+
+def make_encoder(name: str, rules: Rules) -> Encoder:
+    """A built-in encoder, or a user's, checked on a pair of views."""
+    if ":" not in name:
+        return ENCODERS[one_of("encoder", name, ENCODERS)](rules)
+    encoder = build(f"the encoder {name}", load_class("encoder", name), {"rules": rules}, {})
+    if not isinstance(encoder, Encoder):
+        raise EuchreError(f"The encoder {name} must be a subclass of euchre_env.agents.Encoder.")
+    try:
+        features, _ = encoder.encode(opening_views(rules))
+    except Exception as error:
+        raise EuchreError(f"The encoder {name} raised {describe(error)}") from error
+    if features.ndim != 2 or len(features) != 2:
+        raise EuchreError(
+            f"The encoder {name} must return shape (views, size), "
+            f"but gave {features.shape} for 2 views."
+        )
+    return encoder
+
+
+def measure(encoder: Encoder) -> tuple[int, int]:
+    """How many inputs and outputs a network needs for this encoder."""
+    features, actions = encoder.encode(opening_views(encoder.rules))
+    return features.shape[1], actions.shape[1]
+
+
+def opening_views(rules: Rules, all_cards: bool = False) -> ViewBatch:
+    """Two views to try an encoder on."""
+    games = Game(rules, seed=0), Game(rules, seed=1)
+    return ViewBatch.of([game.view(game.seat, all_cards=all_cards) for game in games])

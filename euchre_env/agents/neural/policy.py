@@ -1,0 +1,128 @@
+"""An agent that plays a network's outputs. The built-in network runs on NumPy, without torch."""
+
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from euchre_env.agents.base import Agent, Assessment, records_on_turn, require_turn
+from euchre_env.agents.neural.encoder import ENCODERS, Encoder, Forward, make_encoder, measure
+from euchre_env.agents.neural.weights import PolicyCard, read_policy
+from euchre_env.engine.action import Action
+from euchre_env.engine.core.cards import NONE, NUM_ACTIONS, PASS
+from euchre_env.engine.core.state import Array
+from euchre_env.engine.rules import Rules, same_deal
+from euchre_env.engine.view import View
+from euchre_env.engine.view_batch import ViewBatch
+from euchre_env.errors import EuchreError, true_or_false
+
+
+class PolicyAgent(Agent):
+    """Plays the legal move with the highest score, or with `sample` draws from their softmax."""
+
+    keeps_memory = False
+
+    def __init__(
+        self, rules: Rules, seed: int | None, encoder: Encoder, forward: Forward, sample: bool
+    ) -> None:
+        super().__init__(rules, seed)
+        self.encoder = encoder
+        self.forward = forward
+        self.sample = true_or_false("sample", sample)
+        self.skips_forced_moves = not sample  # a seed's draws include those for forced moves
+
+    def act_batch(self, views: ViewBatch) -> Array:
+        actions, scores = self._scores(views)
+        if self.sample:
+            scores = scores + self.rng.gumbel(size=scores.shape)
+        return actions[np.arange(len(views)), scores.argmax(1)].astype(np.int64)
+
+    def action_probabilities(self, views: ViewBatch) -> Array:
+        return self.softmax(views) if self.sample else super().action_probabilities(views)
+
+    def analyse(self, view: View) -> dict[Action, Assessment]:
+        require_turn(view)
+        (chances,) = self.softmax(ViewBatch.of([view]))
+        return {move: Assessment(float(chances[move]), None) for move in view.legal_actions}
+
+    def softmax(self, views: ViewBatch) -> Array:
+        """`[views, 39]`: the network's probability for each action."""
+        actions, scores = self._scores(views)
+        weights = np.exp(scores - scores.max(1, keepdims=True), dtype=np.float64)
+        by_action = np.zeros((len(views), NUM_ACTIONS + 1))  # illegal outputs land in the last
+        np.put_along_axis(by_action, actions, weights / weights.sum(1, keepdims=True), 1)
+        return by_action[:, :NUM_ACTIONS]
+
+    def _scores(self, views: ViewBatch) -> tuple[Array, Array]:
+        if not same_deal(views.rules, self.rules):
+            raise EuchreError(
+                f"This network was made for {self.rules}, and cannot read a view of "
+                f"{views.rules}. Use make_agent(name, rules) with those rules."
+            )
+        over = records_on_turn(views)["seat"] == NONE
+        features, actions = self.encoder.encode(views)
+        actions[over, 0] = PASS
+        legal, scores = actions != NONE, np.zeros(actions.shape, np.float32)
+        rows = np.flatnonzero(legal.sum(1) > 1)  # a forced move needs no network
+        if len(rows):
+            scores[rows] = self.forward(features if len(rows) == len(views) else features[rows])
+        return actions, np.where(legal, scores, -np.inf)
+
+
+def load_policy(
+    path: Path,
+    rules: Rules,
+    seed: int | None,
+    sample: bool = False,
+    network: str | None = None,
+    encoder: str | None = None,
+) -> PolicyAgent:
+    """The agent in a weights file. The caller names the source of a custom network or encoder."""
+    card, tensors = read_policy(path, rules)
+    if encoder is None and card.encoder not in ENCODERS:
+        raise _needs_source(path, "encoder", card.encoder)
+    if network is None and card.network != "mlp":
+        raise _needs_source(path, "network", card.network)
+    coder = make_encoder(encoder or card.encoder, rules)
+    if measure(coder) != (card.inputs, card.outputs):
+        raise EuchreError(
+            f"{path} has {card.inputs} inputs and {card.outputs} outputs, but the encoder "
+            f"{encoder or card.encoder} gives {measure(coder)}. Use the one it was trained with."
+        )
+    if network is None:
+        return PolicyAgent(rules, seed, coder, _NumpyMLP(path, card, tensors), sample)
+
+    from euchre_env.agents.neural.networks import TorchForward, load_weights, make_network
+
+    module = make_network(network, card.inputs, card.outputs, card.hidden)
+    load_weights(module, tensors, path)
+    return PolicyAgent(rules, seed, coder, TorchForward(module.eval()), sample)
+
+
+def _needs_source(path: Path, part: str, name: str) -> EuchreError:
+    return EuchreError(
+        f"{path} uses the custom {part} {name}. Say where its code is: "
+        f"{path}:{part}=your_file.py:{name}"
+    )
+
+
+class _NumpyMLP:
+    """The built-in network's forward pass. Copies of an agent share it, as it never changes."""
+
+    def __init__(self, path: Path, card: PolicyCard, tensors: dict[str, Any]) -> None:
+        self._layers = []
+        for index, sizes in enumerate(pairwise([card.inputs, *card.hidden, card.outputs])):
+            weight, bias = (tensors.get(f"{2 * index}.{part}", ()) for part in ("weight", "bias"))
+            if np.shape(weight) != sizes[::-1] or np.shape(bias) != sizes[1:]:
+                raise EuchreError(f"{path} is damaged: layer {index} does not match its header.")
+            self._layers.append((np.asarray(weight).T, bias))
+
+    def __call__(self, values: Array) -> Array:
+        for index, (weight, bias) in enumerate(self._layers):
+            values = (np.maximum(values, 0, out=values) if index else values) @ weight
+            values += bias
+        return values
+
+    def __deepcopy__(self, copied: Any) -> "_NumpyMLP":
+        return self

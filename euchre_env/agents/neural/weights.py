@@ -1,0 +1,92 @@
+"""The policy file: a network's weights, and what it was made for. Reading one runs no code."""
+
+import json
+import warnings
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import numpy as np
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save
+
+from euchre_env.engine.core.state import Array
+from euchre_env.engine.rules import Rules, same_deal
+from euchre_env.errors import EuchreError
+from euchre_env.files import once_while_frozen, replacing
+
+FORMAT_VERSION = 1
+MAX_BYTES = 2**30
+_KEY = "euchre_env"  # a single key keeps the file's bytes the same from run to run
+
+
+@dataclass(frozen=True)
+class PolicyCard:
+    """What the weights are for. A custom `encoder` or `network` is recorded by class name only."""
+
+    rules: str
+    encoder: str
+    network: str
+    inputs: int
+    hidden: list[int]
+    outputs: int
+    algorithm: str
+    hands: int
+
+
+def write_policy(path: Path, card: PolicyCard, tensors: dict[str, Array]) -> None:
+    header = json.dumps({"format": FORMAT_VERSION, **asdict(card)})
+    with replacing(path) as partial:
+        partial.write_bytes(save(tensors, {_KEY: header}))
+
+
+def read_policy(path: Path, rules: Rules | None = None) -> tuple[PolicyCard, dict[str, Array]]:
+    """Read a policy file, and check that it can play under `rules`."""
+    card, tensors = _read_file(path)
+    if rules is not None:
+        _check_game(path, Rules.parse(card.rules), rules)
+    return card, tensors
+
+
+@once_while_frozen
+def _read_file(path: Path) -> tuple[PolicyCard, dict[str, Array]]:
+    if not path.is_file():
+        raise EuchreError(f"There is no weights file {path}. Check the path.")
+    if path.stat().st_size > MAX_BYTES:
+        raise EuchreError(f"{path} is over the 1 GiB limit for a weights file.")
+    try:
+        with safe_open(path, "numpy") as file:
+            card = _read_card(path, (file.metadata() or {}).get(_KEY))
+            tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+    except (SafetensorError, TypeError) as error:
+        raise EuchreError(
+            f"{path} is truncated, or is not a weights file ({error}). "
+            "Copy policy.safetensors from the run's folder again."
+        ) from None
+    if not all(np.isfinite(tensor).all() for tensor in tensors.values()):
+        raise EuchreError(f"{path} holds weights that are not finite. Use an earlier policy.")
+    return card, tensors
+
+
+def _read_card(path: Path, text: str | None) -> PolicyCard:
+    try:
+        header = json.loads(text or "")
+        version = int(header.pop("format"))
+        if version <= FORMAT_VERSION:
+            return PolicyCard(**header)
+    except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
+        raise EuchreError(
+            f"{path} does not say which Euchre game and network it is for. "
+            "Use a policy.safetensors that `euchre train` wrote."
+        ) from None
+    raise EuchreError(f"{path} is in format {version}, which is newer. Upgrade euchre-env.")
+
+
+def _check_game(path: Path, trained: Rules, rules: Rules) -> None:
+    if not same_deal(trained, rules):
+        raise EuchreError(
+            f"{path} was trained for {trained} ({trained.seats} players, deck {trained.deck}) and "
+            f"cannot play {rules} ({rules.seats}, deck {rules.deck}). Set the rules to {trained}, "
+            f"or train a network: euchre train --set rules={rules}"
+        )
+    if trained != rules:
+        warnings.warn(f"{path} was trained for {trained}, and is playing {rules}.", stacklevel=1)

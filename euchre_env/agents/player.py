@@ -1,0 +1,185 @@
+"""An agent in a seat: asking it for moves, timing it, and reporting what it does wrong."""
+
+import reprlib
+import time
+from typing import Any
+
+import numpy as np
+
+from euchre_env.agents.base import Agent, Traits, close_agent, labelled
+from euchre_env.agents.loading import AgentSource, fresh_agent, name_of, warn_of_other_rules
+from euchre_env.engine.action import Action, spell
+from euchre_env.engine.batch import GameBatch, try_moves
+from euchre_env.engine.core.kernels import play_forced_moves
+from euchre_env.engine.core.rng import derive_seed
+from euchre_env.engine.core.state import Array
+from euchre_env.engine.game import Game
+from euchre_env.engine.rules import Rules, record_of
+from euchre_env.engine.view import View
+from euchre_env.engine.view_batch import ViewBatch, views_of
+from euchre_env.errors import EuchreError, IllegalActionError
+from euchre_env.plugins import describe
+
+
+class AgentError(EuchreError):
+    """An agent failed. The message names it, and has the code to replay the position.
+
+    Attributes:
+        result: From `evaluate`, the `Result` of the deals that were finished first, if any.
+    """
+
+    result: Any = None
+
+
+class IllegalMoveError(AgentError, IllegalActionError):
+    """An agent answered with something that is not a legal move."""
+
+
+def failure_text(name: str, problem: str, origin: str, game: Game) -> str:
+    """`origin` says where `game` came from, such as which deal of which seed."""
+    deal = ", ".join(f"{key}={value!r}" for key, value in game.deal.items())
+    moves = spell(tuple(move.action for move in game.history))
+    place = f"It was seat {game.seat} in {origin}, and could play: {spell(game.legal_actions())}."
+    return (
+        f"The agent {name} {problem}\n"
+        f"{f'That was at the end of {origin}.' if game.hand_over else place}\n"
+        "To replay the position:\n"
+        "    from euchre_env import Game\n"
+        f"    game = Game.from_deal({str(game.rules)!r}, {deal})\n"
+        f"    for move in {moves!r}.split(): game.play(move)\n"
+        f"    view = game.view({0 if game.hand_over else 'game.seat'})"
+    )
+
+
+class Host:
+    """Whoever seats the players. It is told before each call to an agent, in case that hangs."""
+
+    def origin(self, row: int) -> str:
+        return f"game {row}"
+
+    def calling(self, name: str, games: GameBatch | None = None, row: int = 0) -> None:
+        """With no game, the call is to create or close the agent."""
+
+    def returned(self) -> None:
+        pass
+
+
+class Player:
+    """One agent's part in a batch of games.
+
+    An agent that takes one view at a time and may keep a memory gets an instance for each of
+    `lanes` games that are played side by side. A `borrowed` one plays itself, and stays open.
+    """
+
+    def __init__(
+        self,
+        source: AgentSource,
+        rules: Rules,
+        seed: int,
+        host: Host | None = None,
+        lanes: int = 1,
+        borrowed: bool = False,
+    ) -> None:
+        self.name, self.host, self.seconds = name_of(source), host or Host(), 0.0
+        self._source, self._rules, self._seed, self._borrowed = source, rules, seed, borrowed
+        self.agent: Any = source if borrowed else self._create(seed)
+        warn_of_other_rules(self.name, self.agent, rules)
+        self.traits = Traits.of(self.agent)
+        self.label = labelled(self.name, self.traits.sees_all_cards)
+        self._lanes = lanes if self.traits.keeps_memory and not self.traits.plays_batches else 1
+        self._instances = {0: self.agent}
+
+    def move(self, games: GameBatch, rows: Array) -> None:
+        """Make the agent's move in each of `rows`."""
+        if self.traits.skips_forced_moves:
+            before = games.states["move_count"][rows]
+            play_forced_moves(record_of(games.rules), games.states, rows, 1)
+            rows = rows[games.states["move_count"][rows] == before]
+        if len(rows):
+            actions = self.decide(games, rows)
+            if (place := try_moves(games, rows, actions)) is not None:
+                move = self._parse(games, rows[place], actions[place])
+                problem = f"played {move}, which is illegal."
+                raise IllegalMoveError(self._failure(games, rows[place], problem))
+
+    def decide(self, games: GameBatch, rows: Array) -> Array:
+        seats = games.states["seat"][rows].astype(np.int64)
+        views = views_of(games.rules, games.states, rows, seats, self.traits.sees_all_cards)
+        started = time.perf_counter()
+        if self.traits.plays_batches:
+            actions = self._ask_batch(games, rows, views)
+        else:
+            actions = np.array([self._ask(games, view) for view in views], np.int64)
+        self.seconds += time.perf_counter() - started
+        return actions
+
+    def end_hands(self, games: GameBatch, rows: Array, seats: Array) -> None:
+        for view in views_of(games.rules, games.states, rows, seats, self.traits.sees_all_cards):
+            self._call(games, view, "end_hand")
+
+    def close(self) -> None:
+        instances, self._instances = self._instances, {}
+        for agent in () if self._borrowed else instances.values():
+            self.host.calling(self.name)
+            try:
+                close_agent(agent)
+            except Exception as error:
+                raise AgentError(f"The agent {self.name} raised {describe(error)}") from error
+            finally:
+                self.host.returned()
+
+    def _create(self, seed: int) -> Agent:
+        self.host.calling(self.name)
+        try:
+            return fresh_agent(self._source, self._rules, seed)
+        finally:
+            self.host.returned()
+
+    def _call(self, games: GameBatch, view: View, method: str) -> Any:
+        lane = view.game % self._lanes
+        if lane not in self._instances:
+            self._instances[lane] = self._create(derive_seed(self._seed, lane))
+        self.host.calling(self.name, games, view.game)
+        try:
+            return getattr(self._instances[lane], method)(view)
+        except (Exception, SystemExit) as error:
+            problem = f"raised {describe(error)}"
+            raise AgentError(self._failure(games, view.game, problem)) from error
+        finally:
+            self.host.returned()
+
+    def _ask(self, games: GameBatch, view: View) -> Action:
+        return self._parse(games, view.game, self._call(games, view, "act"))
+
+    def _ask_batch(self, games: GameBatch, rows: Array, views: ViewBatch) -> Array:
+        self.host.calling(self.name, games, rows[0])
+        try:
+            answers = self.agent.act_batch(views)
+            actions = np.asarray(answers)
+        except (Exception, SystemExit) as error:
+            for view in views if isinstance(self.agent, Agent) else ():
+                self._ask(games, view)  # finds the position, if one alone is to blame
+            problem = f"raised {describe(error)} on a batch that starts with this position."
+            raise AgentError(self._failure(games, rows[0], problem)) from error
+        finally:
+            self.host.returned()
+        if actions.shape != rows.shape:
+            problem = (
+                f"returned {reprlib.repr(answers)} for {len(rows)} views: "
+                f"shape {actions.shape}, where a move for each is {rows.shape}."
+            )
+            raise AgentError(self._failure(games, rows[0], problem))
+        if actions.dtype.kind in "iu":
+            return actions
+        pairs = zip(rows, answers, strict=True)
+        return np.array([self._parse(games, row, answer) for row, answer in pairs], np.int64)
+
+    def _parse(self, games: GameBatch, row: int, answer: Any) -> Action:
+        try:
+            return Action.parse(answer)
+        except IllegalActionError:
+            problem = f"returned {reprlib.repr(answer)}, which is not a move."
+            raise IllegalMoveError(self._failure(games, row, problem)) from None
+
+    def _failure(self, games: GameBatch, row: int, problem: str) -> str:
+        return failure_text(self.name, problem, self.host.origin(row), games.game(row))

@@ -1,0 +1,165 @@
+"""A network, improved at the table by playing out the deals that it thinks likely."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from euchre_env.agents.base import (
+    Agent,
+    Assessment,
+    Beliefs,
+    Traits,
+    beliefs_in,
+    close_agent,
+    draw_key,
+    probabilities_for,
+)
+from euchre_env.agents.equity import hand_results, has_match_equity, match_equity
+from euchre_env.agents.loading import AgentSource, fresh_agent, name_of
+from euchre_env.agents.neural.policy import PolicyAgent
+from euchre_env.agents.search.inference import Deals, Model, likely_deals
+from euchre_env.agents.seating import play_out
+from euchre_env.engine.action import Action
+from euchre_env.engine.core.state import Array
+from euchre_env.engine.rules import Rules, require_partners
+from euchre_env.engine.view import View
+from euchre_env.engine.view_batch import ViewBatch, concealed
+from euchre_env.errors import EuchreError, whole_number
+
+MAX_SAMPLES = 20_000
+SAMPLES = {2: 200, 3: 600, 4: 240, 6: 180}  # by seats: within 50 ms a decision, on one core
+LONG_SHOT = 1e-6  # `act` does not search a move that the network gives less chance than this
+KNOWN_EPSILON = 0.01  # the share of random moves allowed to an agent that it was told of
+TRUST = 2  # in the network's log-odds, against the play-outs' squared error
+
+
+class Trial(NamedTuple):
+    """Some moves, each played out in the same deals."""
+
+    moves: list[Action]
+    priors: Array  # [moves], the network's probabilities
+    weights: Array  # [deals]
+    points: Array  # [moves, deals], the mover's reward for the hand
+    payoffs: Array  # [moves, deals], what that is worth to the match, on a like scale
+    wins: Array | None  # [moves, deals], the chance of the match afterwards, if it can be told
+
+    def edges(self, results: Array, over: int) -> tuple[Array, Array]:
+        """By move, its mean gain in `results` on the move numbered `over`, and a standard error."""
+        gains = results - results[over]
+        means = gains @ self.weights
+        variances = np.square(gains - means[:, None]) @ np.square(self.weights)
+        # A few deals can agree by luck, so suppose one more in which the moves are a point apart.
+        return means, np.sqrt(variances + np.square(self.weights @ self.weights))
+
+    def best_move(self) -> Action:
+        """The noisier the play-outs, the more the network's own opinion counts."""
+        usual = int(self.priors.argmax())
+        gains, errors = self.edges(self.payoffs, usual)
+        log_odds = np.log(np.maximum(self.priors, 1e-30) / self.priors[usual])
+        return self.moves[(gains + TRUST * np.square(errors) * log_odds).argmax()]
+
+
+class SearchAgent(Agent):
+    """Tries each move in `samples` likely deals, with the network `policy` playing on.
+
+    It supposes that everyone else plays like that network, unless told the `opponents` or the
+    `partner`. Deals are then weighted, and played out, by how those agents really move.
+    """
+
+    keeps_memory, skips_forced_moves = False, True
+
+    def __init__(
+        self,
+        rules: Rules | str = "four_player",
+        seed: int | None = None,
+        samples: int | None = None,
+        policy: AgentSource = "pretrained",
+        opponents: AgentSource | None = None,
+        partner: AgentSource | None = None,
+    ) -> None:
+        super().__init__(rules, seed)
+        samples = SAMPLES[self.rules.seats] if samples is None else samples
+        self.samples = whole_number("samples", samples, 1, MAX_SAMPLES)
+        network = fresh_agent(policy, self.rules, draw_key(self))
+        if not isinstance(network, PolicyAgent):
+            raise EuchreError(
+                f"search needs a network, not {name_of(policy)}. Name a weights file."
+            )
+        self._policy = network
+        if partner is not None:
+            require_partners(self.rules)
+        self._opponents, self._partner = self._supposed(opponents), self._supposed(partner)
+
+    def _supposed(self, source: AgentSource | None) -> Agent:
+        if source is None:
+            return self._policy
+        agent = fresh_agent(source, self.rules, draw_key(self))
+        if Traits.of(agent).sees_all_cards:
+            raise EuchreError(
+                f"search cannot model {name_of(source)}, which sees all cards. Name a fair agent."
+            )
+        return agent
+
+    def act(self, view: View) -> Action:
+        moves = [move for move, prior in self._priors(view).items() if prior >= LONG_SHOT]
+        return moves[0] if len(moves) == 1 else self.trial(view, moves).best_move()
+
+    def analyse(self, view: View) -> dict[Action, Assessment]:
+        """Each move's probability under the network alone, and its mean points when played out."""
+        trial = self.trial(view, view.legal_actions)
+        rows = zip(trial.moves, trial.priors, trial.points @ trial.weights, strict=True)
+        return {move: Assessment(float(prior), float(value)) for move, prior, value in rows}
+
+    def beliefs(self, view: View) -> Beliefs:
+        games, weights = self._deals(view)
+        return beliefs_in(view, games.states, weights)
+
+    def close(self) -> None:
+        close_agent(self._opponents)
+        close_agent(self._partner)
+
+    def trial(self, view: View, moves: Sequence[Action]) -> Trial:
+        """Play out some of the legal moves."""
+        priors, deals = self._priors(view), self._deals(view)
+        branches = deals.games[np.tile(np.arange(len(deals.games)), len(moves))]
+        branches.step(np.repeat(moves, len(deals.games)))
+        play_out(branches, self._lineup(view))
+
+        def by_move(by_team: Array) -> Array:
+            return by_team[:, view.team].reshape(len(moves), -1)
+
+        payoffs = points = by_move(branches.rewards())
+        wins = None
+        if has_match_equity(view.rules):
+            equity, (score, dealer, won) = match_equity(view.rules), hand_results(branches)
+            payoffs = by_move(equity.payoffs(score, dealer, won))
+            wins = by_move(equity.chances(score + won, dealer + 1))
+        chances = np.array([priors[move] for move in moves])
+        return Trial(list(moves), chances, deals.weights, points, payoffs, wins)
+
+    def _lineup(self, view: View) -> list[Agent]:
+        lineup = [self._partner, *[self._opponents] * (view.rules.teams - 1)]
+        lineup = [lineup[(seat - view.seat) % view.rules.teams] for seat in range(view.rules.seats)]
+        lineup[view.seat] = self._policy
+        return lineup
+
+    def _priors(self, view: View) -> dict[Action, float]:
+        opinions = self._policy.analyse(_fair(view))
+        return {move: opinion.probability for move, opinion in opinions.items()}
+
+    def _deals(self, view: View) -> Deals:
+        # A stranger may be only roughly like the network, so its softmax is the better guess.
+        models = [
+            Model(self._policy.softmax)
+            if agent is self._policy
+            else Model(partial(probabilities_for, agent), KNOWN_EPSILON)
+            for agent in self._lineup(view)
+        ]
+        return likely_deals(_fair(view), models, self.samples, self.rng)
+
+
+def _fair(view: View) -> View:
+    """Without any cards that a spectator's view shows."""
+    return concealed(ViewBatch.of([view]))[0] if view.shows_all_cards else view

@@ -1,0 +1,126 @@
+"""The one loop that plays games: who sits where, whose turn it is, and telling them the end.
+
+The arena, the trainer, the Gymnasium environments, search, match equity and the table all use it.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing
+from typing import Any
+
+import numpy as np
+
+from euchre_env.agents.base import Traits, is_agent
+from euchre_env.agents.loading import AgentSource, settle_in
+from euchre_env.agents.player import Player
+from euchre_env.engine.batch import GameBatch
+from euchre_env.engine.core.cards import NONE
+from euchre_env.engine.core.kernels import play_forced_moves
+from euchre_env.engine.core.rng import derive_seed, resolve_seed
+from euchre_env.engine.core.state import DISCARD, MAX_MOVES, Array
+from euchre_env.engine.rules import record_of
+from euchre_env.errors import EuchreError
+
+OUTSIDER = -1  # a seat whose moves the caller makes
+
+
+def play_out(games: GameBatch, agents: Sequence[AgentSource], seed: int | None = 0) -> None:
+    """Play every game's hand to its end, in place.
+
+    Args:
+        games: The games. Those whose hand is over stay as they are.
+        agents: One for each seat. An instance plays as it is, and is left open. If it may keep a
+            memory and is listed again, a copy takes that seat. A name or a class is created for
+            this call.
+        seed: For the agents that are created or copied.
+
+    Raises:
+        EuchreError: There is not one agent for each seat. No game has then moved.
+        AgentError: An agent failed or played illegally.
+    """
+    rules, seed = games.rules, resolve_seed(seed)
+    if isinstance(agents, str) or not isinstance(agents, Sequence) or len(agents) != rules.seats:
+        given = len(agents) if isinstance(agents, list | tuple) else repr(agents)
+        raise EuchreError(
+            f"{rules} needs a list of {rules.seats} agents, one for each seat, not {given}."
+        )
+    players: list[Player] = []
+    by_seat = []
+    with ExitStack() as stack:
+        for seat, source in enumerate(agents):
+            seated = next((n for n, player in enumerate(players) if player.agent is source), None)
+            if seated is None or Traits.of(source).keeps_memory:
+                borrowed, own_seed = seated is None and is_agent(source), derive_seed(seed, seat)
+                if borrowed:
+                    settle_in(source, rules, own_seed)
+                seated, player = len(players), Player(source, rules, own_seed, borrowed=borrowed)
+                players.append(stack.enter_context(closing(player)))
+            by_seat.append(seated)
+        seating = Seating(players, by_seat)
+        for rows in seating.waves(np.flatnonzero(~games.hand_over), lanes=1):
+            seating.play(games, rows)
+
+
+class Seating:
+    """Players, and which of them has each seat.
+
+    `by_seat` is `[seats]` or `[games, seats]`, of places in `players` or OUTSIDER. If others do
+    the bidding for some seats, `bidders` is the same for the moves before the discard.
+    """
+
+    def __init__(self, players: Sequence[Player], by_seat: Any, bidders: Any = None) -> None:
+        self.players = players
+        self._by_seat = np.atleast_2d(by_seat)
+        self._bidders = None if bidders is None else np.atleast_2d(bidders)
+        self._nobody_needs_forced_moves = all(p.traits.skips_forced_moves for p in players)
+
+    def waves(self, rows: Array, lanes: int) -> Iterator[Array]:
+        """The games to play side by side: all, or `lanes` if an agent takes a view at a time."""
+        together = all(player.traits.plays_batches for player in self.players)
+        size = max(len(rows), 1) if together else lanes
+        return (rows[start : start + size] for start in range(0, len(rows), size))
+
+    def play(self, games: GameBatch, rows: Array) -> None:
+        """Play the hand in each of `rows` to its end, with a player in every seat."""
+        live, seat = rows, games.states["seat"]
+        while len(live := live[seat[live] != NONE]):
+            if self._nobody_needs_forced_moves:  # fewer rounds, and so larger batches
+                play_forced_moves(record_of(games.rules), games.states, live, MAX_MOVES)
+            self.go_round(games, live)
+        self.end_hands(games, rows)
+
+    def go_round(self, games: GameBatch, rows: Array) -> None:
+        """Let each player in turn move, in those of `rows` that await it.
+
+        The suites pin their opponents' random streams, and so this order of calls.
+        """
+        on_turn = self._on_turn(games, rows)
+        for place, player in enumerate(self.players):
+            if (waiting := on_turn == place).any():
+                player.move(games, rows[waiting])
+                on_turn[waiting] = self._on_turn(games, rows[waiting])
+
+    def end_hands(self, games: GameBatch, rows: Array) -> None:
+        """Tell every seat's agent that these hands are finished, or abandoned."""
+        for place, player in enumerate(self.players):
+            if player.traits.hears_hand_ends:
+                sat = self._by_seat == place
+                sat = sat if self._bidders is None else sat | (self._bidders == place)
+                places, seats = np.nonzero(sat[rows % len(sat)])
+                player.end_hands(games, rows[places], np.ascontiguousarray(seats))
+
+    def close(self) -> None:
+        with ExitStack() as stack:
+            for player in self.players:
+                stack.callback(player.close)
+
+    def _on_turn(self, games: GameBatch, rows: Array) -> Array:
+        seats, lineups = games.states["seat"][rows], rows if len(self._by_seat) > 1 else 0
+        places = self._by_seat[lineups, seats]
+        if self._bidders is not None:
+            places = np.where(is_bidding(games.states)[rows], self._bidders[lineups, seats], places)
+        return np.where(seats == NONE, OUTSIDER, places)
+
+
+def is_bidding(states: Array) -> Array:
+    """Which states or views await a call, or a decision about playing alone."""
+    return states["phase"] < DISCARD

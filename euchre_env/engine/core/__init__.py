@@ -1,0 +1,1 @@
+"""The compiled rules: state, dealing, moves, scoring, knowledge, observation and sampling."""

@@ -1,0 +1,96 @@
+"""How functions are compiled, and where the machine code is kept.
+
+Numba checks only a function's own file before it trusts its cache, so a cached caller can outlive
+an edit to what it calls. Here a module's cache folder is named after its source and that of every
+project module it imports, which leaves nothing to go stale and nothing to write in the package.
+"""
+
+import hashlib
+import os
+import re
+import sys
+import tempfile
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numba
+from numba.core import caching, event
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_ROOT = Path(__file__).parents[3]
+_PROJECT_IMPORT = re.compile(r"^from (euchre_env[\w.]*) import", re.MULTILINE)
+# Compiled code never allocates, so it can go without reference counting (`_nrt`).
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def compiled(function: Function) -> Function:
+    """Compile a function that only other compiled functions call."""
+    return numba.extending.register_jitable(forceinline=True, **_OPTIONS)(function)
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls, and cache it on disk."""
+    dispatcher, root = numba.njit(nogil=True, **_OPTIONS)(function), _cache_root()
+    if root is not None:
+        # Numba reads this setting once, as it makes a cache, so other libraries keep their own.
+        theirs = numba.config.CACHE_DIR
+        numba.config.CACHE_DIR = str(root / fingerprint(function.__module__))
+        dispatcher._cache = _Cache(function)
+        numba.config.CACHE_DIR = theirs
+    return dispatcher
+
+
+class _Cache(caching.FunctionCache):
+    """Takes a damaged file for a missing one, so that the function is compiled again."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:  # unpickling raises a different kind for each way that a file can break
+            self.flush()
+            return None
+
+
+@cache
+def fingerprint(module: str) -> str:
+    """A hash of a module's source and of the project modules that it imports, at any depth."""
+    path = _ROOT.joinpath(*module.split("."))
+    file = path / "__init__.py" if path.is_dir() else path.with_suffix(".py")
+    source = file.read_text(encoding="utf-8")
+    imported = [fingerprint(name) for name in _PROJECT_IMPORT.findall(source)]
+    return hashlib.sha256("".join([source, *imported]).encode()).hexdigest()[:16]
+
+
+@cache
+def _cache_root() -> Path | None:
+    """The folder for machine code, or None if it cannot be written."""
+    try:
+        chosen = os.environ.get("NUMBA_CACHE_DIR") or os.environ.get("XDG_CACHE_HOME")
+        root = Path(chosen or Path.home() / ".cache") / "euchre-env"
+        root.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=root).close()
+    except (OSError, RuntimeError):
+        return None
+    return root
+
+
+class _CompileNotice(event.Listener):
+    """Explains the pause, the first time that this process compiles a kernel."""
+
+    shown = False
+
+    def on_start(self, started: Any) -> None:
+        if self.shown or not str(started.data["dispatcher"].__module__).startswith("euchre_env"):
+            return
+        self.shown = True
+        fate = "Each part is compiled once" if _cache_root() else "Set NUMBA_CACHE_DIR to keep it"
+        print(f"Compiling part of the Euchre engine. {fate}.", file=sys.stderr)
+
+    def on_end(self, ended: Any) -> None:
+        """Numba requires this method; there is nothing to add."""
+
+
+event.register("numba:compile", _CompileNotice())

@@ -1,0 +1,94 @@
+"""The rules as Python calls them, each over an array of states or views."""
+
+from euchre_env.engine.core.bits import first
+from euchre_env.engine.core.cards import NUM_ACTIONS
+from euchre_env.engine.core.dealing import next_hand, start_match
+from euchre_env.engine.core.jit import kernel
+from euchre_env.engine.core.knowledge import conceal, viewer_moves
+from euchre_env.engine.core.layout import Offsets
+from euchre_env.engine.core.moves import legal_moves, make_move
+from euchre_env.engine.core.observation import write_hidden_cards, write_mask, write_observation
+from euchre_env.engine.core.rng import fork
+from euchre_env.engine.core.scoring import hand_reward, match_over, match_reward
+from euchre_env.engine.core.state import Array, RulesRecord
+
+ALL_LEGAL = -1
+
+
+@kernel
+def start_matches(rules: RulesRecord, states: Array, seed: int, first_match: int) -> None:
+    """Start the seed's matches, from number `first_match` on."""
+    for game in range(len(states)):
+        start_match(rules, states[game], fork(fork(seed, 0), first_match + game))
+
+
+@kernel
+def deal_next(rules: RulesRecord, states: Array, games: Array) -> None:
+    for game in games:
+        next_hand(rules, states[game])
+
+
+@kernel
+def play_moves(rules: RulesRecord, states: Array, games: Array, actions: Array) -> int:
+    """Play one action in each of `games`, or play none and return the first illegal one's row."""
+    for row, action in enumerate(actions):
+        if not (0 <= action < NUM_ACTIONS and legal_moves(rules, states[games[row]]) >> action & 1):
+            return row
+    for row, action in enumerate(actions):
+        make_move(rules, states[games[row]], action)
+    return ALL_LEGAL
+
+
+@kernel
+def play_forced_moves(rules: RulesRecord, states: Array, games: Array, most: int) -> None:
+    """In each of `games`, play up to `most` moves that are the only legal one."""
+    for game in games:
+        for _ in range(most):
+            actions = legal_moves(rules, states[game])
+            if not actions or actions & (actions - 1):
+                break
+            make_move(rules, states[game], first(actions))
+
+
+@kernel
+def take_views(
+    rules: RulesRecord, states: Array, games: Array, seats: Array, all_cards: bool, views: Array
+) -> None:
+    for row, game in enumerate(games):
+        views[row] = states[game]
+        conceal(rules, views[row], seats[row], all_cards)
+
+
+@kernel
+def write_observations(rules: RulesRecord, at: Offsets, views: Array, rows: Array) -> None:
+    for row in range(len(views)):
+        write_observation(rules, at, views[row], rows[row])
+
+
+@kernel
+def write_all_cards(rules: RulesRecord, at: Offsets, views: Array, rows: Array) -> None:
+    for row in range(len(views)):
+        write_hidden_cards(rules, at, views[row], rows[row])
+
+
+@kernel
+def write_masks(rules: RulesRecord, views: Array, rows: Array) -> None:
+    for row in range(len(views)):
+        write_mask(rows[row], viewer_moves(rules, views[row]))
+
+
+@kernel
+def write_matches_over(rules: RulesRecord, states: Array, over: Array) -> None:
+    for game in range(len(states)):
+        over[game] = match_over(rules, states[game])
+
+
+@kernel
+def write_rewards(rules: RulesRecord, states: Array, for_match: bool, rows: Array) -> None:
+    """Each team's reward for the hand just ended, or for the match."""
+    for game in range(len(states)):
+        for team in range(rules.teams):
+            if for_match:
+                rows[game, team] = match_reward(rules, states[game], team)
+            else:
+                rows[game, team] = hand_reward(rules, states[game], team)

@@ -1,0 +1,160 @@
+"""Views of many games, as arrays."""
+
+from collections.abc import Iterator, Sequence
+from numbers import Integral
+from typing import Any, overload
+
+import numpy as np
+
+from euchre_env.engine.core.cards import NUM_ACTIONS
+from euchre_env.engine.core.kernels import (
+    take_views,
+    write_all_cards,
+    write_masks,
+    write_observations,
+)
+from euchre_env.engine.core.observation import observation_layout, state_layout
+from euchre_env.engine.core.state import Array, copy_rows, new_states, states_from
+from euchre_env.engine.rules import Rules, record_of
+from euchre_env.engine.view import View
+from euchre_env.errors import EuchreError, RowError
+
+
+class ViewBatch:
+    """Views of many games, as arrays with a row for each.
+
+    `views[i]` and iteration give `View`s. A slice, a mask or an array of rows gives a `ViewBatch`.
+    """
+
+    def __init__(self, rules: Rules, records: Array, games: Array | None = None) -> None:
+        self.rules = rules
+        self._records = records
+        self._games = games
+
+    @classmethod
+    def of(cls, views: Sequence[View]) -> "ViewBatch":
+        """A batch of some views.
+
+        Raises:
+            EuchreError: There are none, or their rules differ.
+        """
+        views = list(views)
+        rules, games = common_rules(views, View), np.array([view.game for view in views])
+        return cls(rules, states_from(b"".join(view._data for view in views)), games)
+
+    @property
+    def seat(self) -> Array:
+        """`int64 [views]`: whose view each row is."""
+        return self._records["viewer"].astype(np.int64)
+
+    @property
+    def game(self) -> Array:
+        """`int64 [views]`: which game each row is from, for an agent that keeps a memory.
+
+        A game keeps its number from call to call. Once `end_hand` has been told of a hand, the
+        number may go to the match's next hand or to a new game.
+        """
+        return np.arange(len(self)) if self._games is None else self._games.copy()
+
+    def observation(self) -> Array:
+        """`int8 [views, observation size]`; docs/observations.md has the layout."""
+        layout = observation_layout(self.rules)
+        rows = np.empty((len(self), layout.size), np.int8)
+        write_observations(record_of(self.rules), layout.offsets, self._records, rows)
+        return rows
+
+    def action_mask(self) -> Array:
+        """`int8 [views, 39]`, with a one for each legal action. Off turn there is none."""
+        rows = np.empty((len(self), NUM_ACTIONS), np.int8)
+        write_masks(record_of(self.rules), self._records, rows)
+        return rows
+
+    def history(self) -> Array:
+        """`int64 [views, 48, 2]`: the seat and the action of each move of the hand, in order.
+
+        Both are -1 past the last move. The action of a discard that the seat did not see is -1.
+        """
+        return np.stack([self._records["movers"], self._records["moves"]], 2, dtype=np.int64)
+
+    def __len__(self) -> int:
+        return len(self._records)
+
+    @overload
+    def __getitem__(self, rows: int) -> View: ...
+    @overload
+    def __getitem__(self, rows: slice | Array | Sequence[int]) -> "ViewBatch": ...
+    def __getitem__(self, rows: Any) -> "View | ViewBatch":
+        picked = checked_rows(rows, len(self))
+        games = picked if self._games is None else self._games[picked]
+        batch = ViewBatch(self.rules, copy_rows(self._records, picked), games)
+        is_one = isinstance(rows, Integral) or getattr(rows, "ndim", None) == 0
+        return next(iter(batch)) if is_one else batch
+
+    def __iter__(self) -> Iterator[View]:
+        for record, game in zip(self._records, self.game.tolist(), strict=True):
+            yield View(self.rules, record.tobytes(), game)
+
+    def __repr__(self) -> str:
+        return f"<ViewBatch of {len(self):,} views of {self.rules}>"
+
+
+def views_of(
+    rules: Rules, states: Array, games: Array, seats: Array, all_cards: bool = False
+) -> ViewBatch:
+    """For each row, the view of `seats[row]` in `states[games[row]]`."""
+    records = new_states(len(games))
+    take_views(record_of(rules), states, games, seats, all_cards, records)
+    return ViewBatch(rules, records, games)
+
+
+def concealed(views: ViewBatch) -> ViewBatch:
+    """Without any cards that the seats could not see."""
+    fair = views_of(views.rules, views._records, np.arange(len(views)), views.seat)
+    return ViewBatch(views.rules, fair._records, views._games)
+
+
+def joined(batches: Sequence[ViewBatch]) -> ViewBatch:
+    records = states_from(b"".join(batch._records.tobytes() for batch in batches))
+    return ViewBatch(batches[0].rules, records, np.concatenate([batch.game for batch in batches]))
+
+
+def critic_rows(rules: Rules, states: Array, seats: Array) -> Array:
+    """Every card of each game, relative to its entry in `seats`, laid out by `state_layout`."""
+    record, layout = record_of(rules), state_layout(rules)
+    views = views_of(rules, states, np.arange(len(states)), seats, all_cards=True)._records
+    rows = np.empty((len(states), layout.size), np.int8)
+    write_observations(record, observation_layout(rules).offsets, views, rows)
+    write_all_cards(record, layout.offsets, views, rows)
+    return rows
+
+
+def checked_rows(rows: Any, size: int) -> Array:
+    """A number, slice, mask or array of numbers, as the rows from 0 up that it picks."""
+    if isinstance(rows, slice):
+        return np.arange(*rows.indices(size))
+    picked = np.atleast_1d(np.asarray(rows))
+    if picked.dtype == np.bool_ and picked.shape == (size,):
+        return np.flatnonzero(picked)
+    if picked.ndim > 1 or (len(picked) and picked.dtype.kind not in "iu"):
+        raise RowError(
+            f"Pick rows by whole numbers, a slice or a mask of length {size:,}, "
+            f"not by {picked.dtype} with shape {picked.shape}."
+        )
+    for row in picked[(picked < -size) | (picked >= size)][:1]:
+        raise RowError(f"There is no row {row} in a batch of {size:,}. Rows count from 0.")
+    return picked.astype(np.int64) % max(size, 1)
+
+
+def common_rules(items: Sequence[Any], kind: type) -> Rules:
+    """The rules that some games or views all have."""
+    if not items:
+        raise EuchreError(f"A batch needs at least one {kind.__name__}.")
+    for item in items:
+        if not isinstance(item, kind):
+            raise EuchreError(f"Give a {kind.__name__} here, not a {type(item).__name__}.")
+        if item.rules is not items[0].rules and item.rules != items[0].rules:  # type: ignore[attr-defined]
+            raise EuchreError(
+                f"A batch has one set of rules, not both {items[0].rules} and {item.rules}. "  # type: ignore[attr-defined]
+                "Make a batch for each."
+            )
+    return items[0].rules

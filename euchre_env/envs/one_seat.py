@@ -1,0 +1,120 @@
+"""A learner in seat 0 among fixed agents: what the two Gymnasium environments share."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from euchre_env.agents.loading import AgentSource
+from euchre_env.agents.player import Player
+from euchre_env.agents.seating import OUTSIDER, Seating
+from euchre_env.engine.batch import GameBatch, illegal_move, try_moves
+from euchre_env.engine.core.cards import NONE, NUM_ACTIONS
+from euchre_env.engine.core.kernels import deal_next
+from euchre_env.engine.core.rng import MAX_SEED
+from euchre_env.engine.core.state import Array
+from euchre_env.engine.episodes import Episode
+from euchre_env.engine.rules import Rules, record_of, require_partners
+from euchre_env.engine.view_batch import ViewBatch
+from euchre_env.envs.forfeit import forfeit_loss, forfeits
+from euchre_env.errors import EuchreError
+
+# A learner may never be asked to move: its partner can go alone before it has bid.
+MAX_REDEALS = 1000
+
+
+class OneSeatGames:
+    """Episodes that each wait at the learner's turn, or have ended."""
+
+    def __init__(
+        self,
+        rules: Rules,
+        count: int,
+        opponent: AgentSource,
+        partner: AgentSource | None,
+        episode: Episode,
+        on_illegal: str,
+    ) -> None:
+        if partner is not None:
+            require_partners(rules)
+        self._by_team = [opponent if partner is None else partner] + [opponent] * (rules.teams - 1)
+        self._episode, self._forfeits = episode, forfeits(on_illegal)
+        self._seating = Seating([], [])
+        self._unpaid = np.zeros(count, np.float32)
+        self._dealt = False
+        self.games = GameBatch.deal(rules, count)
+        self.ended = np.ones(count, np.bool_)
+
+    def seat_agents(self, rng: np.random.Generator) -> None:
+        """A new agent in each other seat, in place of any before."""
+        self.close()
+        rules, seats = self.games.rules, range(1, self.games.rules.seats)
+        players = [
+            Player(
+                self._by_team[seat % rules.teams],
+                rules,
+                int(rng.integers(MAX_SEED)),
+                lanes=len(self.games),
+            )
+            for seat in seats
+        ]
+        self._seating = Seating(players, [OUTSIDER, *range(len(players))])
+
+    def deal(self, rows: Array, new_states: Callable[[int], Array]) -> None:
+        """Start episodes, and start again any that ends before the learner has had a move."""
+        self._abandon(rows[~self.ended[rows]])
+        self._dealt = True
+        for _ in range(MAX_REDEALS):
+            if not len(rows):
+                return
+            self.games.states[rows] = new_states(len(rows))
+            self.ended[rows], self._unpaid[rows] = False, 0
+            self._let_others_play(rows)
+            rows = rows[self.ended[rows]]
+        raise EuchreError(
+            f"Seat 0 had no move to make in {MAX_REDEALS:,} deals, as its partner went alone in "
+            "each. Change the deal or the partner."
+        )
+
+    def step(self, actions: Array) -> tuple[Array, Array]:
+        """Move in each episode that is under way. Return the rewards, and which were truncated."""
+        legal = (self.masks() & (np.arange(NUM_ACTIONS) == actions[:, None])).any(1)
+        offenders, moving = np.flatnonzero(~self.ended & ~legal), np.flatnonzero(legal)
+        for row in offenders.tolist():
+            if not self._forfeits:
+                raise illegal_move(self.games, row, int(actions[row]))
+            score = self.games.game(row).score
+            self._unpaid[row] -= forfeit_loss(self.games.rules, self._episode, score, 0)
+        self._abandon(offenders)
+        try_moves(self.games, moving, actions[moving])
+        self._let_others_play(moving)
+        rewards, self._unpaid = self._unpaid, np.zeros_like(self._unpaid)
+        unwon = self.games.states["winner"] == NONE
+        return rewards, self.ended & legal & unwon & self._episode.is_match
+
+    def views(self) -> ViewBatch:
+        if not self._dealt:
+            raise EuchreError("Nothing has been dealt yet. Call reset() first.")
+        return self.games.views(0)
+
+    def masks(self) -> Array:
+        """`bool [games, 39]`, all false where the episode has ended."""
+        return self.views().action_mask().astype(np.bool_) & ~self.ended[:, None]
+
+    def close(self) -> None:
+        self._abandon(np.flatnonzero(~self.ended))
+        self._seating.close()
+
+    def _abandon(self, rows: Array) -> None:
+        self.ended[rows] = True
+        self._seating.end_hands(self.games, rows)
+
+    def _let_others_play(self, rows: Array) -> None:
+        """Play each of `rows` up to the learner's next turn, or to the end of its episode."""
+        games, seats = self.games, self.games.states["seat"]
+        while len(rows := rows[(seats[rows] != 0) & ~self.ended[rows]]):
+            self._seating.go_round(games, rows)
+            if len(finished := rows[seats[rows] == NONE]):
+                self._seating.end_hands(games, finished)
+                self._unpaid[finished] += games.rewards(not self._episode.pays_points)[finished, 0]
+                self.ended[finished] = games.over[finished] | (not self._episode.is_match)
+                deal_next(record_of(games.rules), games.states, finished[~self.ended[finished]])

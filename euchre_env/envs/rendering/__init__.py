@@ -1,0 +1,1 @@
+"""A view as words and as a picture."""

@@ -1,0 +1,1 @@
+"""The whole tree of a small game: exact best responses, and equilibria."""

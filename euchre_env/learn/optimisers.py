@@ -1,0 +1,70 @@
+"""Muon (Jordan et al., 2024): momentum, with each matrix's step made nearly orthogonal.
+
+Rare inputs then learn as fast as common ones. It beats Adam here at equal time. Torch has a Muon of
+its own, but that works in bfloat16, which most CPUs can only emulate.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+MOMENTUM = 0.9
+WEIGHT_DECAY = 0.01
+STEP_SCALE = 10  # times the learning rate, so that Adam can share that
+# Each (a, b, c) maps a singular value s to a s + b s^3 + c s^5. In turn they bring s close to 1.
+_POLYNOMIALS = ((4.0848, -6.8946, 2.9270), (3.7418, -5.5913, 2.3037), (2.8769, -3.1427, 1.2046))
+
+
+class MuonAdam:
+    """Gradient steps for some networks: Muon for their inner linear layers, Adam for the rest."""
+
+    def __init__(self, *networks: nn.Module) -> None:
+        linear = [[m for m in net.modules() if isinstance(m, nn.Linear)] for net in networks]
+        inner = dict.fromkeys(layer.weight for layers in linear for layer in layers[:-1])
+        rest = [tensor for tensor in nn.ModuleList(networks).parameters() if tensor not in inner]
+        self._optimisers = [Muon(inner), torch.optim.Adam(rest, fused=True)]
+
+    def step(self, loss: Tensor, learning_rate: float) -> None:
+        loss.backward()
+        for optimiser in self._optimisers:
+            optimiser.param_groups[0]["lr"] = learning_rate
+            optimiser.step()
+            optimiser.zero_grad()
+
+    def state_dict(self) -> dict[str, Any]:
+        return {type(optimiser).__name__: optimiser.state_dict() for optimiser in self._optimisers}
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        for optimiser in self._optimisers:
+            optimiser.load_state_dict(state[type(optimiser).__name__])
+
+
+class Muon(torch.optim.Optimizer):
+    """For matrices only."""
+
+    def __init__(self, matrices: Iterable[Tensor]) -> None:
+        super().__init__([{"params": list(matrices)}], {"lr": 1e-3})
+
+    @torch.no_grad()
+    def step(self, closure: Any = None) -> None:  # type: ignore[override]
+        for group in self.param_groups:
+            size = group["lr"] * STEP_SCALE
+            for matrix in (matrix for matrix in group["params"] if matrix.grad is not None):
+                if not self.state[matrix]:
+                    self.state[matrix]["momentum"] = torch.zeros_like(matrix)
+                momentum = self.state[matrix]["momentum"].lerp_(matrix.grad, 1 - MOMENTUM)
+                direction = orthogonalised(matrix.grad.lerp(momentum, MOMENTUM))
+                matrix.mul_(1 - size * WEIGHT_DECAY).sub_(direction, alpha=size)
+
+
+def orthogonalised(matrix: Tensor) -> Tensor:
+    """The matrix with its singular values moved towards 1, by Newton-Schulz iteration."""
+    if len(matrix) > len(matrix.T):  # the products are smaller the other way round
+        return orthogonalised(matrix.T).T
+    matrix = matrix / (matrix.norm() + 1e-9)
+    for a, b, c in _POLYNOMIALS:
+        gram = matrix @ matrix.T
+        matrix = matrix.addmm(gram.addmm(gram, gram, beta=b, alpha=c), matrix, beta=a)
+    return matrix

@@ -1,0 +1,199 @@
+"""A run's settings, checked. Config keys are flat: the trainer's, the algorithm's, house rules."""
+
+import re
+import reprlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, Field, ValidationError
+
+from euchre_env.agents.neural.encoder import ENCODERS
+from euchre_env.agents.neural.pretrained import policy_file
+from euchre_env.agents.neural.weights import read_policy
+from euchre_env.engine.core.rng import MAX_SEED
+from euchre_env.engine.rules import HOUSE_RULES, Rules, require_partners
+from euchre_env.errors import EuchreError, one_of, unknown
+from euchre_env.learn.algorithm import Algorithm, Count, Positive, Settings, Widths
+from euchre_env.plugins import load_class
+
+FORMAT_VERSION = 1
+ALGORITHMS = {"ppo": "PPO", "mmd": "MMD", "dmc": "DeepMonteCarlo", "nfsp": "NFSP"}
+DEFAULT_MINUTES = 10
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+def _lower_if_built_in(value: Any) -> Any:
+    return value.strip().lower() if isinstance(value, str) and ":" not in value else value
+
+
+def _as_weights(value: Any) -> Any:
+    if isinstance(value, str | list):
+        return dict.fromkeys([value] if isinstance(value, str) else map(str, value), 1.0)
+    return value
+
+
+def _as_names(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
+
+
+_ANY_CASE = BeforeValidator(_lower_if_built_in)
+Name = Annotated[str, _ANY_CASE]
+Names = Annotated[list[str], BeforeValidator(_as_names), Field(min_length=1, max_length=6)]
+Mix = Annotated[dict[str, Positive], BeforeValidator(_as_weights), Field(min_length=1)]
+
+
+class TrainerSettings(Settings):
+    """docs/training.md explains each key."""
+
+    model_config = Settings.model_config | {"coerce_numbers_to_str": True}
+
+    format: Annotated[int, Field(ge=1, le=FORMAT_VERSION)] = FORMAT_VERSION
+    algorithm: Name = "ppo"
+    seed: Annotated[int, Field(ge=0, le=MAX_SEED)] = 0
+    minutes: Positive | None = None
+    hands: Count | None = None
+    run_dir: str | None = None
+    device: Name = "auto"
+    processes: Annotated[int, Field(ge=1, le=256)] | None = None
+
+    encoder: Name = "relative"
+    network: Name = "mlp"
+    hidden: Widths = [256, 256]
+    precision: Annotated[Literal["float32", "bfloat16"], _ANY_CASE] = "float32"
+    start_from: str | None = None
+
+    goal: Annotated[Literal["points", "match"], _ANY_CASE] = "points"
+    batch_hands: Annotated[int, Field(ge=1, le=2**20)] = 512
+    opponents: Mix = {"self": 1.0}
+    past_selves: Annotated[int, Field(ge=1, le=100)] = 10
+    past_every: Count = 50
+    partner: str | None = None
+    learn: Annotated[Literal["all", "bidding", "play"], _ANY_CASE] = "all"
+    rest: str = "heuristic"
+
+    baselines: Names = ["random", "simple", "heuristic"]
+    checkpoint_seconds: Positive = 30
+    eval_seconds: Positive = 15
+    eval_deals: Annotated[int, Field(ge=8, le=10**6)] = 2000
+    final_deals: Annotated[int, Field(ge=2, le=10**7)] = 20_000
+
+    @property
+    def partners(self) -> dict[str, float]:
+        return {self.partner or "self": 1.0}
+
+
+@dataclass(frozen=True)
+class Config:
+    rules: Rules
+    trainer: TrainerSettings
+    algorithm: type[Algorithm]
+    settings: Settings
+
+    def source(self, name: str) -> Any:
+        return name
+
+    def flat(self) -> dict[str, Any]:
+        """Every key with its value, as a config file would have them."""
+        dumps = (model.model_dump(mode="json") for model in (self.trainer, self.settings))
+        return {"rules": str(self.rules)} | {k: v for dump in dumps for k, v in dump.items()}
+
+
+def merge(base: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
+    """`base` with `overrides` on top. A new budget replaces the old, in whichever unit."""
+    merged, changes = normalise(base), normalise(overrides)
+    if changes.get("minutes") is not None or changes.get("hands") is not None:
+        merged.update(minutes=None, hands=None)
+    return merged | changes
+
+
+def normalise(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Keys in lower case, with underscores."""
+    tidy: dict[str, Any] = {}
+    for key, value in values.items():
+        name = re.sub(r"[- ]", "_", str(key).strip().lower())
+        if name in tidy:
+            raise EuchreError(f"The config sets {name} twice. Keep one.")
+        tidy[name] = value
+    return tidy
+
+
+def resolve(values: Mapping[str, Any]) -> Config:
+    values = normalise(values)
+    if str(values.get("processes")).lower() == "auto":
+        del values["processes"]
+    trainer = _validated(TrainerSettings, values)
+    algorithm = load_algorithm(trainer.algorithm)
+    known = ["rules", *HOUSE_RULES, *TrainerSettings.model_fields]
+    for key in algorithm.Settings.model_fields:
+        if key in known:
+            raise EuchreError(f"{trainer.algorithm} cannot name a setting {key}: the trainer does.")
+    for key in values:
+        if key not in known and key not in algorithm.Settings.model_fields:
+            raise EuchreError(
+                unknown("config key", key, [*known, *algorithm.Settings.model_fields])
+            )
+
+    if trainer.minutes is not None and trainer.hands is not None:
+        raise EuchreError("The config has both minutes and hands. Keep one as the budget.")
+    if trainer.minutes is None and trainer.hands is None:
+        trainer = trainer.model_copy(update={"minutes": DEFAULT_MINUTES})
+    rules = _rules(values)
+    if trainer.start_from is not None and not {"hidden", "encoder"} <= values.keys():
+        card, _ = read_policy(policy_file(trainer.start_from, rules))
+        shape = {"hidden": card.hidden} | (
+            {"encoder": card.encoder} if card.encoder in ENCODERS else {}
+        )
+        trainer = trainer.model_copy(update={k: v for k, v in shape.items() if k not in values})
+    if trainer.partner is not None:
+        require_partners(rules)
+    return Config(rules, trainer, algorithm, _validated(algorithm.Settings, values))
+
+
+def load_algorithm(name: str) -> type[Algorithm]:
+    if name.endswith(".py"):
+        raise EuchreError(f"Name the algorithm's class too, as in {name}:MyAlgorithm.")
+    if ":" not in name:
+        name = one_of("algorithm", name, ALGORITHMS)
+        name = f"euchre_env.learn.algorithms.{name}:{ALGORITHMS[name]}"
+    algorithm = load_class("algorithm", name)
+    if not isinstance(algorithm, type) or not issubclass(algorithm, Algorithm):
+        raise EuchreError(f"{name} must be a subclass of euchre_env.learn.Algorithm.")
+    if algorithm.update is Algorithm.update:
+        raise EuchreError(f"{name} needs a method update(self, rollout, progress).")
+    if not isinstance(algorithm.Settings, type) or not issubclass(algorithm.Settings, BaseModel):
+        raise EuchreError(f"{name}.Settings must be a subclass of euchre_env.learn.Settings.")
+    return algorithm
+
+
+def _rules(values: dict[str, Any]) -> Rules:
+    house_rules = {key: values[key] for key in HOUSE_RULES if key in values}
+    rules = values.get("rules", "four_player")
+    if isinstance(rules, Mapping):
+        house_rules = normalise(rules) | house_rules
+        rules = house_rules.pop("preset", "four_player")
+    return Rules.parse(rules, **house_rules)
+
+
+def _validated(model: type[Model], values: dict[str, Any]) -> Model:
+    chosen = {key: value for key, value in values.items() if key in model.model_fields}
+    for key, value in chosen.items():
+        if isinstance(value, bool) and model.model_fields[key].annotation not in (
+            bool,
+            bool | None,
+        ):
+            chosen[key] = str(value).lower()  # or pydantic reads it as 0 or 1
+    try:
+        return model(**chosen)
+    except ValidationError as errors:
+        error = errors.errors()[0]
+        key = str(error["loc"][0]) if error["loc"] else "the settings"
+        if error["type"] == "missing":
+            raise EuchreError(f"The algorithm needs the setting {key}. Add it.") from None
+        if error["input"] is None:
+            raise EuchreError(f"{key} has no value. Give it one, or remove the line.") from None
+        reason = error["msg"].replace("Input should", "it should", 1)
+        raise EuchreError(
+            f"Bad value {reprlib.repr(error['input'])} for {key}: {reason}."
+        ) from None

@@ -1,0 +1,200 @@
+"""Starting a run: its config, its folder and its processes."""
+
+import os
+import signal
+import sys
+import threading
+import warnings
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from euchre_env.errors import EuchreError
+from euchre_env.files import files_frozen
+from euchre_env.learn.learner import Learner
+from euchre_env.learn.opponents import check_agents
+from euchre_env.learn.run.config import Config, merge, resolve
+from euchre_env.learn.run.config_file import read_config
+from euchre_env.learn.run.folder import RunFolder
+from euchre_env.learn.run.group import Group
+from euchre_env.learn.run.monitor import Monitor
+from euchre_env.learn.run.ranks import local_group
+from euchre_env.learn.run.report import write_report
+from euchre_env.learn.run.resuming import folder_of_config, resumed_config, warn_of_unused
+from euchre_env.learn.trainer import Trainer
+from euchre_env.system import usable_cores
+
+MAX_AUTO_PROCESSES = 4  # each takes about 0.6 GB; ask for more with `processes`
+
+
+def train(
+    config: str | Path | Mapping[str, Any] | None = None,
+    *,
+    resume: bool = False,
+    quiet: bool = False,
+    **overrides: Any,
+) -> dict[str, Any]:
+    """Train from a config file or mapping, and return what `report.json` holds.
+
+    Ctrl-C saves a checkpoint and then raises `KeyboardInterrupt`.
+    Under torchrun only rank 0 has a report; the other ranks return an empty dict.
+    """
+    return launch(config, overrides, resume, quiet)
+
+
+def launch(
+    source: str | Path | Mapping[str, Any] | None,
+    overrides: Mapping[str, Any],
+    resume: bool,
+    quiet: bool,
+    name: str | None = None,
+) -> dict[str, Any]:
+    """A run's folder is numbered after `name`, or else the config file, or else the algorithm."""
+    torchrun_size = int(os.environ.get("WORLD_SIZE", 0)) if "MASTER_ADDR" in os.environ else 0
+    if torchrun_size and int(os.environ["RANK"]) > 0:
+        with closing(Group(int(os.environ["RANK"]), torchrun_size)) as group:
+            run_other_rank(group)
+        return {}
+
+    is_file = isinstance(source, str | Path)
+    values = read_config(Path(str(source))) if is_file else source or {}
+    config = resolve(merge(values, overrides))  # type: ignore[arg-type]
+    algorithm = config.trainer.algorithm.rpartition(":")[2].lower()
+    name = name or (Path(str(source)).stem if is_file else algorithm)
+    with files_frozen(), ExitStack() as stack:
+        folder = checkpoint = None
+        if resume:
+            own_folder = folder_of_config(Path(str(source))) if is_file else None
+            folder = RunFolder.reopen(config.trainer.run_dir or own_folder, name)
+            stack.callback(folder.release)
+            checkpoint, asked = folder.read_checkpoint(), config
+            config = resumed_config(checkpoint["config"], asked, overrides, folder.path)
+            if is_file and not quiet:
+                warn_of_unused(values, asked, config)  # type: ignore[arg-type]
+
+        size = torchrun_size or _process_count(config, checkpoint)
+        stack.enter_context(_one_thread())
+        learner = _prepare(config, size, checkpoint)  # before any folder is made
+        if folder is None:
+            folder = RunFolder.create(config.trainer.run_dir, name)
+            stack.callback(folder.release)
+        folder.write_config(config.flat())
+        if not quiet:
+            verb = "Resuming" if resume else "Training"
+            where = f"{size} process{'es' * (size > 1)} on {learner.device}"
+            print(f"{verb} {config.rules} in {folder.path}: {where}.", file=sys.stderr)
+        trainer = _lead(learner, folder, checkpoint, size, bool(torchrun_size), quiet)
+        return write_report(learner, trainer.tally, folder, size)
+
+
+def _lead(
+    learner: Learner,
+    folder: RunFolder,
+    checkpoint: dict[str, Any] | None,
+    size: int,
+    under_torchrun: bool,
+    quiet: bool,
+) -> Trainer:
+    """Rank 0's part, up to the last checkpoint."""
+    with ExitStack() as stack:
+        interrupted = stack.enter_context(_deferring_signals())
+        group = (
+            Group(0, size)
+            if under_torchrun
+            else stack.enter_context(local_group(size, run_other_rank))
+        )
+        stack.callback(group.close)
+        group.exchange((learner.config.flat(), checkpoint))
+        with group.failing_together():
+            trainer = Trainer(learner, group, checkpoint)
+        if trainer.progress == 1 and not quiet:
+            print("Its budget is spent. To go on, --set more minutes or hands.", file=sys.stderr)
+        monitor = stack.enter_context(closing(Monitor(learner, trainer.tally, folder.path, quiet)))
+        try:
+            trainer.run(folder, monitor, interrupted)
+        except EuchreError as error:
+            raise EuchreError(f"{error}\nThe last good checkpoint is in {folder.path}.") from error
+    if trainer.progress < 1:
+        raise KeyboardInterrupt(
+            f"Saved {folder.checkpoint} at {trainer.progress:.0%}. Add --resume to go on."
+        )
+    return trainer
+
+
+def run_other_rank(group: Group) -> None:
+    """The part of every other rank, which takes its config and checkpoint from rank 0."""
+    with (
+        files_frozen(),
+        _one_thread(),
+        _deferring_signals() as interrupted,
+        warnings.catch_warnings(),
+    ):
+        warnings.filterwarnings("ignore", module="euchre_env")  # rank 0 shows them
+        values, checkpoint = group.exchange(None)[0]
+        with group.failing_together():
+            trainer = Trainer(_prepare(resolve(values), 1, checkpoint), group, checkpoint)
+        trainer.run(None, None, interrupted)
+
+
+def _prepare(config: Config, processes: int, checkpoint: dict[str, Any] | None) -> Learner:
+    learner = Learner(config, _device(config.trainer.device), processes)
+    if config.trainer.start_from is not None and checkpoint is None:
+        learner.start_from(config.trainer.start_from)
+    check_agents(config)
+    return learner
+
+
+def _process_count(config: Config, checkpoint: dict[str, Any] | None) -> int:
+    if config.trainer.processes is not None:
+        return config.trainer.processes
+    if _device(config.trainer.device).type != "cpu":
+        return 1
+    wanted = len(checkpoint["ranks"]) if checkpoint else MAX_AUTO_PROCESSES
+    return min(usable_cores(), wanted)
+
+
+def _device(name: str) -> torch.device:
+    if name == "auto":
+        name = "cuda" if torch.cuda.is_available() else "cpu"
+    if name == "cuda" and torch.cuda.is_available():
+        name = f"cuda:{int(os.environ.get('LOCAL_RANK', 0)) % torch.cuda.device_count()}"
+    try:
+        return torch.zeros(1, device=name).cpu().new_empty(0, device=name).device
+    except (AssertionError, ImportError, RuntimeError):
+        raise EuchreError(f"This machine has no device {name!r}. Set device to auto.") from None
+
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """A process for each core beats threads within one, and sums in a repeatable order."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    torch.set_flush_denormal(True)  # idle weights decay into a range that is very slow to compute
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
+        torch.set_flush_denormal(False)
+
+
+@contextmanager
+def _deferring_signals() -> Iterator[Callable[[], bool]]:
+    """Note Ctrl-C and SIGTERM instead of stopping mid-update. A third one stops at once."""
+    received = []
+
+    def note(number: int, frame: object) -> None:
+        received.append(number)
+        if len(received) > 2:  # a launcher may pass on a signal that this process also got
+            raise KeyboardInterrupt
+
+    in_main_thread = threading.current_thread() is threading.main_thread()
+    numbers = (signal.SIGINT, signal.SIGTERM) if in_main_thread else ()
+    previous = {number: signal.signal(number, note) for number in numbers}
+    try:
+        yield lambda: bool(received)
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)

@@ -1,0 +1,58 @@
+"""Which settings a resumed run goes on with."""
+
+import warnings
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from euchre_env.errors import EuchreError
+from euchre_env.learn.run.config import Config, merge, normalise, resolve
+from euchre_env.learn.run.folder import CHECKPOINT_FILE, CONFIG_FILE
+
+# None of these changes what has been learned so far.
+ADJUSTABLE = (
+    *("minutes", "hands", "run_dir", "device", "processes"),
+    *("checkpoint_seconds", "eval_seconds", "eval_deals", "final_deals"),
+)
+_MAY_NAME_CODE = ("algorithm", "network", "encoder", "opponents", "partner", "rest", "baselines")
+
+
+def resumed_config(
+    stored: dict[str, Any], asked: Config, overrides: Mapping[str, Any], folder: Path
+) -> Config:
+    """The checkpoint's settings, with any overrides that can still be changed."""
+    given = asked.flat()
+    for key in _MAY_NAME_CODE:
+        names = stored[key] if isinstance(stored[key], dict | list) else [stored[key] or ""]
+        # Loading a file never runs code that only the file names.
+        if any(":" in name for name in names) and stored[key] != given[key]:
+            raise EuchreError(
+                f"The run in {folder} has {key}: {stored[key]}. To load that, name it yourself: "
+                f"--config {folder / CONFIG_FILE} --resume"
+            )
+    changes = normalise(overrides)
+    config = resolve(merge(stored, {key: changes[key] for key in ADJUSTABLE if key in changes}))
+    kept = config.flat()
+    for key in [key if key in given else "rules" for key in changes]:
+        if key not in ADJUSTABLE and given[key] != kept.get(key):
+            raise EuchreError(
+                f"The run in {folder} has {key}: {kept.get(key)}, which --resume cannot change. "
+                f"Leave {key} out, or start a new run with start_from={folder}."
+            )
+    return config
+
+
+def warn_of_unused(written: Mapping[str, Any], asked: Config, resumed: Config) -> None:
+    """The config file may have been edited since the run began."""
+    given, kept = asked.flat(), resumed.flat()
+    keys = [key for key in normalise(written) if key != "run_dir"]
+    if unused := [f"{key}: {kept.get(key)}" for key in keys if given.get(key) != kept.get(key)]:
+        warnings.warn(
+            f"The run keeps its own {', '.join(unused)}, whatever the config says.", stacklevel=1
+        )
+
+
+def folder_of_config(path: Path) -> str | None:
+    """The run that a config belongs to, if it is a run's own copy."""
+    is_a_runs = path.name == CONFIG_FILE and path.with_name(CHECKPOINT_FILE).is_file()
+    return str(path.parent) if is_a_runs else None

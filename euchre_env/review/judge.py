@@ -1,0 +1,126 @@
+"""Judging each decision of a recorded game, from its player's view alone."""
+
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from euchre_env.agents.search.belief_search import SAMPLES, SearchAgent
+from euchre_env.engine.action import Action
+from euchre_env.engine.core.rng import derive_seed, resolve_seed
+from euchre_env.engine.view import View
+from euchre_env.records.record import GameRecord
+from euchre_env.records.replaying import Replay, replay
+
+FORMAT_VERSION = 1
+STANDARD_ERRORS = 3  # a game has some 150 decisions, so 2 would mark a few by chance
+CARE = 5  # times the samples that `search` takes at the table
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """One decision. The losses are what `best` gains on `made`, and zero if they are the same."""
+
+    view: View
+    made: Action
+    best: Action
+    points_lost: float = 0.0  # weighed by what they are worth at this score
+    points_ci95: float = 0.0
+    chance_lost: float | None = None  # of winning the match
+    mistake: bool = False  # the loss is beyond sampling noise
+
+    @property
+    def place(self) -> str:
+        if self.view.phase == "play":
+            return f"trick {len(self.view.past_tricks) + 1}"
+        return self.view.phase.replace("_", " ")
+
+
+@dataclass(frozen=True)
+class PlayerSummary:
+    name: str
+    decisions: int
+    best_moves: int
+    mistakes: int
+    points_lost: float  # in those mistakes
+    not_judged: int  # moves made with cards that the record does not give
+
+
+@dataclass(frozen=True)
+class Review:
+    game: Replay
+    samples: int
+    hands: tuple[tuple[Verdict, ...], ...]
+
+    @property
+    def players(self) -> list[PlayerSummary]:
+        return [self._summary(seat) for seat in range(self.game.record.rules.seats)]
+
+    def _summary(self, seat: int) -> PlayerSummary:
+        own = [verdict for hand in self.hands for verdict in hand if verdict.view.seat == seat]
+        mistakes = [verdict for verdict in own if verdict.mistake]
+        moves = sum(game.seat == seat for hand in self.game.hands for game in hand.positions[:-1])
+        known = sum(view.seat == seat for hand in self.game.hands for view, _ in hand.decisions())
+        return PlayerSummary(
+            name=self.game.record.players[seat],
+            decisions=len(own),
+            best_moves=sum(verdict.made == verdict.best for verdict in own),
+            mistakes=len(mistakes),
+            points_lost=sum((verdict.points_lost for verdict in mistakes), 0.0),
+            not_judged=moves - known,
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "format": FORMAT_VERSION,
+            "rules": str(self.game.record.rules),
+            "samples": self.samples,
+            "players": [asdict(player) for player in self.players],
+            "hands": [{"decisions": list(map(_fields_of, hand))} for hand in self.hands],
+        }
+
+
+def review(
+    record: GameRecord,
+    *,
+    samples: int | None = None,
+    seed: int = 0,
+    policy: str = "pretrained",
+    progress: Callable[[int], None] | None = None,
+) -> Review:
+    """Judge every move that was a choice, by playing out `samples` likely deals with `policy`."""
+    game, seed, hands = replay(record), resolve_seed(seed), []
+    samples = CARE * SAMPLES[record.rules.seats] if samples is None else samples
+    judge = SearchAgent(record.rules, seed, samples, policy)
+    for number, hand in enumerate(game.hands):
+        verdicts = []
+        for view, made in hand.decisions():
+            if len(view.legal_actions) > 1:
+                # A stream of its own keeps a verdict from depending on any other seat's cards.
+                judge.rng = np.random.default_rng(derive_seed(seed, number, len(view.history)))
+                verdicts.append(_verdict(judge, view, made))
+        hands.append(tuple(verdicts))
+        if progress:
+            progress(1)
+    return Review(game, judge.samples, tuple(hands))
+
+
+def _verdict(judge: SearchAgent, view: View, made: Action) -> Verdict:
+    rival = judge.trial(view, view.legal_actions).best_move()
+    if rival == made:
+        return Verdict(view, made, made)
+    # The deals that picked the rival flatter it, so its gain is measured on fresh ones.
+    trial = judge.trial(view, [made, rival])
+    (_, gain), (_, error) = trial.edges(trial.payoffs, over=0)
+    if gain <= 0:
+        return Verdict(view, made, made)
+    chance = None if trial.wins is None else float(trial.edges(trial.wins, over=0)[0][1])
+    mistake = bool(gain > STANDARD_ERRORS * error)
+    return Verdict(view, made, rival, float(gain), 1.96 * float(error), chance, mistake)
+
+
+def _fields_of(verdict: Verdict) -> dict[str, Any]:
+    moves = {"made": str(verdict.made), "best": str(verdict.best)}
+    losses = {key: value for key, value in vars(verdict).items() if key not in ("view", *moves)}
+    return {"seat": verdict.view.seat, "place": verdict.place, **moves, **losses}

@@ -1,0 +1,142 @@
+"""One match at a table, where a person has one seat or only watches."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from euchre_env.agents.base import Traits, close_agent
+from euchre_env.agents.loading import fresh_agent
+from euchre_env.agents.player import Host, Player
+from euchre_env.agents.seating import OUTSIDER, Seating
+from euchre_env.engine.action import Action
+from euchre_env.engine.batch import GameBatch
+from euchre_env.engine.core.rng import derive_seed, resolve_seed
+from euchre_env.engine.game import Game, states_of
+from euchre_env.engine.rules import Rules
+from euchre_env.engine.view import View
+from euchre_env.errors import EuchreError
+from euchre_env.records.record import GameRecord, HandRecord
+from euchre_env.records.replaying import ReplayedHand, replay_hand
+from euchre_env.records.transcript import seat_names
+from euchre_env.table.hint import Hint, hint_from
+
+PERSON = "You"
+
+
+_ONLY_GAME = np.zeros(1, np.int64)
+
+
+class TableGame(Host):
+    """`lineup` names an agent for each seat, with None for the person's."""
+
+    def __init__(
+        self, rules: Rules, lineup: Sequence[str | None], adviser: str, seed: int | None = None
+    ) -> None:
+        if len(lineup) != rules.seats:
+            raise EuchreError(f"{rules} has {rules.seats} seats, not {len(lineup)}. Fill each.")
+        if lineup.count(None) > 1:
+            raise EuchreError("Only one seat can be yours. Put an agent in the others.")
+        seed = resolve_seed(seed)
+        self.rules = rules
+        self.person = lineup.index(None) if None in lineup else None
+        self.step = 0  # counts every change, so that a request can say what it was looking at
+        self._game = Game(rules, seed)
+        self._finished: list[tuple[HandRecord, tuple[int, ...]]] = []  # with the score before
+
+        self._seed, self._batch = seed, GameBatch(rules, states_of(self._game))
+        self._players = {
+            seat: Player(name, rules, derive_seed(seed, seat), self)
+            for seat, name in enumerate(lineup)
+            if name is not None
+        }
+        seats, places = range(rules.seats), {seat: n for n, seat in enumerate(self._players)}
+        self._seating = Seating([*self._players.values()], [places.get(n, OUTSIDER) for n in seats])
+        labels = {seat: player.label for seat, player in self._players.items()}
+        self.names = seat_names([labels.get(seat, PERSON) for seat in seats])
+
+        self._adviser = fresh_agent(adviser, rules, derive_seed(seed, rules.seats))
+        if Traits.of(self._adviser).sees_all_cards:
+            raise EuchreError(f"{adviser} sees all cards, so it cannot give hints. Choose another.")
+        self._adviser_name = adviser
+        self._hint: Hint | None = None
+
+    def origin(self, row: int) -> str:
+        return f"hand {self.hand_number} of seed {self._seed}"
+
+    def close(self) -> None:
+        self._seating.close()
+        close_agent(self._adviser)
+
+    @property
+    def view(self) -> View:
+        """What the person may see. A watcher has no seat to keep cards from."""
+        return self._game.view(self.person or 0, all_cards=self.person is None)
+
+    @property
+    def hands_finished(self) -> int:
+        return len(self._finished)
+
+    @property
+    def hand_number(self) -> int:
+        return self.hands_finished + (not self._game.hand_over)
+
+    @property
+    def hand_points(self) -> tuple[int, ...]:
+        return self._game.hand_points
+
+    @property
+    def outcome(self) -> str | None:
+        """Who won, once the match is over."""
+        if not self._game.over:
+            return None
+        if self._game.winner is None:
+            return f"Nobody has won after {self.rules.max_hands} hands, so the match ends."
+        return (
+            f"The match goes to {' and '.join(self.names[self._game.winner :: self.rules.teams])}."
+        )
+
+    def play(self, move: Action | str) -> None:
+        """Make the person's move."""
+        # Out of turn, the engine's error would list another seat's legal cards.
+        if self._game.seat != self.person:
+            raise EuchreError("It is not your turn. Wait for the other seats.")
+        self._game.play(move)
+        self._changed()
+
+    def advance(self) -> None:
+        """Let the agent on turn move, or deal the next hand."""
+        if self._game.seat == self.person:
+            raise EuchreError("It is your turn. Make a move.")
+        if self._game.hand_over:
+            self._game.next_hand()
+        else:
+            self._players[self._game.seat].move(self._batch, _ONLY_GAME)
+        self._changed()
+
+    def _changed(self) -> None:
+        self.step, self._hint = self.step + 1, None
+        if self._game.hand_over:
+            before = np.subtract(self._game.score, self._game.hand_points)
+            self._finished.append((HandRecord.of(self._game), tuple(before.tolist())))
+            self._seating.end_hands(self._batch, _ONLY_GAME)
+
+    def hint(self) -> Hint:
+        """Advice for the seat on turn, from its view alone."""
+        seat = self._game.seat
+        if self._game.hand_over or self.person not in (None, seat):
+            raise EuchreError("You have no move to make. Ask for a hint on your turn.")
+        self._hint = self._hint or hint_from(
+            self._adviser, self._adviser_name, self._game.view(seat)
+        )
+        return self._hint
+
+    def finished_hand(self, number: int) -> ReplayedHand:
+        """With every card showing, so never the hand being played. The first is number 1."""
+        if not 1 <= number <= self.hands_finished:
+            raise EuchreError(f"Hand {number} is not finished. Only finished hands are shown.")
+        return replay_hand(self.rules, *self._finished[number - 1])
+
+    def record(self) -> GameRecord:
+        """The finished hands. The seed is left out, as it would give away the rest."""
+        hands = tuple(hand for hand, _ in self._finished)
+        return GameRecord(self.rules, tuple(self.names), hands, (0,) * self.rules.teams)
