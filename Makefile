@@ -44,5 +44,5 @@ $(BIN)/python:
 	touch $@
 
 .venv/examples: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) '.[dev,sb3,tianshou,torchrl,notebooks]'
+	$(INSTALL) '.[dev,optuna,sb3,tianshou,torchrl,notebooks]'
 	touch $@

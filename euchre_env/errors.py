@@ -2,9 +2,13 @@
 
 import difflib
 import math
+import re
 import reprlib
 from collections.abc import Iterable
 from numbers import Integral
+
+# Control codes, line separators, overrides of the text's direction, and halves of a character.
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 class EuchreError(ValueError):
@@ -30,7 +34,11 @@ def unknown(kind: str, name: object, known: Iterable[str]) -> str:
 
 def printable(text: str) -> str:
     """Someone else's text, with anything that could drive a terminal written as an escape."""
-    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+    return _CONTROLS.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def printable_lines(text: object) -> str:
+    return "\n".join(map(printable, str(text).split("\n")))
 
 
 def one_of(kind: str, value: object, choices: Iterable[str]) -> str:

@@ -1,7 +1,9 @@
 """Reading files that may change under a long job, and writing ones that must not be lost."""
 
+import csv
+import io
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar, Token
 from functools import wraps
@@ -63,6 +65,7 @@ def replacing(path: Path) -> Iterator[Path]:
 @contextmanager
 def new_file(path: Path) -> Iterator[TextIO]:
     """Create a text file that must not exist yet. If nothing is written, it is taken away again."""
+    path = user_path(path)
     path.parent.mkdir(parents=True, exist_ok=True)
     if path.exists():
         raise EuchreError(f"{path} already exists, and is never overwritten. Choose another name.")
@@ -75,6 +78,17 @@ def new_file(path: Path) -> Iterator[TextIO]:
             path.unlink()
 
 
+def csv_text(rows: Iterable[Iterable[Any]]) -> str:
+    """Text that starts like a formula gets a quote before it, or a spreadsheet would run it."""
+
+    def as_text(cell: Any) -> Any:
+        is_formula = isinstance(cell, str) and cell.lstrip(" ").startswith(tuple("=+-@\t\r"))
+        return f"'{cell}" if is_formula else cell
+
+    csv.writer(text := io.StringIO(), lineterminator="\n").writerows(map(as_text, r) for r in rows)
+    return text.getvalue()
+
+
 def numbered_folders(stem: Path) -> dict[int, Path]:
     """The folders `stem-1`, `stem-2`... that exist, by number."""
     siblings = stem.parent.iterdir() if stem.parent.is_dir() else []
@@ -85,6 +99,7 @@ def numbered_folders(stem: Path) -> dict[int, Path]:
 def new_folder(chosen: Path | None, stem: Path, advice: str) -> Path:
     """Create `chosen`, which must hold nothing, or else the next of `stem`'s numbered folders."""
     if chosen is not None:
+        chosen = user_path(chosen)
         if chosen.exists() and (not chosen.is_dir() or any(chosen.iterdir())):
             raise EuchreError(f"{chosen} is already in use, and is never overwritten. {advice}")
         chosen.mkdir(parents=True, exist_ok=True)

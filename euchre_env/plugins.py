@@ -35,6 +35,13 @@ def load_class(kind: str, reference: str) -> Any:
     return getattr(module, name)
 
 
+def named_class(kind: str, source: Any) -> tuple[str, Any]:
+    """A class and what to call it, from either the class or text that names it."""
+    if isinstance(source, str):
+        return source, load_class(kind, source)
+    return getattr(source, "__name__", type(source).__name__), source
+
+
 def build(label: str, factory: Any, offered: dict[str, Any], options: dict[str, Any]) -> Any:
     """Call `factory` with every one of `options`, and with those of `offered` that it takes."""
     parameters = inspect.signature(factory).parameters

@@ -8,9 +8,13 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture
-def cli(capsys, tmp_path, monkeypatch):
-    """Run the command in this process, in an empty folder. Returns (exit status, stdout)."""
+def in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def cli(capsys, in_an_empty_folder):
+    """Run the command in this process, in an empty folder. Returns (exit status, stdout)."""
 
     def run(*arguments):
         with pytest.raises(SystemExit) as stop:

@@ -17,6 +17,10 @@ from euchre_env.records import GameRecord, HandRecord
 
 ROOT = Path(__file__).parents[1]
 PRESETS = ["four_player", "standard", "two_player", "three_player", "cutthroat", "six_player"]
+SMALL_RUN = {
+    **{"rules": "standard", "hands": 256, "batch_hands": 32, "hidden": [8], "processes": 1},
+    **{"baselines": "random", "eval_deals": 8, "eval_points": 1, "final_deals": 8},
+}
 HOUSE_RULES = {
     "target": [1, 5, 15],
     "bidding": ["upcard", "open"],
@@ -102,7 +106,7 @@ def never_seen(game, seat):
     seen = {*deal["hands"][seat], deal.get("upcard"), *plays}
     for piles in deal.get("piles", []):
         seen |= {card for below, top in piles for card in ([top, below] if top in plays else [top])}
-    return [str(card) for card in list(Action)[: game.rules.deck_size] if str(card) not in seen]
+    return [str(card) for card in map(Action, game.rules.cards) if str(card) not in seen]
 
 
 def recorded(rules, seed, hands=3):
@@ -124,6 +128,16 @@ def euchre(*arguments, cwd=None):
     """Run the command in a process of its own."""
     command = [sys.executable, "-m", "euchre_env", *map(str, arguments)]
     return subprocess.run(command, cwd=cwd, capture_output=True, text=True, timeout=240)
+
+
+def small_run(**changes):
+    from euchre_env.learn import train
+
+    return train(SMALL_RUN, quiet=True, **changes)
+
+
+def weights(report):
+    return Path(report["policy"]).read_bytes()
 
 
 def wait_until(condition):

@@ -13,6 +13,8 @@ GAMES = [Rules.preset(preset) for preset in PRESETS]
 GAMES += [
     house_variant(preset, 10 * n + seed) for n, preset in enumerate(PRESETS) for seed in range(3)
 ]
+DECKS = ["tiny", "tiny:bidding=upcard", "standard:deck=AKQJT98", "four_player:deck=AKQJT987"]
+GAMES += map(Rules.parse, DECKS)
 every_game = pytest.mark.parametrize("rules", GAMES, ids=str)
 
 
@@ -70,7 +72,11 @@ def test_game_aec_and_vector_agree_step_by_step(rules, episode, reward):
 def test_every_agent_plays_legally_to_the_end(rules):
     pairs = [("heuristic", "simple", 200), ("random", "split:bid=simple", 50)]
     pairs += [("pimc:deals=2", "ismcts:simulations=50", 2), ("oracle:exact_tricks=4", "random", 2)]
-    pairs += [("pretrained", "pretrained:sample=true", 50), ("search:samples=2", "random", 1)]
+    if "deck" in str(rules):
+        with pytest.raises(EuchreError, match="euchre train --set rules="):
+            evaluate("pretrained", "random", rules)
+    else:
+        pairs += [("pretrained", "pretrained:sample=true", 50), ("search:samples=2", "random", 1)]
     for agent, opponent, deals in pairs:
         assert evaluate(agent, opponent, rules, deals=deals).hands == deals * rules.teams
 
@@ -89,7 +95,7 @@ def test_it_renders(rules):
     assert not np.array_equal(first, picture.render())
 
 
-@pytest.mark.parametrize("rules", GAMES[:6] + GAMES[6::3], ids=str)
+@pytest.mark.parametrize("rules", GAMES[:6] + GAMES[6::3] + GAMES[-2:-1], ids=str)
 def test_it_trains_and_the_policy_loads(rules, tmp_path):
     sizes = {"hands": 64, "hidden": [8], "processes": 1, "eval_deals": 8, "final_deals": 20}
     report = train(rules=str(rules), run_dir=str(tmp_path), baselines="simple", quiet=True, **sizes)

@@ -2,7 +2,7 @@
 
 from euchre_env.agents.base import Agent, Assessment
 from euchre_env.agents.loading import make_agent
-from euchre_env.agents.neural.encoder import Encoder
+from euchre_env.agents.neural.encoder import Encoder, make_encoder
 from euchre_env.agents.seating import play_out
 
-__all__ = ["Agent", "Assessment", "Encoder", "make_agent", "play_out"]
+__all__ = ["Agent", "Assessment", "Encoder", "make_agent", "make_encoder", "play_out"]

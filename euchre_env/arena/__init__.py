@@ -2,8 +2,19 @@
 
 from euchre_env.agents.player import AgentError
 from euchre_env.arena.evaluation import evaluate
+from euchre_env.arena.league import run_league
 from euchre_env.arena.result import Result
+from euchre_env.arena.suites import run_suite
 from euchre_env.exact.responses import exploitability
 from euchre_env.review.judge import Review, review
 
-__all__ = ["AgentError", "Result", "Review", "evaluate", "exploitability", "review"]
+__all__ = [
+    "AgentError",
+    "Result",
+    "Review",
+    "evaluate",
+    "exploitability",
+    "review",
+    "run_league",
+    "run_suite",
+]

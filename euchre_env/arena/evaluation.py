@@ -124,7 +124,7 @@ class Evaluation:
         self.complete = False
         self._chunks: list[Scores] = []
         self.piece_size: int | None = None  # by default, one that suits the agents
-        self._specimens: list[Specimen] = []
+        self.specimens: list[Specimen] = []
 
     @contextmanager
     def saving(self, path: str | Path | None) -> Iterator[None]:
@@ -144,9 +144,9 @@ class Evaluation:
 
     def prepare(self, workers: Workers) -> None:
         """Create each agent once, so that a bad one is reported before any play."""
-        if not self._specimens:
-            (self._specimens,) = workers.map(warm_up, self.job, [None])
-            for message in dict.fromkeys(m for each in self._specimens for m in each.warned):
+        if not self.specimens:
+            (self.specimens,) = workers.map(warm_up, self.job, [None])
+            for message in dict.fromkeys(m for each in self.specimens for m in each.warned):
                 warnings.warn(message, stacklevel=1)
 
     @files_frozen()
@@ -176,7 +176,7 @@ class Evaluation:
 
     def _ranges(self) -> list[range]:
         """Pieces of work. They must not depend on the number of workers, or results would."""
-        if all(specimen.traits.plays_batches for specimen in self._specimens):
+        if all(specimen.traits.plays_batches for specimen in self.specimens):
             least, most = (128, 2048) if self.job.matches else (500, 2048)
         else:
             least, most = (1, 10) if self.job.matches else (5, 100)
@@ -217,7 +217,7 @@ class Evaluation:
                 seconds_per_decision=float(scores.seconds[index] / max(scores.decisions[index], 1)),
                 by_position=rates(job.rules, scores.events[index]),
             )
-            for index, specimen in enumerate(self._specimens)
+            for index, specimen in enumerate(self.specimens)
         ]
         return Result(
             rules=str(job.rules),

@@ -2,11 +2,14 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from concurrent.futures import Executor
 from itertools import combinations, combinations_with_replacement, permutations, product
 from typing import Any
 
-from euchre_env.arena.evaluation import Evaluation
+from euchre_env.agents.loading import AgentSource, name_of
+from euchre_env.arena.evaluation import Evaluation, run_all
 from euchre_env.arena.ratings import fit_ratings
+from euchre_env.arena.workers import Workers
 from euchre_env.engine.rules import Rules
 from euchre_env.errors import EuchreError, whole_number
 
@@ -16,15 +19,51 @@ MAX_DEALS = 200_000  # every pairing's result on every deal is kept for the fit
 ANCHOR = "heuristic"
 
 
+def run_league(
+    agents: Sequence[AgentSource],
+    rules: Rules | str = "four_player",
+    *,
+    deals: int = 2000,
+    seed: int = 0,
+    cross_play: bool = True,
+    workers: int = 1,
+    move_timeout: float | None = None,
+    start_timeout: float | None = None,
+    executor: Executor | None = None,
+) -> dict[str, Any]:
+    """Play a round robin and fit ratings, as `euchre league` does.
+
+    Args:
+        agents: From 2 to 32, each with a name of its own.
+        rules: A preset's name, or any rules.
+        deals: Duplicate deals for each pairing.
+        seed: Decides the deals and the agents' random choices.
+        cross_play: Also try the agents as each other's partners.
+        workers: As for `evaluate`, as are the time limits and `executor`.
+
+    Returns:
+        What `league.json` holds: the `ratings`, the `results` and the `cross_play`.
+    """
+    league = League(agents, rules, deals, seed, cross_play)
+    run_all(league.evaluations, Workers(workers, move_timeout, start_timeout, executor))
+    return league.standings()
+
+
 class League:
     """The evaluations to run, and the standings from those that have finished."""
 
     def __init__(
-        self, agents: Sequence[str], rules: Rules | str, deals: int, seed: int, cross_play: bool
+        self,
+        agents: Sequence[AgentSource],
+        rules: Rules | str,
+        deals: int,
+        seed: int,
+        cross_play: bool,
     ) -> None:
+        agents = [agents] if isinstance(agents, str) else agents
         if not 2 <= len(agents) <= MAX_AGENTS:
             raise EuchreError(f"A league takes 2 to {MAX_AGENTS} agents, not {len(agents)}.")
-        name, times = Counter(agents).most_common(1)[0]
+        name, times = Counter(map(name_of, agents)).most_common(1)[0]
         if times > 1:
             raise EuchreError(f"{name} is named {times} times. Name each agent once.")
         self.agents, self.rules, self.seed = list(agents), Rules.parse(rules), seed
@@ -62,7 +101,7 @@ class League:
             for pair, result in results.items()
             for agent, summary in zip(pair, result.agents, strict=True)
         }
-        anchor = next((n for n in summaries if self.agents[n].lower() == ANCHOR), None)
+        anchor = next((n for n in summaries if name_of(self.agents[n]).lower() == ANCHOR), None)
         ratings = fit_ratings({pair: game.scores().points for pair, game in games.items()}, anchor)
         return {
             "format": FORMAT_VERSION,

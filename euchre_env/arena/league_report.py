@@ -1,7 +1,6 @@
 """A league's standings as JSON, CSV and one HTML page that needs no other file."""
 
 import base64
-import csv
 import io
 import json
 from pathlib import Path
@@ -11,17 +10,18 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from euchre_env.arena.statistics import Estimate
+from euchre_env.files import csv_text
 from euchre_env.pages import element, page, table
 
 Rows = list[dict[str, Any]]
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def write_league(standings: dict[str, Any], folder: Path) -> None:
     (folder / "league.json").write_text(json.dumps(standings, indent=2) + "\n", encoding="utf-8")
     for name in "ratings", "results", "cross_play":
-        if standings[name]:
-            _write_csv(standings[name], folder / f"{name}.csv")
+        if rows := standings[name]:
+            text = csv_text([rows[0], *(row.values() for row in rows)])
+            (folder / f"{name}.csv").write_text(text, encoding="utf-8")
     (folder / "report.html").write_text(_page(standings), encoding="utf-8")
 
 
@@ -44,18 +44,6 @@ def rating_rows(standings: dict[str, Any]) -> list[list[str]]:
         ]
         for row in standings["ratings"]
     ]
-
-
-def _write_csv(rows: Rows, path: Path) -> None:
-    def as_text(cell: Any) -> Any:  # or a spreadsheet would run the name as a formula
-        return (
-            f"'{cell}"
-            if isinstance(cell, str) and cell.lstrip(" ").startswith(_FORMULA_STARTS)
-            else cell
-        )
-
-    with path.open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file).writerows([rows[0].keys(), *(map(as_text, row.values()) for row in rows)])
 
 
 def _page(standings: dict[str, Any]) -> str:
@@ -92,7 +80,7 @@ def _image(figure: Figure, description: str) -> str:
 def _ratings_plot(ratings: Rows) -> Figure:
     figure = Figure(figsize=(6.5, 0.8 + 0.35 * len(ratings)))
     axes, places = figure.subplots(), range(len(ratings))
-    means, widths = ([row[key] for row in ratings] for key in ("rating", "ci95"))
+    means, widths = ([row[key] or 0 for row in ratings] for key in ("rating", "ci95"))
     axes.errorbar(means, places, xerr=widths, fmt="o", capsize=4)
     axes.set_yticks(places, [row["agent"] for row in ratings], parse_math=False)
     axes.set(xlabel="points a hand", ylim=(len(ratings) - 0.5, -0.5))

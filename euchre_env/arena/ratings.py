@@ -19,4 +19,7 @@ def fit_ratings(points: dict[tuple[int, int], Array], anchor: int | None) -> dic
     if anchor in agents:
         weights = weights - weights[agents.index(anchor)]
     by_deal = weights @ np.array(list(points.values()))
-    return {agent: mean_interval(row) for agent, row in zip(agents, by_deal, strict=True)}
+    return {
+        agent: Estimate(0.0, 0.0) if agent == anchor else mean_interval(row)
+        for agent, row in zip(agents, by_deal, strict=True)
+    }

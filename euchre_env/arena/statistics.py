@@ -7,21 +7,24 @@ import numpy as np
 from euchre_env.engine.core.state import Array
 
 ALPHA = 0.05
+ENOUGH_TIES = 100  # fewer samples than this may all be alike by luck
 
 
 class Estimate(NamedTuple):
     mean: float
-    ci95: float | None  # the half-width; None for a single sample
+    ci95: float | None  # the half-width; None if the sample is too small for one
 
     def __str__(self) -> str:
-        return f"{self.mean:+.3f}" + ("" if self.ci95 is None else f" ± {self.ci95:.3f}")
+        if self.ci95 is None:
+            return f"{self.mean:+.3f} (sample too small for an interval)"
+        return f"{self.mean:+.3f} ± {max(self.ci95, 0.001) if self.ci95 > 1e-9 else 0:.3f}"
 
 
 def mean_interval(samples: Array) -> Estimate:
     """Student's t interval, for a number of samples fixed in advance."""
     from scipy.special import stdtrit  # slow to import, and workers never need it
 
-    if len(samples) < 2:
+    if len(samples) < ENOUGH_TIES and np.ptp(samples) < 1e-9:
         return Estimate(float(samples.mean()), None)
     error = samples.std(ddof=1) / np.sqrt(len(samples))
     return Estimate(float(samples.mean()), float(stdtrit(len(samples) - 1, 1 - ALPHA / 2) * error))

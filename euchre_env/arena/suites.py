@@ -3,10 +3,12 @@
 A suite never changes. Other deals, or any change to how its opponents play, need a new version.
 """
 
+from concurrent.futures import Executor
 from typing import Any, NamedTuple
 
 from euchre_env.agents.loading import AgentSource
-from euchre_env.arena.evaluation import Evaluation
+from euchre_env.arena.evaluation import Evaluation, run_all
+from euchre_env.arena.workers import Workers
 from euchre_env.engine.rules import PRESETS
 from euchre_env.errors import EuchreError, unknown
 
@@ -28,6 +30,30 @@ _VERSION_1 = (
     Leg("heuristic", 2_000_005, matches=250),
 )
 SUITES = {f"{preset}-v1": (preset, _VERSION_1) for preset in PRESETS}
+
+
+def run_suite(
+    agent: AgentSource,
+    suite: str = "standard-v1",
+    *,
+    workers: int = 1,
+    move_timeout: float | None = None,
+    start_timeout: float | None = None,
+    executor: Executor | None = None,
+) -> dict[str, Any]:
+    """Score an agent on fixed rules, deals and opponents, as `euchre suite` does.
+
+    Args:
+        agent: Text for `make_agent`, a class, or an instance.
+        suite: A preset's name, then `-v1`.
+        workers: As for `evaluate`, as are the time limits and `executor`.
+
+    Returns:
+        What the command's JSON holds: under `results`, one evaluation for each opponent.
+    """
+    chosen = Suite(suite, agent)
+    run_all(chosen.evaluations, Workers(workers, move_timeout, start_timeout, executor))
+    return chosen.to_json()
 
 
 class Suite:

@@ -36,19 +36,13 @@ class Workers:
         executor: Executor | None = None,
         isolate: bool = False,
     ) -> None:
-        self._count = whole_number("workers", count, 1, MAX_WORKERS)
+        self.count = whole_number("workers", count, 1, MAX_WORKERS)
         for name, limit in ("move_timeout", move_timeout), ("start_timeout", start_timeout):
             if limit is not None:
                 positive_number(name, limit)
         self._limits = Limits(move_timeout, start_timeout or (move_timeout and START_TIMEOUT))
         self._isolated = isolate or count > 1 or any(self._limits)
-        if executor is not None and not callable(getattr(executor, "submit", None)):
-            raise EuchreError(f"executor must be a concurrent.futures.Executor, not {executor!r}.")
-        if executor is not None and (count > 1 or any(self._limits)):
-            raise EuchreError(
-                "An executor has workers of its own, which cannot be stopped in mid-move. "
-                "Leave out either it, or workers and the time limits."
-            )
+        require_executor(executor, count > 1 or any(self._limits))
         self._executor = executor
         self._children: dict[Child, Heartbeat] = {}
 
@@ -78,7 +72,7 @@ class Workers:
     def _on_children(
         self, call: Call, job: Job, pieces: Sequence[Any]
     ) -> Generator[Any, None, None]:
-        self._start(min(self._count, len(pieces)))
+        self._start(min(self.count, len(pieces)))
         waiting, busy = deque(enumerate(pieces)), dict[Child, int]()
         finished: dict[int, Any] = {}
         for number in range(len(pieces)):
@@ -121,6 +115,16 @@ class Workers:
                 error = heartbeat.blame(job.rules, f"took longer than the {limit:g} s allowed.")
                 heartbeat.end()
                 yield child, error
+
+
+def require_executor(executor: Executor | None, has_own_workers: bool) -> None:
+    if executor is not None and not callable(getattr(executor, "submit", None)):
+        raise EuchreError(f"executor must be a concurrent.futures.Executor, not {executor!r}.")
+    if executor is not None and has_own_workers:
+        raise EuchreError(
+            "An executor has workers of its own, which cannot be stopped in mid-move. "
+            "Leave out either it, or workers and any time limits."
+        )
 
 
 def _on_executor(

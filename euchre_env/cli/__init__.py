@@ -9,6 +9,7 @@ import typer
 
 from euchre_env.cli import (
     bench,
+    compare,
     evaluate,
     exploit,
     league,
@@ -17,9 +18,10 @@ from euchre_env.cli import (
     review,
     serve,
     suite,
+    sweep,
     train,
 )
-from euchre_env.errors import EuchreError
+from euchre_env.errors import EuchreError, printable_lines
 
 __all__ = ["main"]
 
@@ -32,6 +34,8 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command("train")(train.train)
+app.command("sweep", cls=sweep.ManyValues)(sweep.sweep)
+app.command("compare")(compare.compare)
 app.command("eval")(evaluate.evaluate)
 app.command("league")(league.league)
 app.command("suite")(suite.suite)
@@ -45,10 +49,10 @@ app.command("review")(review.review)
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command. Set EUCHRE_TRACEBACK=1 to see where an error came from."""
-    warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
+    warnings.formatwarning = lambda message, *_, **__: f"Warning: {printable_lines(message)}\n"
     try:
         app(arguments, prog_name="euchre")
     except (EuchreError, OSError) as error:
         if os.environ.get("EUCHRE_TRACEBACK"):
             raise
-        sys.exit(f"Error: {error}")
+        sys.exit(f"Error: {printable_lines(error)}")

@@ -10,11 +10,12 @@ from euchre_env.cli.options import (
     Json,
     MoveTimeout,
     RulesOption,
+    Scheduler,
     Seed,
     StartTimeout,
     WorkerCount,
 )
-from euchre_env.cli.output import agents_running, percent, print_json, print_table
+from euchre_env.cli.output import agents_running, percent, print_json, print_table, show
 from euchre_env.cli.playing import chosen_rules, run_evaluations
 
 if TYPE_CHECKING:
@@ -39,6 +40,7 @@ def evaluate(
         str | None, Option(help="The first agent's partner. By default, a copy of it.")
     ] = None,
     start_timeout: StartTimeout = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Play two agents against each other, with every deal played from each side."""
     from euchre_env.arena.evaluation import Evaluation
@@ -50,7 +52,7 @@ def evaluate(
         )
     try:
         with evaluation.saving(save):
-            run_evaluations([evaluation], workers, move_timeout, start_timeout)
+            run_evaluations([evaluation], workers, move_timeout, start_timeout, scheduler)
     finally:
         if evaluation.played and as_json:
             print_json(evaluation.result().to_json())
@@ -59,7 +61,7 @@ def evaluate(
 
 
 def _show(result: "Result") -> None:
-    print(result)
+    show(result)
     if result.match_win_rate is not None:
         print(f"Matches won: {result.match_win_rate:.1%} ± {percent(result.match_ci95)}")
     print(f"Intervals are 95%. Seed {result.seed}, {result.hands:,} hands played.")

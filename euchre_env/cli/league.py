@@ -10,11 +10,12 @@ from euchre_env.cli.options import (
     Json,
     MoveTimeout,
     RulesOption,
+    Scheduler,
     Seed,
     StartTimeout,
     WorkerCount,
 )
-from euchre_env.cli.output import agents_running, print_json, print_table
+from euchre_env.cli.output import agents_running, print_json, print_table, show
 from euchre_env.cli.playing import chosen_rules, run_evaluations
 from euchre_env.files import new_folder
 
@@ -32,6 +33,7 @@ def league(
     move_timeout: MoveTimeout = None,
     as_json: Json = False,
     start_timeout: StartTimeout = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Play a round robin, fit ratings, and write JSON, CSV and an HTML report."""
     from euchre_env.arena.league import League
@@ -41,7 +43,7 @@ def league(
         table = League(agents, chosen_rules(rules, agents), deals, seed, cross_play)
     folder = new_folder(out, Path("league"), "Give --out a new folder.")
     try:
-        run_evaluations(table.evaluations, workers, move_timeout, start_timeout)
+        run_evaluations(table.evaluations, workers, move_timeout, start_timeout, scheduler)
     finally:
         if table.evaluations[0].complete:
             standings = table.standings()
@@ -72,7 +74,7 @@ def _show(standings: dict[str, Any], folder: Path) -> None:
         print_table(title, header, _ranked(grid(standings, "cross_play", "partner")))
     if not standings["complete"]:
         print("\nStopped early: some pairings are missing.")
-    print(f"\nreport.html, league.json and the CSV files are in {folder}.")
+    show(f"\nreport.html, league.json and the CSV files are in {folder}.")
 
 
 def _ranked(rows: list[list[str]]) -> list[list[str]]:

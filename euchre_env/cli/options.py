@@ -21,6 +21,9 @@ GameFile = Annotated[Path, Argument(help="A .jsonl record, or an .egn file.")]
 GameNumber = Annotated[int, Option(help="Which of the file's games, counted from 1.")]
 Json = Annotated[bool, Option("--json", help="Print only JSON on stdout.")]
 WorkerCount = Annotated[int | None, Option("--workers", help="Processes. By default, one a core.")]
+Scheduler = Annotated[
+    str | None, Option(help="A Dask scheduler's address, to use its cluster in place of --workers.")
+]
 MoveTimeout = Annotated[float | None, Option(help="Seconds allowed for each call to an agent.")]
 StartTimeout = Annotated[
     float | None, Option(help="Seconds for creating an agent. With --move-timeout, 60 by default.")

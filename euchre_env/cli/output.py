@@ -10,7 +10,14 @@ from typing import Any
 
 import typer
 
+from euchre_env.errors import printable, printable_lines
+
 INTERRUPTED = 130
+
+
+def show(text: object) -> None:
+    """Print a line, in which nothing that a user named can drive the terminal."""
+    print(printable_lines(text))
 
 
 def print_json(value: Any) -> None:
@@ -27,8 +34,8 @@ def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]
     columns[0].justify = "left"
     table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for row in rows:
-        table.add_row(*row)
-    print(f"\n{title}")
+        table.add_row(*map(printable, row))
+    show(f"\n{title}")
     width = None if sys.stdout.isatty() else 200
     Console(markup=False, emoji=False, highlight=False, width=width).print(table)
 

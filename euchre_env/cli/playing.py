@@ -1,9 +1,13 @@
 """Running evaluations from the command line."""
 
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Executor
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from euchre_env.cli.output import agents_running, progress_bar
+from euchre_env.errors import EuchreError
 from euchre_env.system import usable_cores
 
 if TYPE_CHECKING:
@@ -22,11 +26,40 @@ def run_evaluations(
     workers: int | None,
     move_timeout: float | None,
     start_timeout: float | None,
+    scheduler: str | None,
 ) -> None:
     """Agents always play in workers here, so that not even a crash loses the finished results."""
     from euchre_env.arena.evaluation import run_all
     from euchre_env.arena.workers import Workers
 
-    count = usable_cores() if workers is None else workers
-    with agents_running(), progress_bar(sum(each.size for each in evaluations)) as advance:
-        run_all(evaluations, Workers(count, move_timeout, start_timeout, isolate=True), advance)
+    count = (1 if scheduler else usable_cores()) if workers is None else workers
+    with (
+        agents_running(),
+        cluster(scheduler) as executor,
+        progress_bar(sum(each.size for each in evaluations)) as advance,
+    ):
+        pool = Workers(count, move_timeout, start_timeout, executor, isolate=True)
+        run_all(evaluations, pool, advance)
+
+
+@contextmanager
+def cluster(scheduler: str | None) -> Iterator[Executor | None]:
+    """The executor of the Dask cluster at an address, if one is given."""
+    if scheduler is None:
+        yield None
+        return
+    try:
+        from distributed import Client
+
+        client = Client(scheduler, timeout=10, set_as_default=False)
+    except ImportError:
+        raise EuchreError("--scheduler needs Dask: pip install 'euchre-env[dask]'") from None
+    except (OSError, ValueError) as error:
+        raise EuchreError(
+            f"Cannot reach a Dask scheduler at {scheduler}: {error}. "
+            "Give the address that `dask scheduler` prints, such as tcp://HOST:8786."
+        ) from None
+    with client:
+        if not client.nthreads():
+            print("The cluster has no worker yet. Waiting for one.", file=sys.stderr)
+        yield client.get_executor(pure=False)

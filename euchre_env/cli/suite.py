@@ -4,7 +4,14 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from euchre_env.cli.options import AGENT_HELP, Json, MoveTimeout, StartTimeout, WorkerCount
+from euchre_env.cli.options import (
+    AGENT_HELP,
+    Json,
+    MoveTimeout,
+    Scheduler,
+    StartTimeout,
+    WorkerCount,
+)
 from euchre_env.cli.output import agents_running, percent, print_json, print_table
 from euchre_env.cli.playing import run_evaluations
 
@@ -19,6 +26,7 @@ def suite(
     move_timeout: MoveTimeout = None,
     as_json: Json = False,
     start_timeout: StartTimeout = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Score an agent on fixed rules, deals and opponents, for figures that others can compare."""
     from euchre_env.arena.suites import Suite
@@ -26,7 +34,7 @@ def suite(
     with agents_running():
         chosen = Suite(name, agent)
     try:
-        run_evaluations(chosen.evaluations, workers, move_timeout, start_timeout)
+        run_evaluations(chosen.evaluations, workers, move_timeout, start_timeout, scheduler)
     finally:
         results = [evaluation.result() for evaluation in chosen.evaluations if evaluation.played]
         if results and as_json:

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from euchre_env.cli.options import Json, MoreOverrides, Overrides
-from euchre_env.cli.output import agents_running, print_json, print_table
+from euchre_env.cli.output import agents_running, print_json, print_table, show
 
 
 def train(
@@ -23,7 +23,7 @@ def train(
         from euchre_env.arena.statistics import Estimate
         from euchre_env.learn.run.config_file import read_overrides
         from euchre_env.learn.run.launch import launch
-        from euchre_env.learn.run.report import label_of
+        from euchre_env.learn.run.report import STYLES, label_of
 
         overrides = read_overrides([*(settings or []), *(more or [])])
         report = launch(config, overrides, resume, quiet=False)
@@ -32,9 +32,11 @@ def train(
     if as_json:
         print_json(report)
         return
+    partners = map(label_of, next(iter(report["results"].values()))["agents"][2:])
+    beside = "".join(f", beside {partner}" for partner in partners)
     print_table(
         f"After {report['hands']:,} hands of {report['config']['rules']} "
-        f"in {report['seconds'] / 60:.1f} minutes:",
+        f"in {report['seconds'] / 60:.1f} minutes, {STYLES[report['eval_policy']]}{beside}:",
         ["against", "points a hand (95%)", "duplicate deals"],
         [
             [
@@ -45,4 +47,6 @@ def train(
             for result in report["results"].values()
         ],
     )
-    print(f"\nThe policy, learning_curve.png and report.json are in {report['run_dir']}.")
+    if report["exploitability"] is not None:
+        print(f"\nIts exact exploitability is {report['exploitability']:.4f} points a hand.")
+    show(f"\nThe policy, learning_curve.png and report.json are in {report['run_dir']}.")

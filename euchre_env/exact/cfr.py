@@ -1,4 +1,4 @@
-"""CFR+ (Tammelin, 2014): regrets floored at zero, alternating updates, and later plans weighted more.
+"""CFR+ (Tammelin, 2014): regrets floored at zero, alternating updates, and a weighted average.
 
 The weights here grow with the square of the iteration, which converges sooner than the paper's.
 """

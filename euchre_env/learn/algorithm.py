@@ -1,14 +1,16 @@
 """The interface that an algorithm implements."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Annotated, Any, ClassVar
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Annotated, Any, ClassVar, cast
 
 import torch
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 from torch import Tensor, nn
 
-from euchre_env.agents.neural.networks import MLP, make_network
+from euchre_env.agents.neural.encoder import Encoder
+from euchre_env.agents.neural.networks import MLP, make_network, policy_head
+from euchre_env.engine.batch import GameBatch
 from euchre_env.engine.rules import Rules
 from euchre_env.learn.rollout import Decisions, Rollout
 
@@ -21,6 +23,7 @@ Positive = Annotated[float, Field(gt=0)]
 NonNegative = Annotated[float, Field(ge=0)]
 Fraction = Annotated[float, Field(ge=0, le=1)]
 Count = Annotated[int, Field(ge=1)]
+Capacity = Annotated[int, Field(ge=1, le=2_000_000)]
 Widths = Annotated[
     list[Annotated[int, Field(ge=1, le=4096)]], BeforeValidator(_as_list), Field(max_length=8)
 ]
@@ -34,7 +37,18 @@ class Settings(BaseModel):
 
 @dataclass(frozen=True)
 class Setup:
-    """The sizes of things in this run, and networks built to fit them."""
+    """The sizes of things in this run, and networks built to fit them.
+
+    Attributes:
+        rules: The game.
+        inputs: The length of a row of features.
+        critic_inputs: The length of a row of critic's features; 0 unless `uses_hidden_cards`.
+        outputs: How many the encoder has. They stand for moves, but are not action numbers.
+        batch_hands: The most games in a batch.
+        device: Where tensors go.
+        network: The config's, as are `hidden` and `precision`.
+        encoder: Turns views into features, and outputs into actions.
+    """
 
     rules: Rules
     inputs: int
@@ -42,9 +56,11 @@ class Setup:
     outputs: int
     batch_hands: int
     device: torch.device
-    network: str
+    network: Any
     hidden: Sequence[int]
     precision: str
+    encoder: Encoder = cast(Encoder, None)  # noqa: RUF009
+    _play: Callable[[GameBatch], Rollout | None] = field(default=lambda games: None, repr=False)
 
     def new_policy(self) -> nn.Module:
         """The config's network: `[n, inputs]` to a score for each output."""
@@ -66,6 +82,11 @@ class Algorithm:
     `policy` is the network that is evaluated and saved: its highest legal score is its move.
     Attributes that are modules, optimisers, tensors or plain data are checkpointed. Across
     processes the modules are averaged after every update, and the rest stay each process's own.
+    To checkpoint in another way, define `state_dict()` and `load_state_dict(state)`.
+
+    Args:
+        setup: The run's sizes, encoder and device, kept as `self.setup`.
+        settings: An instance of the class's `Settings`, kept as `self.settings`.
     """
 
     Settings: ClassVar[type[Settings]] = Settings
@@ -78,8 +99,25 @@ class Algorithm:
 
     def act(self, decisions: Decisions) -> Tensor:
         """Logits `[n, outputs]`. The trainer draws a legal output from their softmax."""
-        return self.policy(decisions.features)
+        return policy_head(self.policy(decisions.features))
 
-    def update(self, rollout: Rollout, progress: float) -> Mapping[str, float | Tensor] | None:
-        """Learn from a batch, and return numbers to log. `progress` runs from 0 to 1."""
+    def collect(self, games: GameBatch) -> Any:
+        """Turn newly dealt games into whatever `update` learns from. Modules are in eval mode.
+
+        By default, it plays them out with `act`, among the config's opponents and partners, and
+        returns a `Rollout`, or None if the learner never had a choice. An override may call that,
+        or step and branch the games itself.
+        """
+        return self.setup._play(games)
+
+    def update(self, rollout: Any, progress: float) -> Mapping[str, float | Tensor] | None:
+        """Learn from what `collect` returned.
+
+        Args:
+            rollout: By default, a `Rollout`.
+            progress: The share of the budget that is spent, from 0 to 1.
+
+        Returns:
+            Numbers to log, by name, if there are any.
+        """
         raise NotImplementedError

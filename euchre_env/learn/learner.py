@@ -1,7 +1,8 @@
 """An algorithm as the trainer holds it: built from a config, checked, saved and restored."""
 
 import math
-from collections.abc import Iterator, Mapping
+import warnings
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -10,17 +11,20 @@ import torch
 from torch import Tensor, nn
 
 from euchre_env.agents.base import Agent, draw_key
-from euchre_env.agents.neural.encoder import make_encoder, measure, opening_views
-from euchre_env.agents.neural.networks import TorchForward, load_weights
+from euchre_env.agents.loading import fresh_agent
+from euchre_env.agents.neural.encoder import make_encoder, measure, opening_views, reads_score
+from euchre_env.agents.neural.networks import TorchForward, evaluating, load_weights
 from euchre_env.agents.neural.policy import PolicyAgent
 from euchre_env.agents.neural.pretrained import policy_file
-from euchre_env.agents.neural.weights import PolicyCard, read_policy, write_policy
+from euchre_env.agents.neural.saving import write_network
+from euchre_env.agents.neural.weights import read_policy
 from euchre_env.agents.split import SplitAgent
+from euchre_env.engine.batch import GameBatch
 from euchre_env.engine.rules import Rules
 from euchre_env.errors import EuchreError
 from euchre_env.learn.algorithm import Setup
 from euchre_env.learn.rollout import Decisions, Rollout
-from euchre_env.learn.run.attributes import restore_attributes, save_attributes
+from euchre_env.learn.run.attributes import missing_attributes, restore_attributes, save_attributes
 from euchre_env.learn.run.config import Config
 from euchre_env.plugins import describe
 from euchre_env.system import require_memory
@@ -35,7 +39,13 @@ class Learner:
     def __init__(self, config: Config, device: torch.device, processes: int) -> None:
         self.config, self.device = config, device
         rules, trainer = config.rules, config.trainer
-        self.encoder = make_encoder(trainer.encoder, rules)
+        self.encoder = make_encoder(config.source(trainer.encoder), rules)
+        if trainer.goal == "match" and rules.target > 1 and not reads_score(self.encoder):
+            warnings.warn(
+                f"The goal is the match, but the encoder {trainer.encoder} does not show the "
+                "score, so the network trains blind to it. Set encoder to scored.",
+                stacklevel=1,
+            )
         inputs, outputs = measure(self.encoder)
         self.uses_hidden_cards = config.algorithm.uses_hidden_cards
         views = opening_views(rules, all_cards=True)
@@ -52,8 +62,9 @@ class Learner:
             "Lower batch_hands.",
         )
         sizes = inputs, critic_inputs, outputs, trainer.batch_hands
-        network = trainer.network, trainer.hidden, trainer.precision
-        self.setup = Setup(rules, *sizes, device, *network)
+        network = config.source(trainer.network), trainer.hidden, trainer.precision
+        self._play: Callable[[GameBatch], Rollout | None] | None = None
+        self.setup = Setup(rules, *sizes, device, *network, self.encoder, self._play_for_algorithm)
         torch.manual_seed(trainer.seed)
         with self._blaming("__init__"):
             self.algorithm = config.algorithm(self.setup, config.settings)
@@ -66,6 +77,17 @@ class Learner:
         path = policy_file(name, self.config.rules)
         load_weights(self.algorithm.policy, read_policy(path, self.config.rules)[1], path)
 
+    def collect(self, games: GameBatch, play: Callable[[GameBatch], Rollout | None]) -> Any:
+        """`play` is what the algorithm's inherited `collect` does."""
+        self._play = play
+        with self._blaming("collect"), evaluating(self._modules()):
+            return self.algorithm.collect(games)
+
+    def _play_for_algorithm(self, games: GameBatch) -> Rollout | None:
+        if self._play is None:
+            raise self._fault("cannot collect games before the run has begun.")
+        return self._play(games)
+
     def act(self, decisions: Decisions) -> Tensor:
         with self._blaming("act"):
             logits = self.algorithm.act(decisions)
@@ -75,7 +97,7 @@ class Learner:
             raise self._fault(f"must return a tensor of shape {expected} from act, not {found}.")
         return logits
 
-    def update(self, rollout: Rollout, progress: float) -> dict[str, float]:
+    def update(self, rollout: Any, progress: float) -> dict[str, float]:
         with self._blaming("update"):
             logs = self.algorithm.update(rollout, progress)
         try:
@@ -92,8 +114,7 @@ class Learner:
 
     def shared_tensors(self) -> list[Tensor]:
         """What is averaged across processes."""
-        held = vars(self.algorithm).values()
-        modules = nn.ModuleList(value for value in held if isinstance(value, nn.Module))
+        held, modules = vars(self.algorithm).values(), self._modules()
         loose = [
             value
             for value in held
@@ -102,39 +123,44 @@ class Learner:
         tensors = *modules.parameters(), *modules.buffers(), *loose
         return [tensor.data for tensor in tensors if tensor.is_floating_point()]
 
+    def _modules(self) -> nn.Module:
+        held = vars(self.algorithm).values()
+        return nn.ModuleList(value for value in held if isinstance(value, nn.Module))
+
     def state(self) -> dict[str, Any]:
-        return save_attributes(self.algorithm)
+        with self._blaming("saving a checkpoint"):
+            return save_attributes(self.algorithm)
 
-    def restore(self, state: Mapping[str, Any]) -> None:
-        with self._blaming("loading the checkpoint"):
-            restore_attributes(self.algorithm, state, self.device)
+    def restore(self, state: Mapping[str, Any], rehearse: Callable[[], object]) -> None:
+        """An attribute that only an update creates is brought about by an update, and then set."""
+        if missing_attributes(self.algorithm, state):
+            rehearse()
+        for _ in range(2):  # the second is for one that is created only once the run is under way
+            with self._blaming("loading the checkpoint"):
+                restore_attributes(self.algorithm, state, self.device)
+            if not (missing := missing_attributes(self.algorithm, state)):
+                return
+            rehearse()
+        raise self._fault(f"has no self.{missing[0]} to resume. Create it in __init__.")
 
-    def agent(self, seed: int = 0) -> PolicyAgent:
+    def agent(self, seed: int = 0, sample: bool = False) -> PolicyAgent:
         forward = TorchForward(self.algorithm.policy)
-        return PolicyAgent(self.config.rules, seed, self.encoder, forward, sample=False)
+        return PolicyAgent(self.config.rules, seed, self.encoder, forward, sample)
 
     def trained_policy(self, rules: Rules, seed: int) -> Agent:
         """The policy as it stands, with the config's other agent for any part that it skips."""
-        trainer, agent = self.config.trainer, self.agent(seed)
+        trainer = self.config.trainer
+        agent = self.agent(seed, sample=trainer.eval_policy == "sampled")
         if trainer.learn == "all":
             return agent
-        bid, play = (agent, trainer.rest) if trainer.learn == "bidding" else (trainer.rest, agent)
-        return SplitAgent(rules, draw_key(agent), bid, play)
+        rest = fresh_agent(self.config.source(trainer.rest), rules, draw_key(agent))
+        bid, play = (agent, rest) if trainer.learn == "bidding" else (rest, agent)
+        return SplitAgent(rules, seed, bid, play)
 
     def save_policy(self, path: Path, hands: int) -> None:
-        trainer, setup = self.config.trainer, self.setup
-        card = PolicyCard(
-            rules=str(self.config.rules),
-            encoder=trainer.encoder.rpartition(":")[2],
-            network=trainer.network.rpartition(":")[2],
-            inputs=setup.inputs,
-            hidden=list(setup.hidden),
-            outputs=setup.outputs,
-            algorithm=trainer.algorithm.rpartition(":")[2],
-            hands=hands,
-        )
-        weights = self.algorithm.policy.state_dict()
-        write_policy(path, card, {k: v.cpu().contiguous().numpy() for k, v in weights.items()})
+        policy, setup = self.algorithm.policy, self.setup
+        name = self.config.trainer.algorithm.rpartition(":")[2]
+        write_network(path, policy, self.encoder, setup.rules, setup.hidden, name, hands)
 
     @contextmanager
     def _blaming(self, step: str) -> Iterator[None]:
@@ -142,7 +168,7 @@ class Learner:
             yield
         except EuchreError:
             raise
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             raise self._fault(f"failed in {step}: {describe(error)}") from error
 
     def _fault(self, problem: str) -> EuchreError:

@@ -7,7 +7,13 @@ from torch import Tensor
 
 
 class Memory:
-    """Keeps the latest `capacity` rows, or as a `reservoir` a uniform sample of all ever added."""
+    """Columns of tensors, with a row for each experience. A checkpoint keeps it.
+
+    Args:
+        capacity: The most rows to keep.
+        device: Where to keep them.
+        reservoir: Keep a uniform sample of all the rows ever added, in place of the latest.
+    """
 
     def __init__(self, capacity: int, device: torch.device, reservoir: bool) -> None:
         self._capacity, self._device, self._reservoir = capacity, device, reservoir
@@ -18,25 +24,32 @@ class Memory:
         return min(self._added, self._capacity)
 
     def add(self, *columns: Tensor) -> None:
-        if not self._columns:
-            self._columns = [new.new_zeros(self._capacity, *new.shape[1:]) for new in columns]
+        """Add rows: one tensor for each column, all of one length."""
+        unseen = columns[len(self._columns) :]
+        self._columns += [new.new_zeros(self._capacity, *new.shape[1:]) for new in unseen]
         numbers = self._added + torch.arange(len(columns[0]), device=self._device)
         places = numbers % self._capacity
         if self._reservoir:
             draws = torch.rand(len(numbers), dtype=torch.float64, device=self._device)
             places = numbers.where(numbers < self._capacity, (draws * (numbers + 1)).long())
-        kept = places < self._capacity
+        # Of the rows that fall on one place, the last wins. CUDA would pick any, column by column.
+        kept = places.argsort(stable=True)
+        ordered = places[kept]
+        kept = kept[(ordered < self._capacity) & (ordered.diff(append=ordered[-1:] + 1) != 0)]
         for stored, new in zip(self._columns, columns, strict=True):
             stored[places[kept]] = new[kept]
         self._added += len(numbers)
 
     def sample(self, size: int) -> list[Tensor]:
+        """Each column of `size` rows, drawn uniformly and with replacement."""
         rows = torch.randint(len(self), (size,), device=self._device)
         return [column.index_select(0, rows) for column in self._columns]
 
     def state_dict(self) -> dict[str, Any]:
+        """What a checkpoint keeps."""
         return {"columns": self._columns, "added": self._added}
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
+        """Go on from `state_dict`."""
         self._columns = [column.to(self._device) for column in state["columns"]]
         self._added = state["added"]

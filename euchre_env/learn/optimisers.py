@@ -10,6 +10,8 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from euchre_env.agents.neural.networks import inner_matrices
+
 MOMENTUM = 0.9
 WEIGHT_DECAY = 0.01
 STEP_SCALE = 10  # times the learning rate, so that Adam can share that
@@ -18,15 +20,25 @@ _POLYNOMIALS = ((4.0848, -6.8946, 2.9270), (3.7418, -5.5913, 2.3037), (2.8769, -
 
 
 class MuonAdam:
-    """Gradient steps for some networks: Muon for their inner linear layers, Adam for the rest."""
+    """Gradient steps for some networks: Muon for their inner linear layers, Adam for the rest.
+
+    Args:
+        *networks: Modules. Their heads, however many, are found by a trial pass, and get Adam.
+    """
 
     def __init__(self, *networks: nn.Module) -> None:
-        linear = [[m for m in net.modules() if isinstance(m, nn.Linear)] for net in networks]
-        inner = dict.fromkeys(layer.weight for layers in linear for layer in layers[:-1])
-        rest = [tensor for tensor in nn.ModuleList(networks).parameters() if tensor not in inner]
+        self._networks = nn.ModuleList(networks)
+        self._divide(matrix for network in networks for matrix in inner_matrices(network))
+
+    def _divide(self, matrices: Iterable[Tensor]) -> None:
+        inner = dict.fromkeys(matrices)
+        places: dict[Tensor, int] = {each: n for n, each in enumerate(self._networks.parameters())}
+        rest = [tensor for tensor in self._networks.parameters() if tensor not in inner]
+        self._inner = [places[matrix] for matrix in inner]
         self._optimisers = [Muon(inner), torch.optim.Adam(rest, fused=True)]
 
     def step(self, loss: Tensor, learning_rate: float) -> None:
+        """Take one step down the gradient of `loss`, and clear that gradient."""
         loss.backward()
         for optimiser in self._optimisers:
             optimiser.param_groups[0]["lr"] = learning_rate
@@ -34,9 +46,18 @@ class MuonAdam:
             optimiser.zero_grad()
 
     def state_dict(self) -> dict[str, Any]:
-        return {type(optimiser).__name__: optimiser.state_dict() for optimiser in self._optimisers}
+        """What a checkpoint keeps."""
+        states = {type(each).__name__: each.state_dict() for each in self._optimisers}
+        return states | {"inner": self._inner}
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
+        """Go on from `state_dict`, with each layer stepped as it was then."""
+        if "inner" in state:
+            parameters = list(self._networks.parameters())
+            self._divide(parameters[place] for place in state["inner"])
+        else:  # version 0.1 took each network's last linear layer for its only head
+            linear = [[m for m in n.modules() if isinstance(m, nn.Linear)] for n in self._networks]
+            self._divide(layer.weight for layers in linear for layer in layers[:-1])
         for optimiser in self._optimisers:
             optimiser.load_state_dict(state[type(optimiser).__name__])
 

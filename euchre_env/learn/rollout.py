@@ -1,40 +1,76 @@
 """What an algorithm is given: decisions to make, and finished hands to learn from."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, Self, cast
 
 import torch
 from torch import Tensor
 
+from euchre_env.agents.neural.networks import policy_head
+from euchre_env.engine.view_batch import ViewBatch
+
+_NO_VIEWS = cast(ViewBatch, None)  # for a program that makes decisions or rollouts of its own
 _ILLEGAL = -1e9  # finite, so that probability times log-probability is 0 and not NaN
 
 
-class Decisions(NamedTuple):
-    """Positions that await the learner's move. Each has at least two legal outputs."""
+class _Columns(NamedTuple):
+    features: Tensor
+    mask: Tensor
+    hand: Tensor
+    seat: Tensor
 
-    features: Tensor  # float [n, inputs]
-    mask: Tensor  # bool [n, outputs], the legal ones
-    hand: Tensor  # long [n], which of this batch's hands
-    seat: Tensor  # long [n]
+
+class Decisions(_Columns):
+    """Positions that await the learner's move. It unpacks into its first four attributes.
+
+    Attributes:
+        features: `float [n, inputs]`, the encoded views.
+        mask: `bool [n, outputs]`, the legal outputs. Each row has at least two.
+        hand: `long [n]`, which of the batch's games.
+        seat: `long [n]`.
+        views: The `ViewBatch` that was encoded.
+    """
+
+    views = _NO_VIEWS
+
+    def __new__(
+        cls, features: Tensor, mask: Tensor, hand: Tensor, seat: Tensor, views: Any = None
+    ) -> Self:
+        decisions = super().__new__(cls, features, mask, hand, seat)
+        decisions.views = views
+        return decisions
 
 
 @dataclass(frozen=True)
 class Rollout:
-    """The learner's decisions in a batch of whole hands, in the order that they were made.
+    """The learner's decisions in a batch of whole episodes, in the order that they were made.
 
     Where a column goes by team, the deciding seat's own team is first.
+
+    Attributes:
+        features: `float [n, inputs]`.
+        mask: `bool [n, outputs]`.
+        hand: `long [n]`, which of the batch's games.
+        seat: `long [n]`.
+        critic_features: `float [n, critic inputs]`, with no columns unless `uses_hidden_cards`.
+        action: `long [n]`, the output chosen.
+        log_probs: `float [n, outputs]`, the distribution that it was drawn from.
+        rewards: `float [n, teams]`, all that was paid from the decision to its episode's end.
+        steps: Runs of rows, in none of which a game appears twice.
+        views: The `ViewBatch` of the decisions.
     """
 
-    features: Tensor  # float [n, inputs]
-    mask: Tensor  # bool [n, outputs]
-    hand: Tensor  # long [n]
-    seat: Tensor  # long [n]
-    critic_features: Tensor  # float [n, critic inputs]; no columns unless `uses_hidden_cards`
-    action: Tensor  # long [n], the output chosen
-    log_probs: Tensor  # float [n, outputs], the distribution that it was drawn from
-    rewards: Tensor  # float [n, teams], for the hand as it ended
-    steps: tuple[slice, ...]  # runs of rows, in none of which a hand appears twice
+    features: Tensor
+    mask: Tensor
+    hand: Tensor
+    seat: Tensor
+    critic_features: Tensor
+    action: Tensor
+    log_probs: Tensor
+    rewards: Tensor
+    steps: tuple[slice, ...]
+    views: ViewBatch = field(default=_NO_VIEWS, repr=False)
 
     def __len__(self) -> int:
         return len(self.action)
@@ -55,36 +91,64 @@ class Rollout:
             upcoming[chain[step]] = rows[step]
         return found
 
-    def lambda_returns(self, values: Tensor, gae_lambda: float) -> Tensor:
-        """`[n, teams]`, from a critic's `values` of the same shape.
+    def shaped(self, bonus: Tensor) -> "Rollout":
+        """A copy in which each decision is paid a bonus, so that those before it gain it too.
 
-        G = the reward at a hand's last decision, and (1 - lambda) V' + lambda G' before it, where
-        ' marks the next decision, whoever makes it. G - V is the generalised advantage estimate.
+        Args:
+            bonus: `[n, teams]`, or `[n]` to pay the deciding team alone.
         """
-        if values.shape != self.rewards.shape:
-            raise ValueError(
-                f"values must have a column for each team, shape {tuple(self.rewards.shape)}, "
-                f"not {tuple(values.shape)}"
-            )
-        teams, after = self.rewards.shape[1], self.successors()
-        # The next seat lists the teams from its own.
-        shift = self.seat - self.seat[after]
-        columns = (torch.arange(teams, device=after.device) + shift[:, None]) % teams
+        if bonus.shape == self.action.shape:
+            bonus = torch.nn.functional.pad(bonus[:, None], (0, self.rewards.shape[1] - 1))
+        self._require_teams("bonus", bonus)
+        to_come, (after, columns) = bonus.to(self.rewards, copy=True), self._links()
+        for step in reversed(self.steps):
+            rows = after[step]
+            to_come[step] += to_come[rows].gather(1, columns[step]) * (rows[:, None] >= 0)
+        return replace(self, rewards=self.rewards + to_come)
+
+    def lambda_returns(self, values: Tensor, gae_lambda: float) -> Tensor:
+        """`[n, teams]`, from a critic's `values` of the same shape (Schulman et al., 2016).
+
+        G = r + (1 - lambda) V' + lambda G', where ' marks the next decision, whoever makes it, and
+        r is what was paid in between. G - V is the generalised advantage estimate.
+        """
+        self._require_teams("values", values)
+        after, columns = self._links()
+        paid = self.rewards - self.rewards[after].gather(1, columns)
         returns = self.rewards.clone()
         for step in reversed(self.steps):
             rows = after[step]
             onward = values[rows].lerp(returns[rows], gae_lambda).gather(1, columns[step])
-            returns[step] = onward.where(rows[:, None] >= 0, self.rewards[step])
+            returns[step] = (paid[step] + onward).where(rows[:, None] >= 0, self.rewards[step])
         return returns
+
+    def _links(self) -> tuple[Tensor, Tensor]:
+        """Each row's successor, and that row's columns in this row's order of teams."""
+        teams, after = self.rewards.shape[1], self.successors()
+        shift = self.seat - self.seat[after]
+        return after, (torch.arange(teams, device=after.device) + shift[:, None]) % teams
+
+    def _require_teams(self, name: str, by_team: Tensor) -> None:
+        if by_team.shape != self.rewards.shape:
+            raise ValueError(
+                f"{name} must have a column for each team, shape {tuple(self.rewards.shape)}, "
+                f"not {tuple(by_team.shape)}"
+            )
 
 
 def masked_log_softmax(logits: Tensor, mask: Tensor) -> Tensor:
-    """Log-probabilities with all of the probability on legal outputs."""
-    return logits.where(mask, _ILLEGAL).log_softmax(-1)
+    """Log-probabilities with all of the probability on legal outputs.
+
+    Args:
+        logits: `[n, outputs]`, or what a network with several heads returns.
+        mask: `bool [n, outputs]`. Where it is false the result is hugely negative, but finite.
+    """
+    return policy_head(logits).where(mask, _ILLEGAL).log_softmax(-1)
 
 
 def epsilon_greedy(values: Tensor, mask: Tensor, epsilon: float) -> Tensor:
     """Logits that take the best legal output, but any legal one with a chance of `epsilon`."""
+    values = policy_head(values)
     best = values.where(mask, -torch.inf).argmax(1, keepdim=True)
     chances = (epsilon / mask.sum(1, keepdim=True)).expand_as(values).clone()
     return chances.scatter_add_(1, best, torch.full_like(chances, 1 - epsilon)).log()

@@ -1,6 +1,8 @@
 """Plug-ins, good and bad, that the tests name in configs."""
 
 import os
+import random
+import sys
 from collections import defaultdict, deque
 
 import numpy as np
@@ -106,3 +108,45 @@ class Keepsakes(Algorithm):
 class Hoarder(Algorithm):
     def update(self, rollout, progress):
         self.rollouts = [rollout]
+
+
+class Exits(Algorithm):
+    def update(self, rollout, progress):
+        sys.exit()
+
+
+class NumpyRate(Algorithm):
+    def __init__(self, setup, settings):
+        super().__init__(setup, settings)
+        self.optimiser = torch.optim.Adam(self.policy.parameters())
+
+    def update(self, rollout, progress):
+        self.optimiser.param_groups[0]["lr"] = np.interp(progress, [0, 1], [1e-2, 1e-3])
+        self.optimiser.zero_grad()
+        (self.policy(rollout.features) - 1).square().mean().backward()
+        self.optimiser.step()
+
+
+class LateOptimiser(NumpyRate):
+    __init__ = Algorithm.__init__
+
+    def update(self, rollout, progress):
+        if not hasattr(self, "optimiser"):
+            self.optimiser = torch.optim.Adam(self.policy.parameters())
+        super().update(rollout, progress)
+
+
+class OwnState(Algorithm):
+    def __init__(self, setup, settings):
+        super().__init__(setup, settings)
+        self.rng = random.Random(0)
+
+    def update(self, rollout, progress):
+        next(self.policy.parameters()).data.add_(self.rng.random())
+
+    def state_dict(self):
+        return {"policy": self.policy.state_dict(), "rng": self.rng.getstate()}
+
+    def load_state_dict(self, state):
+        self.policy.load_state_dict(state["policy"])
+        self.rng.setstate(state["rng"])

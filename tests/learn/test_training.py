@@ -12,31 +12,15 @@ from euchre_env import EuchreError
 from euchre_env.agents.equity import match_equity
 from euchre_env.arena import evaluate
 from euchre_env.learn import train
-from euchre_env.learn.collect import collect, deal
+from euchre_env.learn.collect import Collector, deal
 from euchre_env.learn.learner import Learner
 from euchre_env.learn.opponents import Opponents
 from euchre_env.learn.run.config import resolve
 
-from helpers import ROOT
+from helpers import ROOT, SMALL_RUN, small_run, weights
 
-TINY = {
-    **{"rules": "standard", "hands": 256, "batch_hands": 32, "hidden": [8], "processes": 1},
-    **{"baselines": "random", "eval_deals": 8, "final_deals": 8},
-}
 PLUGINS = f"{Path(__file__).with_name('plugins.py')}"
-
-
-@pytest.fixture(autouse=True)
-def in_an_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-def tiny(**changes):
-    return train(TINY, quiet=True, **changes)
-
-
-def weights(report):
-    return Path(report["policy"]).read_bytes()
+pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
 
 
 def test_ppo_learns_and_fills_its_folder(trained):
@@ -48,33 +32,35 @@ def test_ppo_learns_and_fills_its_folder(trained):
     assert {
         f"losses/{name}" for name in ("policy_loss", "value_loss", "entropy", "approx_kl")
     } <= tags
+    columns = set((folder / "metrics.csv").read_text().splitlines()[0].split(","))
+    assert {"hands", "losses/clipfrac", "losses/explained_variance", *tags} <= columns
     assert {"strength/heuristic", "call_rate/dealer", "loner_rate/all", "euchre_rate/first"} <= tags
 
 
 @pytest.mark.parametrize(
-    "algorithm", ["mmd", "dmc", "nfsp", f"{ROOT}/train/my_algorithm.py:Reinforce"]
+    "algorithm", ["mmd", "dmc", "nfsp", "rnad", f"{ROOT}/train/my_algorithm.py:Reinforce"]
 )
 def test_every_algorithm_learns(algorithm):
     sizes = {"hands": 12_000, "batch_hands": 128, "hidden": [32], "final_deals": 1000}
     hurried = {"minibatch": 256, "reservoir_size": 5000} if algorithm == "nfsp" else {}
-    report = tiny(algorithm=algorithm, **sizes, **hurried)
+    report = small_run(algorithm=algorithm, **sizes, **hurried)
     assert report["results"]["random"]["points_per_hand"] > 0.6
 
 
 def test_bfloat16_changes_the_arithmetic_but_not_what_is_stored():
-    full, halved = (load_file(tiny(precision=name)["policy"]) for name in ("float32", "BFloat16"))
+    full, halved = (load_file(small_run(precision=name)["policy"]) for name in ("float32", "BFloat16"))
     for name, tensor in halved.items():
         assert tensor.dtype == np.float32 and not np.array_equal(tensor, full[name])
 
 
 def test_a_seed_fixes_the_weights_and_no_run_overwrites_another():
-    first, again, other = tiny(), tiny(), tiny(seed=1)
+    first, again, other = small_run(), small_run(), small_run(seed=1)
     assert weights(first) == weights(again) != weights(other)
     assert [report["run_dir"] for report in (first, again, other)] == [
         f"runs/ppo-{n}" for n in (1, 2, 3)
     ]
     with pytest.raises(EuchreError, match="never overwritten"):
-        tiny(run_dir="runs/ppo-1")
+        small_run(run_dir="runs/ppo-1")
     assert weights(train("runs/ppo-1/config.yaml", quiet=True)) == weights(first)
 
 
@@ -84,40 +70,45 @@ def test_a_seed_fixes_the_weights_and_no_run_overwrites_another():
         {"opponents": {"self": 1, "past": 1, "random": 1}, "past_every": 2},
         {"algorithm": "nfsp", "reservoir_size": 300, "replay_size": 1000, "target_every": 2},
         {"algorithm": "dmc"},
+        {"algorithm": "rnad", "episode": "match", "target": 2},
+        {"algorithm": "deep_cfr", "reservoir_size": 500, "max_leaves": 2, "minibatch": 32},
+        {"algorithm": f"{PLUGINS}:NumpyRate"},
+        {"algorithm": f"{PLUGINS}:LateOptimiser"},
+        {"algorithm": f"{PLUGINS}:OwnState"},
         {"algorithm": f"{PLUGINS}:Keepsakes"},
     ],
 )
 def test_stopping_and_resuming_changes_no_weight(changes, monkeypatch):
-    whole = tiny(**changes)
+    whole = small_run(**changes)
     with monkeypatch.context() as patch:
         presses = iter([False, False, True])
         patch.setattr(
             "euchre_env.learn.run.launch._deferring_signals", lambda: nullcontext(presses.__next__)
         )
-        with pytest.raises(KeyboardInterrupt, match="38%"):
-            tiny(**changes)
-    assert weights(tiny(resume=True, **changes)) == weights(whole)
+        with pytest.raises(KeyboardInterrupt, match=r"at \d\d%"):
+            small_run(**changes)
+    assert weights(small_run(resume=True, **changes)) == weights(whole)
 
 
 def test_resuming_can_extend_a_run_but_not_change_it():
     with pytest.raises(EuchreError, match="no checkpoint"):
-        tiny(resume=True)
-    tiny()
-    assert tiny(resume=True, hands=320)["hands"] == 320
+        small_run(resume=True)
+    small_run()
+    assert small_run(resume=True, hands=320)["hands"] == 320
     with pytest.raises(EuchreError, match="cannot change"):
-        tiny(resume=True, seed=5)
+        small_run(resume=True, seed=5)
     Path("runs/ppo-1/checkpoint.pt").write_bytes(b"PK")
     with pytest.raises(EuchreError, match="damaged"):
-        tiny(resume=True)
+        small_run(resume=True)
 
 
 def test_an_attribute_that_cannot_be_saved_is_named():
     with pytest.warns(UserWarning, match="self.rollouts, which holds a Rollout"):
-        tiny(algorithm=f"{PLUGINS}:Hoarder")
+        small_run(algorithm=f"{PLUGINS}:Hoarder")
 
 
 def test_a_runs_own_config_resumes_it_and_edits_are_not_ignored_in_silence(capsys):
-    config = Path(tiny(run_dir="run")["run_dir"], "config.yaml")
+    config = Path(small_run(run_dir="run")["run_dir"], "config.yaml")
     config.write_text(config.read_text().replace("clip: 0.2", "clip: 0.3"))
     with pytest.warns(UserWarning, match=r"keeps its own clip: 0\.2,"):
         assert train(config, resume=True)["run_dir"] == "run"
@@ -126,7 +117,7 @@ def test_a_runs_own_config_resumes_it_and_edits_are_not_ignored_in_silence(capsy
 
 def test_a_nan_stops_the_run_and_keeps_the_last_good_checkpoint():
     with pytest.raises(EuchreError, match=r"(?s)turned NaN.*last good checkpoint"):
-        tiny(algorithm=f"{PLUGINS}:Diverges", checkpoint_seconds=1e-9, run_dir="run")
+        small_run(algorithm=f"{PLUGINS}:Diverges", checkpoint_seconds=1e-9, run_dir="run")
     assert torch.load("run/checkpoint.pt")["tally"]["hands"] == 128
     assert all(np.isfinite(tensor).all() for tensor in load_file("run/policy.safetensors").values())
 
@@ -142,34 +133,34 @@ def test_a_nan_stops_the_run_and_keeps_the_last_good_checkpoint():
     ],
 )
 def test_the_learner_gets_only_its_own_decisions(changes, seats_per_hand, phases):
-    tiny(algorithm=f"{PLUGINS}:Census", encoder="observation", run_dir="run", **changes)
+    small_run(algorithm=f"{PLUGINS}:Census", encoder="observation", run_dir="run", **changes)
     census = torch.load("run/checkpoint.pt")["ranks"][0]
     assert census["most_seats"] == seats_per_hand
     assert (census["bids"] > 0, census["cards"] > 0) == (phases != "cards", phases != "bids")
 
 
 def test_the_goal_of_the_match_pays_match_equity():
-    config = resolve(TINY | {"goal": "match", "encoder": "scored", "batch_hands": 200})
+    config = resolve(SMALL_RUN | {"goal": "match", "encoder": "scored", "batch_hands": 200})
     learner = Learner(config, torch.device("cpu"), 1)
     games = deal(learner, 0, 200)
     before, dealer = games.score, games.states["dealer"].copy()
-    rollout = collect(learner, Opponents(learner), games, 0)
+    rollout = Collector(learner, Opponents(learner), 0)(games)
     worth = match_equity(config.rules).payoffs(before, dealer, games.score - before)
     assert before.max() == 9 and not np.allclose(worth, games.rewards(), atol=0.5)
     assert np.array_equal(rollout.rewards[:, 0], worth[rollout.hand, rollout.seat % 2])
 
 
 def test_starting_from_saved_weights(trained):
-    report = tiny(start_from=trained["run_dir"], hidden=[64], algorithm=f"{PLUGINS}:Census")
+    report = small_run(start_from=trained["run_dir"], hidden=[64], algorithm=f"{PLUGINS}:Census")
     before, after = load_file(trained["policy"]), load_file(report["policy"])
     assert all(np.array_equal(before[name], after[name]) for name in before)
     with pytest.raises(EuchreError, match="do not fit this network"):
-        tiny(start_from=trained["policy"])
+        small_run(start_from=trained["policy"])
 
 
 def test_a_custom_network_and_encoder_train_and_load_only_when_named():
     parts = {"network": f"{PLUGINS}:Gated", "encoder": f"{PLUGINS}:HandOnly"}
-    report = tiny(**parts)
+    report = small_run(**parts)
     with pytest.raises(EuchreError, match="Say where its code is"):
         evaluate(report["policy"], "random", "standard")
     spec = f"{report['policy']}:network={parts['network']},encoder={parts['encoder']}"
@@ -190,6 +181,7 @@ def test_a_custom_network_and_encoder_train_and_load_only_when_named():
             {"algorithm": f"{PLUGINS}:Raises"},
             r"failed in update: ZeroDivisionError.*plugins.py, line",
         ),
+        ({"algorithm": f"{PLUGINS}:Exits"}, "failed in update: SystemExit"),
         ({"algorithm": f"{PLUGINS}:Gated"}, "must be a subclass of euchre_env.learn.Algorithm"),
         ({"algorithm": f"{PLUGINS}:Diverges", "after": -1}, "Bad value -1 for after"),
         ({"network": f"{PLUGINS}:Narrow"}, r"plugins.py:Narrow must map shape \(2, \d+\)"),
@@ -201,4 +193,4 @@ def test_a_custom_network_and_encoder_train_and_load_only_when_named():
 )
 def test_a_bad_part_is_named(changes, message):
     with pytest.raises(EuchreError, match=message):
-        tiny(**changes)
+        small_run(**changes)

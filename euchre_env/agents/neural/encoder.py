@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
+from typing import TypeAlias
 
 import numpy as np
 
@@ -24,7 +25,7 @@ from euchre_env.engine.solver.face_up import Workspace
 from euchre_env.engine.view import records_of
 from euchre_env.engine.view_batch import ViewBatch, critic_rows
 from euchre_env.errors import EuchreError, one_of
-from euchre_env.plugins import build, describe, load_class
+from euchre_env.plugins import build, describe, named_class
 
 Forward = Callable[[Array], Array]  # a network: from features to a score for each output
 
@@ -114,11 +115,25 @@ class ScoredEncoder(RelativeEncoder):
 ENCODERS = {"relative": RelativeEncoder, "scored": ScoredEncoder, "observation": Encoder}
 
 
-def make_encoder(name: str, rules: Rules) -> Encoder:
-    """A built-in encoder, or a user's, checked on a pair of views."""
-    if ":" not in name:
-        return ENCODERS[one_of("encoder", name, ENCODERS)](rules)
-    encoder = build(f"the encoder {name}", load_class("encoder", name), {"rules": rules}, {})
+EncoderSource: TypeAlias = str | Encoder | Callable[..., Encoder]
+
+
+def make_encoder(encoder: EncoderSource, rules: Rules | str) -> Encoder:
+    """An encoder for some rules. A user's own is first tried on a pair of views.
+
+    Args:
+        encoder: `relative`, `scored`, `observation`, `file.py:Class`, a class or an instance.
+        rules: A preset's name, or any rules.
+
+    Raises:
+        EuchreError: It cannot be found or created, or returns the wrong shape.
+    """
+    rules = Rules.parse(rules)
+    if isinstance(encoder, str) and ":" not in encoder:
+        return ENCODERS[one_of("encoder", encoder, ENCODERS)](rules)
+    name, factory = named_class("encoder", encoder)
+    if not isinstance(encoder, Encoder):
+        encoder = build(f"the encoder {name}", factory, {"rules": rules}, {})
     if not isinstance(encoder, Encoder):
         raise EuchreError(f"The encoder {name} must be a subclass of euchre_env.agents.Encoder.")
     try:
@@ -139,7 +154,14 @@ def measure(encoder: Encoder) -> tuple[int, int]:
     return features.shape[1], actions.shape[1]
 
 
-def opening_views(rules: Rules, all_cards: bool = False) -> ViewBatch:
+def reads_score(encoder: Encoder) -> bool:
+    leads = 0, encoder.rules.target - 1
+    level, ahead = (encoder.encode(opening_views(encoder.rules, lead=lead))[0] for lead in leads)
+    return not np.array_equal(level, ahead)
+
+
+def opening_views(rules: Rules, all_cards: bool = False, lead: int = 0) -> ViewBatch:
     """Two views to try an encoder on."""
-    games = Game(rules, seed=0), Game(rules, seed=1)
+    score = [lead] + [0] * (rules.teams - 1)
+    games = [Game.from_deal(rules, score=score, seed=seed) for seed in (0, 1)]
     return ViewBatch.of([game.view(game.seat, all_cards=all_cards) for game in games])

@@ -1,15 +1,17 @@
 """Networks in torch: the built-in one, and a user's own."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 
 from euchre_env.engine.core.state import Array
 from euchre_env.errors import EuchreError
-from euchre_env.plugins import build, describe, load_class
+from euchre_env.plugins import build, describe, named_class
 
 # The CPU's bfloat16 products are compiled anew for each shape, so batches come in few sizes.
 _ROW_BLOCK = 128
@@ -44,22 +46,69 @@ def _linear(inputs: int, outputs: int, gain: float) -> nn.Linear:
     return layer
 
 
-def make_network(name: str, inputs: int, outputs: int, hidden: Sequence[int]) -> nn.Module:
-    """`mlp`, or a user's module, checked to map `[n, inputs]` to `[n, outputs]`."""
-    if name == "mlp":
+def make_network(source: Any, inputs: int, outputs: int, hidden: Sequence[int]) -> nn.Module:
+    """`mlp`, or a user's class or its name, checked to map `[n, inputs]` to `[n, outputs]`."""
+    if source == "mlp":
         return MLP(inputs, outputs, hidden)
+    name, factory = named_class("network", source)
     sizes = {"inputs": inputs, "outputs": outputs, "hidden": list(hidden)}
-    module = build(f"the network {name}", load_class("network", name), sizes, {})
+    module = build(f"the network {name}", factory, sizes, {})
     if not isinstance(module, nn.Module):
         raise EuchreError(f"The network {name} must be a torch.nn.Module.")
+    check_network(name, module, inputs, outputs)
+    vars(module)["_input_size"] = inputs  # for `inner_matrices`
+    return module
+
+
+def check_network(name: str, module: nn.Module, inputs: int, outputs: int) -> None:
     expected = f"The network {name} must map shape (2, {inputs}) to (2, {outputs})"
     try:
-        shape = TorchForward(module.eval())(torch.zeros(2, inputs).numpy()).shape
+        shape = TorchForward(module)(torch.zeros(2, inputs).numpy()).shape
     except Exception as error:
         raise EuchreError(f"{expected}, but raised {describe(error)}") from error
     if shape != (2, outputs):
         raise EuchreError(f"{expected}, not {shape}.")
-    return module.train()
+
+
+def policy_head(outputs: Any) -> Tensor:
+    """The scores for the moves. A network with several heads returns those first."""
+    if isinstance(outputs, Mapping):
+        return next(iter(outputs.values()))
+    return outputs[0] if isinstance(outputs, tuple | list) else outputs
+
+
+@contextmanager
+def evaluating(*networks: nn.Module) -> Iterator[None]:
+    """Within this, dropout and batch norm are in evaluation mode."""
+    training = [layer for network in networks for layer in network.modules() if layer.training]
+    for layer in training:
+        layer.training = False
+    try:
+        yield
+    finally:
+        for layer in training:
+            layer.training = True
+
+
+def inner_matrices(network: nn.Module) -> list[Tensor]:
+    """The weights of the linear layers that feed another. The rest are heads."""
+    layers = [layer for layer in network.modules() if isinstance(layer, nn.Linear)]
+    weights = [layer.weight for layer in layers if layer.weight.requires_grad]
+    if not weights:
+        return []
+    fed: list[Tensor] = []
+    hooks = [each.register_forward_pre_hook(lambda _, got: fed.extend(got)) for each in layers]
+    try:
+        with evaluating(network), torch.enable_grad():
+            network(weights[0].new_zeros(2, getattr(network, "_input_size", layers[0].in_features)))
+            total = torch.stack([values.float().sum() for values in fed]).sum()
+            gradients = torch.autograd.grad(total, weights, allow_unused=True)
+    except (RuntimeError, TypeError, ValueError, IndexError):
+        return []  # it has one layer, or takes something other than a row of features
+    finally:
+        for hook in hooks:
+            hook.remove()
+    return [weight for weight, found in zip(weights, gradients, strict=True) if found is not None]
 
 
 def load_weights(module: nn.Module, tensors: dict[str, Array], path: Path) -> None:
@@ -77,11 +126,13 @@ class TorchForward:
 
     def __init__(self, module: nn.Module) -> None:
         self._module = module
-        self._device = next(module.parameters(), torch.empty(0)).device
 
     @torch.no_grad()
     def __call__(self, features: Array) -> Array:
-        return self._module(torch.from_numpy(features).to(self._device)).cpu().numpy()
+        device = next(self._module.parameters(), torch.empty(0)).device
+        with evaluating(self._module):
+            outputs = self._module(torch.from_numpy(features).to(device))
+        return policy_head(outputs).float().cpu().numpy()
 
     def __deepcopy__(self, copied: object) -> "TorchForward":
         return self

@@ -1,1 +1,10 @@
-"""The built-in algorithms, one to a file."""
+"""The built-in algorithms, one to a file. Each can be subclassed."""
+
+from euchre_env.learn.algorithms.deep_cfr import DeepCFR
+from euchre_env.learn.algorithms.dmc import DeepMonteCarlo
+from euchre_env.learn.algorithms.mmd import MMD
+from euchre_env.learn.algorithms.nfsp import NFSP
+from euchre_env.learn.algorithms.ppo import PPO
+from euchre_env.learn.algorithms.rnad import RNaD
+
+__all__ = ["MMD", "NFSP", "PPO", "DeepCFR", "DeepMonteCarlo", "RNaD"]

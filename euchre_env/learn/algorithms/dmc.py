@@ -6,6 +6,7 @@ critic and no bootstrapping, and play is greedy but for a share of random moves.
 
 from torch import Tensor
 
+from euchre_env.agents.neural.networks import policy_head
 from euchre_env.learn.algorithm import Algorithm, Count, Fraction, Positive, Settings, Setup
 from euchre_env.learn.optimisers import MuonAdam
 from euchre_env.learn.rollout import Decisions, Rollout, epsilon_greedy
@@ -20,6 +21,8 @@ class DeepMonteCarloSettings(Settings):
 
 
 class DeepMonteCarlo(Algorithm):
+    """Deep Monte Carlo (Zha et al., 2021). configs/dmc.yaml has its settings."""
+
     Settings = DeepMonteCarloSettings
 
     def __init__(self, setup: Setup, settings: DeepMonteCarloSettings) -> None:
@@ -34,7 +37,8 @@ class DeepMonteCarlo(Algorithm):
         settings, logs = self.settings, []
         self.epsilon = anneal(settings.epsilon, settings.final_epsilon, progress)
         for rows in rollout.minibatches(settings.minibatch):
-            values = self.policy(rollout.features[rows]).gather(1, rollout.action[rows, None])
+            values = policy_head(self.policy(rollout.features[rows]))
+            values = values.gather(1, rollout.action[rows, None])
             loss = (values - rollout.rewards[rows, :1]).square().mean()
             self.descent.step(loss, anneal(settings.learning_rate, 0, progress))
             logs.append({"value_loss": loss})

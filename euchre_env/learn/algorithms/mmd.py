@@ -25,6 +25,8 @@ class MMDSettings(Settings):
 
 
 class MMD(Algorithm):
+    """Magnetic mirror descent (Sokota et al., 2023). configs/mmd.yaml has its settings."""
+
     Settings = MMDSettings
     uses_hidden_cards = True
 

@@ -11,13 +11,20 @@ import torch
 from pydantic import Field
 from torch import Tensor
 
-from euchre_env.learn.algorithm import Algorithm, Count, Fraction, Positive, Settings, Setup
+from euchre_env.agents.neural.networks import policy_head
+from euchre_env.learn.algorithm import (
+    Algorithm,
+    Capacity,
+    Count,
+    Fraction,
+    Positive,
+    Settings,
+    Setup,
+)
 from euchre_env.learn.memory import Memory
 from euchre_env.learn.optimisers import MuonAdam
 from euchre_env.learn.rollout import Decisions, Rollout, epsilon_greedy, masked_log_softmax
 from euchre_env.learn.updates import anneal, means
-
-Capacity = Annotated[int, Field(ge=1, le=2_000_000)]
 
 
 class NFSPSettings(Settings):
@@ -31,6 +38,8 @@ class NFSPSettings(Settings):
 
 
 class NFSP(Algorithm):
+    """Fictitious self-play (Heinrich and Silver, 2016). configs/nfsp.yaml has its settings."""
+
     Settings = NFSPSettings
 
     def __init__(self, setup: Setup, settings: NFSPSettings) -> None:
@@ -49,7 +58,7 @@ class NFSP(Algorithm):
 
     def act(self, decisions: Decisions) -> Tensor:
         features, mask, hand, seat = decisions
-        responding, logits = self.responding[hand, seat], self.policy(features)
+        responding, logits = self.responding[hand, seat], super().act(decisions)
         if responding.any():
             values = self.values(features[responding])
             logits[responding] = epsilon_greedy(values, mask[responding], self.epsilon)
@@ -81,16 +90,18 @@ class NFSP(Algorithm):
             after < 0,
             features[after],
             rollout.mask[after],
+            rollout.rewards[:, 0] - rollout.rewards[after, 0],
         )
         rows = self.responding[rollout.hand, rollout.seat]
         self.reservoir.add(features[rows], rollout.mask[rows], rollout.action[rows])
 
     def _value_loss(self) -> Tensor:
         sample = self.replay.sample(self.settings.minibatch)
-        features, action, reward, was_last, next_features, next_mask = sample
+        features, action, reward, was_last, next_features, next_mask, paid_between = sample
         with torch.no_grad():
-            onward = self.target(next_features.float()).where(next_mask, -torch.inf).amax(1)
-        values = self.values(features.float()).gather(1, action[:, None])[:, 0]
+            onward = policy_head(self.target(next_features.float()))
+            onward = paid_between + onward.where(next_mask, -torch.inf).amax(1)
+        values = policy_head(self.values(features.float())).gather(1, action[:, None])[:, 0]
         return (values - reward.where(was_last, onward)).square().mean()
 
     def _imitation_loss(self) -> Tensor:

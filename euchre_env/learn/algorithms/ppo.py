@@ -35,6 +35,8 @@ class PPOSettings(Settings):
 
 
 class PPO(Algorithm):
+    """Proximal policy optimisation (Schulman et al., 2017). configs/ppo.yaml has its settings."""
+
     Settings = PPOSettings
     uses_hidden_cards = True
 
@@ -83,9 +85,11 @@ class PPO(Algorithm):
                         "value_loss": value_loss,
                         "entropy": entropy,
                         "approx_kl": weights @ (ratio - 1 - log_ratio),
+                        "clipfrac": weights @ (ratio != clipped).float(),
                     }
                 )
-        return means(logs)
+        unexplained = advantages.var(correction=0) / (returns[:, 0].var(correction=0) + 1e-9)
+        return means(logs) | {"explained_variance": 1 - unexplained}
 
 
 def gradient_sizes(rollout: Rollout, advantages: Tensor, entropy_bonus: float) -> Tensor:

@@ -1,53 +1,68 @@
 """An algorithm's attributes, to and from what `torch.load` accepts without running code.
 
-A dict is a `state_dict`. A tuple is a tag and its contents, for NumPy's values and for containers.
+A dict is a module's `state_dict`. A tuple is a tag and its contents: for any other `state_dict`,
+for NumPy's values and for containers. Tensors are kept on the CPU, so that any rank can read them.
 """
 
+import inspect
 import warnings
 from collections import deque
 from collections.abc import Mapping
+from pathlib import PurePath
 from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
-from torch.nn import Parameter
+from pydantic import BaseModel
+from torch import Tensor, nn
+
+from euchre_env.agents.neural.encoder import Encoder
+from euchre_env.engine.rules import Rules
+from euchre_env.learn.algorithm import Setup
 
 _SEQUENCES: dict[str, Any] = {"list": list, "tuple": tuple, "deque": deque, "set": set}
+_OWN = "state_dict"  # the key for an algorithm that has such a method
+# Nothing in these changes as a run goes on.
+_FIXED = (Setup, BaseModel, Rules, Encoder, torch.device, torch.dtype, PurePath, type, range)
 
 
 class _NotData(Exception):
     def __init__(self, value: object) -> None:
-        self.kind = type(value)
+        self.value = value
 
 
-def save_attributes(owner: object) -> dict[str, Any]:
+def save_attributes(owner: Any) -> dict[str, Any]:
     state = {}
-    for name, value in vars(owner).items():
-        if hasattr(value, "load_state_dict"):
-            state[name] = value.state_dict()
-        elif isinstance(value, Tensor):
-            state[name] = value
-        else:
-            try:
-                state[name] = _packed(value)
-            except _NotData as found:
-                # A list of parameters only points into modules, which are saved.
-                if isinstance(value, (dict, *_SEQUENCES.values())) and found.kind is not Parameter:
-                    warnings.warn(
-                        f"A checkpoint cannot keep self.{name}, which holds a "
-                        f"{found.kind.__name__}, so --resume will reset it. Use an object with "
-                        "state_dict and load_state_dict, such as torch.nn.ModuleList.",
-                        stacklevel=1,
-                    )
+    for name, value in ({_OWN: owner} if _has_state(owner) else vars(owner)).items():
+        try:
+            state[name] = _saved(value)
+        except _NotData as found:
+            if not _needs_no_saving(value):
+                warnings.warn(
+                    f"A checkpoint cannot keep self.{name}, which holds a "
+                    f"{type(found.value).__name__}, so --resume will reset it. Use plain data, or "
+                    "give it or the algorithm state_dict and load_state_dict.",
+                    stacklevel=1,
+                )
     return state
 
 
-def restore_attributes(owner: object, state: Mapping[str, Any], device: torch.device) -> None:
+def missing_attributes(owner: Any, state: Mapping[str, Any]) -> list[str]:
+    """Those that need an object to be loaded into, and have none yet."""
+    return [
+        name
+        for name, value in state.items()
+        if name != _OWN and _is_state(value) and not _has_state(getattr(owner, name, None))
+    ]
+
+
+def restore_attributes(owner: Any, state: Mapping[str, Any], device: torch.device) -> None:
+    """Restore all but the `missing_attributes`."""
     for name, value in state.items():
-        current: Any = getattr(owner, name, None)
-        if isinstance(value, dict):
-            current.load_state_dict(value)
+        current: Any = owner if name == _OWN else getattr(owner, name, None)
+        if _is_state(value):
+            if _has_state(current):
+                current.load_state_dict(_unpacked(value, device))
         elif isinstance(current, Tensor) and current.requires_grad:
             current.data.copy_(value)  # in place, as an optimiser holds it too
         elif isinstance(current, dict | deque) and value is not None:
@@ -58,11 +73,35 @@ def restore_attributes(owner: object, state: Mapping[str, Any], device: torch.de
             setattr(owner, name, _unpacked(value, device))
 
 
+def _has_state(value: Any) -> bool:
+    return hasattr(value, "load_state_dict") and not isinstance(value, type)
+
+
+def _is_state(saved: Any) -> bool:
+    return isinstance(saved, dict) or (isinstance(saved, tuple) and saved[0] == "state")
+
+
+def _needs_no_saving(value: Any) -> bool:
+    if isinstance(value, (dict, *_SEQUENCES.values())):
+        items: Any = value.values() if isinstance(value, dict) else value
+        return all(map(_needs_no_saving, items))
+    # A list of parameters only points into modules, which are saved.
+    return isinstance(value, (*_FIXED, nn.Parameter)) or inspect.isroutine(value)
+
+
+def _saved(value: Any) -> Any:
+    if isinstance(value, nn.Module):
+        return {name: _packed(part) for name, part in value.state_dict().items()}
+    if _has_state(value):
+        return "state", _packed(value.state_dict())
+    return value.detach().cpu() if isinstance(value, Tensor) else _packed(value)
+
+
 def _packed(value: Any) -> Any:
     if value is None or type(value) in (bool, int, float, str):
         return value
     if isinstance(value, Tensor) and not (value.requires_grad and value.is_leaf):
-        return value.detach()
+        return value.detach().cpu()
     if isinstance(value, np.ndarray | np.generic) and value.dtype.kind in "biuf":
         return "numpy", torch.from_numpy(np.array(value))
     if isinstance(value, dict):
@@ -76,6 +115,8 @@ def _unpacked(value: Any, device: torch.device) -> Any:
     if not isinstance(value, tuple):
         return value.to(device) if isinstance(value, Tensor) else value
     tag, contents = value
+    if tag == "state":
+        return _unpacked(contents, device)
     if tag == "numpy":
         return contents.numpy()[()]
     items = (_unpacked(item, device) for item in contents)

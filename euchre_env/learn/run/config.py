@@ -3,12 +3,15 @@
 import re
 import reprlib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
-from euchre_env.agents.neural.encoder import ENCODERS
+from euchre_env.agents.base import is_agent
+from euchre_env.agents.loading import name_of
+from euchre_env.agents.neural.encoder import ENCODERS, Encoder
 from euchre_env.agents.neural.pretrained import policy_file
 from euchre_env.agents.neural.weights import read_policy
 from euchre_env.engine.core.rng import MAX_SEED
@@ -18,8 +21,17 @@ from euchre_env.learn.algorithm import Algorithm, Count, Positive, Settings, Wid
 from euchre_env.plugins import load_class
 
 FORMAT_VERSION = 1
-ALGORITHMS = {"ppo": "PPO", "mmd": "MMD", "dmc": "DeepMonteCarlo", "nfsp": "NFSP"}
+ALGORITHMS = {
+    "ppo": "PPO",
+    "mmd": "MMD",
+    "dmc": "DeepMonteCarlo",
+    "nfsp": "NFSP",
+    "rnad": "RNaD",
+    "deep_cfr": "DeepCFR",
+}
+MAY_NAME_CODE = ("algorithm", "network", "encoder", "opponents", "partner", "rest", "baselines")
 DEFAULT_MINUTES = 10
+_NEWER_KEYS = {"deck", "episode", "eval_policy", "eval_points"}  # a plug-in's own of these wins
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -64,24 +76,31 @@ class TrainerSettings(Settings):
     precision: Annotated[Literal["float32", "bfloat16"], _ANY_CASE] = "float32"
     start_from: str | None = None
 
+    episode: Annotated[Literal["hand", "match"], _ANY_CASE] = "hand"
     goal: Annotated[Literal["points", "match"], _ANY_CASE] = "points"
     batch_hands: Annotated[int, Field(ge=1, le=2**20)] = 512
     opponents: Mix = {"self": 1.0}
     past_selves: Annotated[int, Field(ge=1, le=100)] = 10
     past_every: Count = 50
-    partner: str | None = None
+    partner: str | Mix | None = None
     learn: Annotated[Literal["all", "bidding", "play"], _ANY_CASE] = "all"
     rest: str = "heuristic"
 
     baselines: Names = ["random", "simple", "heuristic"]
     checkpoint_seconds: Positive = 30
+    eval_policy: Annotated[Literal["likeliest", "sampled"], _ANY_CASE] = "likeliest"
     eval_seconds: Positive = 15
+    eval_points: Annotated[int, Field(ge=1, le=1000)] = 10
     eval_deals: Annotated[int, Field(ge=8, le=10**6)] = 2000
     final_deals: Annotated[int, Field(ge=2, le=10**7)] = 20_000
 
     @property
     def partners(self) -> dict[str, float]:
-        return {self.partner or "self": 1.0}
+        return self.partner if isinstance(self.partner, dict) else {self.partner or "self": 1.0}
+
+    @property
+    def is_self_play(self) -> bool:
+        return self.learn == "all" and {*map(str.lower, self.opponents | self.partners)} == {"self"}
 
 
 @dataclass(frozen=True)
@@ -90,14 +109,33 @@ class Config:
     trainer: TrainerSettings
     algorithm: type[Algorithm]
     settings: Settings
+    code: dict[str, Any] = field(default_factory=dict)  # what was given as an object, by name
 
     def source(self, name: str) -> Any:
-        return name
+        return self.code.get(name, name)
 
     def flat(self) -> dict[str, Any]:
         """Every key with its value, as a config file would have them."""
         dumps = (model.model_dump(mode="json") for model in (self.trainer, self.settings))
         return {"rules": str(self.rules)} | {k: v for dump in dumps for k, v in dump.items()}
+
+
+def with_names(values: Mapping[str, Any], code: dict[str, Any]) -> dict[str, Any]:
+    """`values` with a name in place of each class or agent, which goes into `code`."""
+
+    def named(value: Any) -> Any:
+        if isinstance(value, Mapping):
+            return {named(key): weight for key, weight in value.items()}
+        if isinstance(value, list | tuple):
+            return [named(item) for item in value]
+        if not callable(value) and not is_agent(value) and not isinstance(value, Encoder):
+            return str(value) if isinstance(value, Path) else value
+        name = f"{value.__module__}:{name_of(value)}"
+        while code.setdefault(name, value) is not value:
+            name += "'"
+        return name
+
+    return {key: named(value) if key in MAY_NAME_CODE else value for key, value in values.items()}
 
 
 def merge(base: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
@@ -119,16 +157,22 @@ def normalise(values: Mapping[str, Any]) -> dict[str, Any]:
     return tidy
 
 
-def resolve(values: Mapping[str, Any]) -> Config:
-    values = normalise(values)
+def resolve(values: Mapping[str, Any], code: Mapping[str, Any] | None = None) -> Config:
+    code = dict(code or {})
+    values = with_names(normalise(values), code)
+    values = {
+        key: str(value) if isinstance(value, Path) else value for key, value in values.items()
+    }
     if str(values.get("processes")).lower() == "auto":
         del values["processes"]
-    trainer = _validated(TrainerSettings, values)
-    algorithm = load_algorithm(trainer.algorithm)
+    name = _validated(TrainerSettings, {"algorithm": values.get("algorithm", "ppo")}).algorithm
+    algorithm = load_algorithm(name, code.get(name))
+    own = algorithm.Settings.model_fields.keys()
     known = ["rules", *HOUSE_RULES, *TrainerSettings.model_fields]
-    for key in algorithm.Settings.model_fields:
-        if key in known:
-            raise EuchreError(f"{trainer.algorithm} cannot name a setting {key}: the trainer does.")
+    for key in sorted(own & set(known) - _NEWER_KEYS):
+        raise EuchreError(f"{name} cannot name a setting {key}: the trainer does.")
+    for_trainer = {key: value for key, value in values.items() if key not in own}
+    trainer = _validated(TrainerSettings, for_trainer)
     for key in values:
         if key not in known and key not in algorithm.Settings.model_fields:
             raise EuchreError(
@@ -139,7 +183,7 @@ def resolve(values: Mapping[str, Any]) -> Config:
         raise EuchreError("The config has both minutes and hands. Keep one as the budget.")
     if trainer.minutes is None and trainer.hands is None:
         trainer = trainer.model_copy(update={"minutes": DEFAULT_MINUTES})
-    rules = _rules(values)
+    rules = _rules(for_trainer)
     if trainer.start_from is not None and not {"hidden", "encoder"} <= values.keys():
         card, _ = read_policy(policy_file(trainer.start_from, rules))
         shape = {"hidden": card.hidden} | (
@@ -148,16 +192,16 @@ def resolve(values: Mapping[str, Any]) -> Config:
         trainer = trainer.model_copy(update={k: v for k, v in shape.items() if k not in values})
     if trainer.partner is not None:
         require_partners(rules)
-    return Config(rules, trainer, algorithm, _validated(algorithm.Settings, values))
+    return Config(rules, trainer, algorithm, _validated(algorithm.Settings, values), code)
 
 
-def load_algorithm(name: str) -> type[Algorithm]:
+def load_algorithm(name: str, given: Any = None) -> type[Algorithm]:
     if name.endswith(".py"):
         raise EuchreError(f"Name the algorithm's class too, as in {name}:MyAlgorithm.")
     if ":" not in name:
         name = one_of("algorithm", name, ALGORITHMS)
         name = f"euchre_env.learn.algorithms.{name}:{ALGORITHMS[name]}"
-    algorithm = load_class("algorithm", name)
+    algorithm = given or load_class("algorithm", name)
     if not isinstance(algorithm, type) or not issubclass(algorithm, Algorithm):
         raise EuchreError(f"{name} must be a subclass of euchre_env.learn.Algorithm.")
     if algorithm.update is Algorithm.update:
@@ -187,7 +231,7 @@ def _validated(model: type[Model], values: dict[str, Any]) -> Model:
     try:
         return model(**chosen)
     except ValidationError as errors:
-        error = errors.errors()[0]
+        error = errors.errors()[-1 if errors.errors()[0]["loc"][:1] == ("partner",) else 0]
         key = str(error["loc"][0]) if error["loc"] else "the settings"
         if error["type"] == "missing":
             raise EuchreError(f"The algorithm needs the setting {key}. Add it.") from None

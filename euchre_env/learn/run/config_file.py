@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 import yaml
 
 from euchre_env.errors import EuchreError
+from euchre_env.files import user_path
 from euchre_env.specs import parse_value
 
 MAX_BYTES = 64 * 1024
@@ -19,7 +21,7 @@ _MEANT |= {ord("\t"): "  ", 0xA0: " ", 0xDCA0: " "}
 
 def read_config(path: Path) -> dict[str, Any]:
     try:
-        with path.open("rb") as file:
+        with user_path(path).open("rb") as file:
             data = file.read(MAX_BYTES + 1)
     except OSError as error:
         raise EuchreError(f"Cannot read the config {path}: {error.strerror}.") from None
@@ -89,5 +91,7 @@ class _Loader(yaml.SafeLoader):
 
     def construct_object(self, node: Any, deep: bool = False) -> Any:
         value = super().construct_object(node, deep)
-        # YAML 1.1 reads 3e-4 as text.
+        # YAML 1.1 reads 010 in base 8, 1:30 in base 60, and 3e-4 as text.
+        if type(value) in (int, float) and re.search(r"^[-+]?0[\d_]|:", node.value):
+            return parse_value(node.value)
         return parse_value(value) if isinstance(value, str) and not node.style else value

@@ -1,20 +1,23 @@
 """A run's folder: choosing it, holding it, and the checkpoint inside it."""
 
+import hashlib
+import io
 import json
+import zipfile
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import torch
 import yaml
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, FileLock, Timeout
 
 from euchre_env.agents.loading import POLICY_FILE, RUNS
 from euchre_env.errors import EuchreError
 from euchre_env.files import new_folder, numbered_folders, replacing, user_path
 
 FORMAT_VERSION = 1
-CHECKPOINT_FILE, CONFIG_FILE = "checkpoint.pt", "config.yaml"
+CHECKPOINT_FILE, CONFIG_FILE, REPORT_FILE = "checkpoint.pt", "config.yaml", "report.json"
 
 
 @dataclass
@@ -35,15 +38,13 @@ class RunFolder:
         self.path = path
         self.policy = path / POLICY_FILE
         self.checkpoint = path / CHECKPOINT_FILE
-        self._lock = FileLock(path / ".lock")
-        try:
-            self._lock.acquire(timeout=0)
-        except Timeout:
-            raise EuchreError(f"Another run is using {path}. Stop it first.") from None
+        self._lock = hold(path, "run")
 
     @classmethod
     def create(cls, run_dir: str | None, name: str) -> "RunFolder":
         chosen = None if run_dir is None else user_path(run_dir)
+        if chosen is not None and never_began(chosen):
+            return cls(chosen)
         resumable = chosen is not None and (chosen / CHECKPOINT_FILE).is_file()
         advice = "Set another run_dir" + (
             ", or add --resume to continue its run." if resumable else "."
@@ -55,7 +56,7 @@ class RunFolder:
         """`run_dir`, or else the newest run of this name."""
         runs = numbered_folders(RUNS / name) or {1: RUNS / f"{name}-1"}
         path = runs[max(runs)] if run_dir is None else user_path(run_dir)
-        if not (path / CHECKPOINT_FILE).is_file():
+        if not (path / CHECKPOINT_FILE).is_file() and not never_began(path):
             raise EuchreError(
                 f"There is no checkpoint in {path} to resume. "
                 "Set run_dir to the run's folder, or leave out --resume to start a new run."
@@ -72,22 +73,56 @@ class RunFolder:
             partial.write_text(yaml.safe_dump(kept, sort_keys=False), encoding="utf-8")
 
     def write_report(self, report: dict[str, Any]) -> None:
-        with replacing(self.path / "report.json") as partial:
+        with replacing(self.path / REPORT_FILE) as partial:
             partial.write_text(json.dumps(report, indent=2) + "\n", encoding="utf-8")
 
     def write_checkpoint(self, contents: dict[str, Any]) -> None:
+        torch.save({"format": FORMAT_VERSION, **contents}, archive := io.BytesIO())
+        body = archive.getbuffer()[:-2]  # a zip file ends with the length of its comment
         with replacing(self.checkpoint) as partial, partial.open("wb") as file:
-            torch.save({"format": FORMAT_VERSION, **contents}, file)
+            file.writelines([body, _seal(body)])
 
-    def read_checkpoint(self) -> dict[str, Any]:
+    def read_checkpoint(self) -> dict[str, Any] | None:
+        """None if the run was stopped before its first."""
+        if not self.checkpoint.exists():
+            return None
+        data = self.checkpoint.read_bytes()
         try:
-            contents = torch.load(self.checkpoint, map_location="cpu", weights_only=True)
+            if not _is_intact(data):
+                raise ValueError
+            contents = torch.load(io.BytesIO(data), map_location="cpu", weights_only=True)
             version = contents["format"]
         except Exception:  # torch raises a different kind for each way that a file can be broken
             raise EuchreError(
-                f"{self.checkpoint} is damaged, or is not a checkpoint. "
+                f"{self.checkpoint} is damaged: it fails its checksum, or is not a checkpoint. "
                 f"To keep what was learned, start a new run with start_from={self.policy}."
             ) from None
         if version > FORMAT_VERSION:
             raise EuchreError(f"{self.checkpoint} is in format {version}. Upgrade euchre-env.")
         return contents
+
+
+def hold(folder: Path, kind: str) -> BaseFileLock:
+    lock = FileLock(folder / ".lock")
+    try:
+        lock.acquire(timeout=1)  # a process that was just killed takes a moment to let go
+    except Timeout:
+        raise EuchreError(f"Another {kind} is using {folder}. Stop it first.") from None
+    return lock
+
+
+def never_began(path: Path) -> bool:
+    """Whether a folder holds only what a run leaves if it is killed before its first checkpoint."""
+    traces = (".lock", ".partial-", "events.out.tfevents.", CONFIG_FILE)
+    return (path / ".lock").exists() and all(f.name.startswith(traces) for f in path.iterdir())
+
+
+def _seal(body: Any) -> bytes:
+    """A zip comment that holds the checksum, so that the file is still one that torch opens."""
+    return b"\x40\x00" + hashlib.sha256(body).hexdigest().encode()
+
+
+def _is_intact(data: bytes) -> bool:
+    if data[-22:-18] == b"PK\x05\x06":  # it has no comment, so the zip's own checksums must do
+        return zipfile.ZipFile(io.BytesIO(data)).testzip() is None
+    return data[-66:] == _seal(memoryview(data)[:-66])

@@ -2,6 +2,7 @@
 
 import os
 import socket
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
@@ -13,7 +14,14 @@ from torch import Tensor
 
 from euchre_env.errors import EuchreError
 
-TIMEOUT = timedelta(minutes=10)  # for a process that is alive but silent; a dead one shows at once
+TO_MEET = timedelta(minutes=10)
+SILENCE = timedelta(seconds=60)  # that ends a run, as when a link is cut; a death shows at once
+BEAT_SECONDS = 5  # between the signs of life that a busy rank gives
+_BUSY = ...
+
+
+class Unreachable(EuchreError):
+    pass
 
 
 class Group:
@@ -24,24 +32,32 @@ class Group:
         self.rank, self.size = rank, size
         if size == 1:
             return
-        if store is not None and "lo" in [name for _, name in socket.if_nameindex()]:
-            os.environ.setdefault("GLOO_SOCKET_IFNAME", "lo")
+        if store is not None:
+            for loopback in {"lo", "lo0"} & {name for _, name in socket.if_nameindex()}:
+                os.environ.setdefault("GLOO_SOCKET_IFNAME", loopback)
         with self._connected():
             shared = None if store is None else dist.FileStore(store, size)
             dist.init_process_group(
-                "gloo", store=shared, rank=rank, world_size=size, timeout=TIMEOUT
+                "gloo", store=shared, rank=rank, world_size=size, timeout=TO_MEET
             )
+            self._ranks = dist.new_group(timeout=SILENCE)
 
     def close(self) -> None:
         if self.size > 1:
             dist.destroy_process_group()
 
     def exchange(self, value: Any) -> list[Any]:
-        """Every rank's value, in every rank."""
+        """Every rank's value, in every rank. It waits for as long as any of them is `busy`."""
+        while True:
+            values = self._gather(value)
+            if not any(each is _BUSY for each in values):
+                return values
+
+    def _gather(self, value: Any) -> list[Any]:
         values = [value] * self.size
         if self.size > 1:
             with self._connected():
-                dist.all_gather_object(values, value)
+                dist.all_gather_object(values, value, self._ranks)
         return values
 
     def average(self, tensors: list[Tensor]) -> None:
@@ -50,16 +66,43 @@ class Group:
             return
         flat = torch.cat([tensor.flatten() for tensor in tensors]).cpu()
         with self._connected():
-            dist.all_reduce(flat)
+            dist.all_reduce(flat, group=self._ranks)
         parts = flat.div_(self.size).split([tensor.numel() for tensor in tensors])
         for tensor, part in zip(tensors, parts, strict=True):
             tensor.copy_(part.view_as(tensor))
 
     @contextmanager
-    def failing_together(self) -> Iterator[None]:
-        """If the block raises a `EuchreError` in any rank, it does in all of them."""
+    def busy(self) -> Iterator[None]:
+        """Keep the others waiting, however long the block takes. An `exchange` must follow it."""
+        if self.size == 1:
+            yield
+            return
+        done, lost = threading.Event(), list[EuchreError]()
+
+        def beat() -> None:
+            try:
+                while not done.wait(BEAT_SECONDS):
+                    self._gather(_BUSY)
+            except EuchreError as error:
+                lost.append(error)
+
+        (heart := threading.Thread(target=beat, daemon=True)).start()
         try:
             yield
+        finally:
+            done.set()
+            heart.join()
+        for error in lost:
+            raise error
+
+    @contextmanager
+    def failing_together(self) -> Iterator[None]:
+        """As `busy`. If the block raises a `EuchreError` in any rank, it does in all of them."""
+        try:
+            with self.busy():
+                yield
+        except Unreachable:
+            raise
         except EuchreError as error:
             self.exchange(str(error))
             raise
@@ -72,4 +115,4 @@ class Group:
         try:
             yield
         except RuntimeError as error:
-            raise EuchreError("Another training process died, or cannot be reached.") from error
+            raise Unreachable("Another training process died, or cannot be reached.") from error

@@ -1,5 +1,6 @@
 """Starting a run: its config, its folder and its processes."""
 
+import errno
 import os
 import signal
 import sys
@@ -13,18 +14,20 @@ from typing import Any
 import torch
 
 from euchre_env.errors import EuchreError
-from euchre_env.files import files_frozen
+from euchre_env.files import files_frozen, user_path
 from euchre_env.learn.learner import Learner
 from euchre_env.learn.opponents import check_agents
 from euchre_env.learn.run.config import Config, merge, resolve
 from euchre_env.learn.run.config_file import read_config
+from euchre_env.learn.run.devices import choose_device
 from euchre_env.learn.run.folder import RunFolder
 from euchre_env.learn.run.group import Group
-from euchre_env.learn.run.monitor import Monitor
+from euchre_env.learn.run.monitor import Callback, Monitor
 from euchre_env.learn.run.ranks import local_group
 from euchre_env.learn.run.report import write_report
 from euchre_env.learn.run.resuming import folder_of_config, resumed_config, warn_of_unused
 from euchre_env.learn.trainer import Trainer
+from euchre_env.processes import Call
 from euchre_env.system import usable_cores
 
 MAX_AUTO_PROCESSES = 4  # each takes about 0.6 GB; ask for more with `processes`
@@ -35,14 +38,30 @@ def train(
     *,
     resume: bool = False,
     quiet: bool = False,
+    callback: Callback | None = None,
     **overrides: Any,
 ) -> dict[str, Any]:
-    """Train from a config file or mapping, and return what `report.json` holds.
+    """Train by self-play into a new folder, and then play every baseline.
 
-    Ctrl-C saves a checkpoint and then raises `KeyboardInterrupt`.
-    Under torchrun only rank 0 has a report; the other ranks return an empty dict.
+    Args:
+        config: A YAML file or a mapping. docs/training.md lists the keys.
+        resume: Continue `run_dir`, or else this config's latest run.
+        quiet: Show no progress.
+        callback: Called after every update with a dict of `hands`, `seconds`, `iteration`,
+            `progress`, the update's `metrics` and the `curve` so far. Once it returns False, the
+            run saves and reports.
+        **overrides: Config keys. An algorithm, network, encoder or agent may be a class.
+
+    Returns:
+        What `report.json` holds. Under torchrun, the ranks other than 0 return an empty dict.
+
+    Raises:
+        EuchreError: The config is bad, or the run failed. Its last good checkpoint is kept.
+        KeyboardInterrupt: After Ctrl-C, once a checkpoint is saved.
     """
-    return launch(config, overrides, resume, quiet)
+    if callback is not None and not callable(callback):
+        raise EuchreError(f"callback must be a function of one dict, not {callback!r}.")
+    return launch(config, overrides, resume, quiet, callback=callback)
 
 
 def launch(
@@ -51,6 +70,8 @@ def launch(
     resume: bool,
     quiet: bool,
     name: str | None = None,
+    callback: Callback | None = None,
+    code: Mapping[str, Any] | None = None,
 ) -> dict[str, Any]:
     """A run's folder is numbered after `name`, or else the config file, or else the algorithm."""
     torchrun_size = int(os.environ.get("WORLD_SIZE", 0)) if "MASTER_ADDR" in os.environ else 0
@@ -61,33 +82,41 @@ def launch(
 
     is_file = isinstance(source, str | Path)
     values = read_config(Path(str(source))) if is_file else source or {}
-    config = resolve(merge(values, overrides))  # type: ignore[arg-type]
+    config = resolve(merge(values, overrides), code)  # type: ignore[arg-type]
     algorithm = config.trainer.algorithm.rpartition(":")[2].lower()
     name = name or (Path(str(source)).stem if is_file else algorithm)
     with files_frozen(), ExitStack() as stack:
         folder = checkpoint = None
         if resume:
-            own_folder = folder_of_config(Path(str(source))) if is_file else None
+            own_folder = folder_of_config(user_path(str(source))) if is_file else None
             folder = RunFolder.reopen(config.trainer.run_dir or own_folder, name)
             stack.callback(folder.release)
             checkpoint, asked = folder.read_checkpoint(), config
-            config = resumed_config(checkpoint["config"], asked, overrides, folder.path)
+            if checkpoint:
+                config = resumed_config(checkpoint["config"], asked, overrides, folder.path)
             if is_file and not quiet:
                 warn_of_unused(values, asked, config)  # type: ignore[arg-type]
 
         size = torchrun_size or _process_count(config, checkpoint)
         stack.enter_context(_one_thread())
-        learner = _prepare(config, size, checkpoint)  # before any folder is made
+        learner = prepare(config, size, checkpoint)  # before any folder is made
         if folder is None:
             folder = RunFolder.create(config.trainer.run_dir, name)
             stack.callback(folder.release)
-        folder.write_config(config.flat())
         if not quiet:
             verb = "Resuming" if resume else "Training"
             where = f"{size} process{'es' * (size > 1)} on {learner.device}"
             print(f"{verb} {config.rules} in {folder.path}: {where}.", file=sys.stderr)
-        trainer = _lead(learner, folder, checkpoint, size, bool(torchrun_size), quiet)
-        return write_report(learner, trainer.tally, folder, size)
+        try:
+            trainer = _lead(learner, folder, checkpoint, size, bool(torchrun_size), quiet, callback)
+            return write_report(learner, trainer.tally, folder, size, trainer.progress == 1)
+        except OSError as error:
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+                raise
+            raise EuchreError(
+                f"Cannot write to {folder.path}: {error.strerror}. Make room on the disk, and add "
+                "--resume to go on from the last good checkpoint."
+            ) from error
 
 
 def _lead(
@@ -97,6 +126,7 @@ def _lead(
     size: int,
     under_torchrun: bool,
     quiet: bool,
+    callback: Callback | None,
 ) -> Trainer:
     """Rank 0's part, up to the last checkpoint."""
     with ExitStack() as stack:
@@ -107,17 +137,19 @@ def _lead(
             else stack.enter_context(local_group(size, run_other_rank))
         )
         stack.callback(group.close)
-        group.exchange((learner.config.flat(), checkpoint))
+        if size > 1:
+            group.exchange((Call(resolve, learner.config.flat(), learner.config.code), checkpoint))
         with group.failing_together():
             trainer = Trainer(learner, group, checkpoint)
         if trainer.progress == 1 and not quiet:
             print("Its budget is spent. To go on, --set more minutes or hands.", file=sys.stderr)
-        monitor = stack.enter_context(closing(Monitor(learner, trainer.tally, folder.path, quiet)))
+        monitor = Monitor(learner, trainer.tally, folder.path, quiet, callback)
+        stack.callback(monitor.close)
         try:
             trainer.run(folder, monitor, interrupted)
         except EuchreError as error:
             raise EuchreError(f"{error}\nThe last good checkpoint is in {folder.path}.") from error
-    if trainer.progress < 1:
+    if trainer.progress < 1 and not trainer.dismissed:
         raise KeyboardInterrupt(
             f"Saved {folder.checkpoint} at {trainer.progress:.0%}. Add --resume to go on."
         )
@@ -133,14 +165,16 @@ def run_other_rank(group: Group) -> None:
         warnings.catch_warnings(),
     ):
         warnings.filterwarnings("ignore", module="euchre_env")  # rank 0 shows them
-        values, checkpoint = group.exchange(None)[0]
+        config, checkpoint = group.exchange(None)[0]
         with group.failing_together():
-            trainer = Trainer(_prepare(resolve(values), 1, checkpoint), group, checkpoint)
+            trainer = Trainer(prepare(config(), 1, checkpoint, group.rank), group, checkpoint)
         trainer.run(None, None, interrupted)
 
 
-def _prepare(config: Config, processes: int, checkpoint: dict[str, Any] | None) -> Learner:
-    learner = Learner(config, _device(config.trainer.device), processes)
+def prepare(
+    config: Config, processes: int, checkpoint: dict[str, Any] | None, rank: int = 0
+) -> Learner:
+    learner = Learner(config, choose_device(config.trainer.device, rank), processes)
     if config.trainer.start_from is not None and checkpoint is None:
         learner.start_from(config.trainer.start_from)
     check_agents(config)
@@ -150,21 +184,10 @@ def _prepare(config: Config, processes: int, checkpoint: dict[str, Any] | None) 
 def _process_count(config: Config, checkpoint: dict[str, Any] | None) -> int:
     if config.trainer.processes is not None:
         return config.trainer.processes
-    if _device(config.trainer.device).type != "cpu":
+    if choose_device(config.trainer.device).type != "cpu":
         return 1
     wanted = len(checkpoint["ranks"]) if checkpoint else MAX_AUTO_PROCESSES
     return min(usable_cores(), wanted)
-
-
-def _device(name: str) -> torch.device:
-    if name == "auto":
-        name = "cuda" if torch.cuda.is_available() else "cpu"
-    if name == "cuda" and torch.cuda.is_available():
-        name = f"cuda:{int(os.environ.get('LOCAL_RANK', 0)) % torch.cuda.device_count()}"
-    try:
-        return torch.zeros(1, device=name).cpu().new_empty(0, device=name).device
-    except (AssertionError, ImportError, RuntimeError):
-        raise EuchreError(f"This machine has no device {name!r}. Set device to auto.") from None
 
 
 @contextmanager

@@ -11,12 +11,15 @@ from euchre_env.files import replacing
 from euchre_env.learn.learner import Learner
 from euchre_env.learn.run.config import TrainerSettings
 from euchre_env.learn.run.folder import RunFolder, Tally
-from euchre_env.learn.run.monitor import FINAL_SEED, against
+from euchre_env.learn.run.strength import FINAL_SEED, against
 
 FORMAT_VERSION = 1
+STYLES = {"likeliest": "playing its likeliest move", "sampled": "sampling its moves"}
 
 
-def write_report(learner: Learner, tally: Tally, folder: RunFolder, ranks: int) -> dict[str, Any]:
+def write_report(
+    learner: Learner, tally: Tally, folder: RunFolder, ranks: int, complete: bool
+) -> dict[str, Any]:
     config = learner.config
     results = {
         baseline: against(learner, baseline, config.trainer.final_deals, FINAL_SEED).to_json()
@@ -35,13 +38,17 @@ def write_report(learner: Learner, tally: Tally, folder: RunFolder, ranks: int) 
         "hands": tally.hands,
         "decisions": tally.decisions,
         "seconds": tally.seconds,
+        "complete": complete,
+        "eval_policy": config.trainer.eval_policy,
         "results": results,
+        "exploitability": tally.curve[-1].get("exploitability"),
         "curve": tally.curve,
     }
-    folder.write_report(report)
     labels = {name: label_of(result["agents"][1]) for name, result in results.items()}
     title = f"{config.trainer.algorithm.rpartition(':')[2]} on {config.rules}"
+    title += f", {STYLES[config.trainer.eval_policy]}"
     _plot_curve(tally.curve, labels, title, folder.path / "learning_curve.png")
+    folder.write_report(report)  # last, as it marks the run as finished
     return report
 
 
@@ -51,9 +58,10 @@ def label_of(agent: dict[str, Any]) -> str:
 
 
 def _measured_agent(settings: TrainerSettings, policy: Path) -> str:
+    own = f"{policy}{':sample=true' * (settings.eval_policy == 'sampled')}"
     if settings.learn == "all":
-        return str(policy)
-    bid, play = (policy, settings.rest) if settings.learn == "bidding" else (settings.rest, policy)
+        return own
+    bid, play = (own, settings.rest) if settings.learn == "bidding" else (settings.rest, own)
     return f"split:bid=({bid}),play=({play})"
 
 
@@ -62,13 +70,17 @@ def _plot_curve(
 ) -> None:
     from matplotlib.figure import Figure  # slow to import, and needed only now
 
-    figure = Figure(figsize=(2 + 3 * len(baselines), 3.6), layout="constrained")
+    exact = [(p["seconds"] / 60, p["exploitability"]) for p in curve if "exploitability" in p]
+    count = len(baselines) + bool(exact)
+    figure = Figure(figsize=(3 + 3 * count, 3.6), layout="constrained")
     figure.suptitle(f"{title}, with 95% intervals", parse_math=False)
+    panels = figure.subplots(1, count, squeeze=False)[0]
+    if exact:
+        panels[-1].semilogy(*zip(*exact, strict=True), marker=".")
+        panels[-1].set(title="exact exploitability", xlabel="minutes", ylabel="points a hand")
     minutes = [point["seconds"] / 60 for point in curve]
-    for axes, baseline in zip(
-        figure.subplots(1, len(baselines), squeeze=False)[0], baselines, strict=True
-    ):
-        means, widths = np.array([list(point[baseline].values()) for point in curve]).T
+    for axes, baseline in zip(panels, baselines, strict=False):
+        means, widths = np.array([list(point[baseline].values()) for point in curve], float).T
         axes.plot(minutes, means, marker=".")
         axes.fill_between(minutes, means - widths, means + widths, alpha=0.25)
         axes.axhline(0, color="grey", linewidth=0.8)

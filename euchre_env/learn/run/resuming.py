@@ -6,15 +6,15 @@ from pathlib import Path
 from typing import Any
 
 from euchre_env.errors import EuchreError
-from euchre_env.learn.run.config import Config, merge, normalise, resolve
+from euchre_env.learn.run.config import MAY_NAME_CODE, Config, merge, normalise, resolve
 from euchre_env.learn.run.folder import CHECKPOINT_FILE, CONFIG_FILE
 
-# None of these changes what has been learned so far.
-ADJUSTABLE = (
-    *("minutes", "hands", "run_dir", "device", "processes"),
-    *("checkpoint_seconds", "eval_seconds", "eval_deals", "final_deals"),
+# These say how a run is carried out and measured, and not what it learns.
+OPERATIONAL = (
+    *("format", "run_dir", "device"),
+    *("checkpoint_seconds", "eval_seconds", "eval_points", "eval_deals", "final_deals"),
 )
-_MAY_NAME_CODE = ("algorithm", "network", "encoder", "opponents", "partner", "rest", "baselines")
+ADJUSTABLE = ("minutes", "hands", "processes", *OPERATIONAL)
 
 
 def resumed_config(
@@ -22,7 +22,7 @@ def resumed_config(
 ) -> Config:
     """The checkpoint's settings, with any overrides that can still be changed."""
     given = asked.flat()
-    for key in _MAY_NAME_CODE:
+    for key in MAY_NAME_CODE:
         names = stored[key] if isinstance(stored[key], dict | list) else [stored[key] or ""]
         # Loading a file never runs code that only the file names.
         if any(":" in name for name in names) and stored[key] != given[key]:
@@ -31,7 +31,8 @@ def resumed_config(
                 f"--config {folder / CONFIG_FILE} --resume"
             )
     changes = normalise(overrides)
-    config = resolve(merge(stored, {key: changes[key] for key in ADJUSTABLE if key in changes}))
+    adjusted = merge(stored, {key: changes[key] for key in ADJUSTABLE if key in changes})
+    config = resolve(adjusted, asked.code)
     kept = config.flat()
     for key in [key if key in given else "rules" for key in changes]:
         if key not in ADJUSTABLE and given[key] != kept.get(key):

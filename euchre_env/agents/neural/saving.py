@@ -1,0 +1,124 @@
+"""A torch network as an agent, or as a weights file."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+from torch import nn
+
+from euchre_env.agents.base import Agent
+from euchre_env.agents.neural.encoder import ENCODERS, Encoder, EncoderSource, make_encoder, measure
+from euchre_env.agents.neural.networks import MLP, TorchForward, check_network
+from euchre_env.agents.neural.policy import PolicyAgent
+from euchre_env.agents.neural.weights import PolicyCard, write_policy
+from euchre_env.engine.rules import Rules
+from euchre_env.errors import EuchreError
+from euchre_env.files import user_path
+
+
+def network_agent(
+    network: nn.Module,
+    rules: Rules | str,
+    encoder: EncoderSource = "relative",
+    *,
+    sample: bool = False,
+    seed: int | None = None,
+) -> Agent:
+    """An agent that plays a network as it stands at each move, in evaluation mode.
+
+    It can sit anywhere that an agent can, and can be the `policy` of `search`.
+
+    Args:
+        network: From `[n, inputs]` to a score for each of the encoder's outputs. If it has several
+            heads, it returns that one first.
+        rules: The game.
+        encoder: As for `make_encoder`.
+        sample: Draw from the softmax of the scores, in place of taking the highest.
+        seed: Decides those draws.
+
+    Raises:
+        EuchreError: The network does not fit the encoder.
+    """
+    coder = _fitting_encoder(network, encoder, rules)
+    return PolicyAgent(Rules.parse(rules), seed, coder, TorchForward(network), sample)
+
+
+def save_network(
+    network: nn.Module,
+    path: str | Path,
+    rules: Rules | str,
+    encoder: EncoderSource = "relative",
+    *,
+    hidden: Sequence[int] = (),
+    overwrite: bool = False,
+) -> None:
+    """Write weights that `start_from`, `make_agent` and every command can open.
+
+    A `Sequential` of linear layers and ReLUs opens as it is. For any other class, or an encoder of
+    your own, whoever opens the file names the code, as in `FILE:network=file.py:Class`.
+
+    Args:
+        network: As for `network_agent`.
+        path: The file, which should end in `.safetensors`.
+        rules: The game that it was trained for.
+        encoder: As for `make_encoder`.
+        hidden: What to give the class's constructor as `hidden`, if it takes that.
+        overwrite: Replace the file if it exists.
+
+    Raises:
+        EuchreError: The file exists, or the network does not fit the encoder.
+    """
+    path, coder = user_path(path), _fitting_encoder(network, encoder, rules)
+    if path.exists() and not overwrite:
+        raise EuchreError(f"{path} already exists. Choose another name, or pass overwrite=True.")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_network(path, network, coder, Rules.parse(rules), hidden, algorithm="", hands=0)
+
+
+def write_network(
+    path: Path,
+    network: nn.Module,
+    encoder: Encoder,
+    rules: Rules,
+    hidden: Sequence[int],
+    algorithm: str,
+    hands: int,
+) -> None:
+    built_in = {kind: name for name, kind in ENCODERS.items()}
+    widths, (inputs, outputs) = _mlp_widths(network), measure(encoder)
+    card = PolicyCard(
+        rules=str(rules),
+        encoder=built_in.get(type(encoder), type(encoder).__name__),
+        network=type(network).__name__ if widths is None else "mlp",
+        inputs=inputs,
+        hidden=list(hidden) if widths is None else widths,
+        outputs=outputs,
+        algorithm=algorithm,
+        hands=hands,
+    )
+    tensors = {
+        name: (tensor.float() if tensor.dtype == torch.bfloat16 else tensor).cpu().contiguous()
+        for name, tensor in network.state_dict().items()
+    }
+    write_policy(path, card, {name: tensor.numpy() for name, tensor in tensors.items()})
+
+
+def _mlp_widths(network: nn.Module) -> list[int] | None:
+    """The hidden sizes, if the built-in network could take these very weights."""
+    if type(network) not in (MLP, nn.Sequential):
+        return None
+    layers = list(network._modules.values())
+    kinds = [type(layer) for layer in layers]
+    names = [f"{n}.{part}" for n in range(0, len(layers), 2) for part in ("weight", "bias")]
+    is_plain = kinds == [*[nn.Linear, nn.ReLU] * (len(layers) // 2), nn.Linear]
+    if not is_plain or list(network.state_dict()) != names:
+        return None
+    return [len(weight) for weight in list(network.parameters())[:-2:2]]
+
+
+def _fitting_encoder(network: nn.Module, source: EncoderSource, rules: Rules | str) -> Encoder:
+    if not isinstance(network, nn.Module):
+        raise EuchreError(f"network must be a torch.nn.Module, not {type(network).__name__}.")
+    encoder = make_encoder(source, rules)
+    check_network(type(network).__name__, network, *measure(encoder))
+    return encoder

@@ -1,0 +1,57 @@
+"""A real Dask cluster, on the loopback address."""
+
+import json
+import os
+import signal
+from pathlib import Path
+
+import numpy as np
+import pytest
+from distributed import Client, LocalCluster
+
+from euchre_env.agents import make_agent
+from euchre_env.arena import evaluate, run_league
+from euchre_env.learn import sweep
+
+from helpers import SMALL_RUN, small_run, weights
+
+
+@pytest.fixture(scope="module")
+def client():
+    quiet = {"dashboard_address": None, "scheduler_kwargs": {"dashboard": False}}
+    with (
+        LocalCluster(n_workers=2, threads_per_worker=2, host="127.0.0.1", **quiet) as cluster,
+        Client(cluster) as client,
+    ):
+        yield client
+
+
+def test_a_worker_killed_in_mid_job_loses_nothing_and_repeats_nothing(client, tmp_path):
+    (fuse := tmp_path / "fuse").touch()
+
+    class Fatal:
+        def __init__(self, rules, seed):
+            self.inner, self.moves = make_agent("random", rules, seed), 0
+
+        def act(self, view):
+            self.moves += 1
+            if self.moves == 20 and fuse.exists():
+                fuse.unlink(missing_ok=True)
+                os.kill(os.getpid(), signal.SIGKILL)
+            return self.inner.act(view)
+
+    spread = evaluate(Fatal, "simple", deals=100, executor=client.get_executor(pure=False))
+    assert not fuse.exists()
+    assert np.array_equal(spread.by_deal, evaluate(Fatal, "simple", deals=100).by_deal)
+
+
+def test_a_league_by_a_schedulers_address_is_the_one_played_here(client, cli):
+    flags = "--deals", 50, "--scheduler", client.scheduler.address, "--json"
+    there = json.loads(cli("league", "random", "simple", *flags)[1])
+    here = run_league(["random", "simple"], deals=50)
+    assert there["results"] == here["results"] and there["cross_play"] == here["cross_play"]
+
+
+def test_a_sweep_trains_the_same_weights_on_a_cluster(client, in_an_empty_folder):
+    (run,) = sweep(SMALL_RUN, {"seed": [3]}, "grid", executor=client.get_executor())["runs"]
+    assert Path(run["run_dir"], "policy.safetensors").read_bytes() == weights(small_run(seed=3))

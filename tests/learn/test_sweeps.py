@@ -1,0 +1,82 @@
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from euchre_env import EuchreError
+from euchre_env.learn import compare, sweep
+
+from helpers import ROOT, SMALL_RUN, small_run, wait_until, weights
+
+pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
+PLUGINS = Path(__file__).with_name("plugins.py")
+
+
+def test_a_killed_sweep_resumes_and_a_failed_run_does_not_stop_the_rest(cli):
+    settings = SMALL_RUN | {"hands": 3200, "checkpoint_seconds": 0.01}
+    Path("c.yaml").write_text(json.dumps(settings))
+    command = ["sweep", "--config", "c.yaml", "--out", "grid", "--set", "clip=0.3", "seed=4"]
+    command += ["--over", f"algorithm={PLUGINS}:Witness,{PLUGINS}:Raises"]
+    process = subprocess.Popen([sys.executable, "-m", "euchre_env", *command])
+    wait_until(lambda: any(path.read_text().count("\n") > 5 for path in Path().glob("witness-*")))
+    os.kill(process.pid, signal.SIGKILL)
+    process.wait()
+
+    status, out = cli(*command, "--json")
+    good, bad = json.loads(out)["runs"]
+    assert "1 of 2 runs failed" in status and "ZeroDivisionError" in bad["error"]
+    policy = {"policy": Path(good["run_dir"], "policy.safetensors")}
+    alone = small_run(algorithm=f"{PLUGINS}:Witness", hands=3200, clip=0.3, seed=4)
+    assert weights(policy) == weights(alone)
+
+    written = policy["policy"].stat().st_mtime_ns
+    again = sweep("c.yaml", {"algorithm": [f"{PLUGINS}:Witness"]}, "grid", clip=0.3, seed=4)
+    assert again["complete"] and policy["policy"].stat().st_mtime_ns == written
+    with pytest.raises(EuchreError, match=r"has clip: 0\.3"):
+        sweep("c.yaml", {"algorithm": [f"{PLUGINS}:Witness"]}, "grid", seed=4)
+
+
+@pytest.mark.parametrize(
+    ("over", "message"),
+    [
+        ({"seed": [0, -1]}, "With seed--1: Bad value"),
+        ({"opponents": ["self", "heuristc"]}, "Did you mean"),
+        ({"seed": range(40), "clip": range(1, 40)}, "1,000 runs, not 1,560"),
+        ({"seed": [1, 1]}, "each value once"),
+        ({"seed": 3}, "a list"),
+    ],
+)
+def test_every_combination_is_checked_before_any_starts(over, message):
+    with pytest.raises(EuchreError, match=message):
+        sweep(SMALL_RUN, over, "grid")
+    assert not Path("grid").exists()
+
+
+def test_compare_groups_by_settings_with_intervals_over_runs(cli):
+    reports = [small_run(seed=seed, eval_points=3) for seed in range(3)]
+    small_run(algorithm="dmc"), small_run(rules="cutthroat"), small_run(callback=lambda _: False)
+    shutil.copytree("runs/ppo-1", "runs/twin")
+    status, out = cli("compare", "runs", "runs/ppo-1", ROOT / "tests/stored/format-1", "--json")
+    found = json.loads(out)
+    assert status == 0 and sorted(group["runs"] for group in found["groups"]) == [1, 1, 1, 3]
+    assert [Path(run["run_dir"]).name for run in found["left_out"]] == ["ppo-5", "twin"]
+
+    (group,) = [group for group in found["groups"] if group["ci95"] is not None]
+    points = [report["results"]["random"]["points_per_hand"] for report in reports]
+    low, high = stats.t.interval(0.95, 2, np.mean(points), stats.sem(points))
+    assert (group["points_per_hand"], group["ci95"]) == pytest.approx(((low + high) / 2, (high - low) / 2))
+    for report in reports:
+        assert [p["hands"] for p in report["curve"]] == [p["hands"] for p in group["curve"]]
+    assert Path("compare-1/figure.pdf").read_bytes().startswith(b"%PDF")
+
+    text = cli("compare", "runs", "--x", "minutes")[1]
+    assert "one run: no interval" in text and "On cutthroat" in text and "cannot be compared" in text
+    with pytest.raises(EuchreError, match="no run in"):
+        compare("nowhere")
