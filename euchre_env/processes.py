@@ -19,6 +19,7 @@ from queue import SimpleQueue
 from typing import IO, Any, NamedTuple
 
 import cloudpickle
+import psutil
 
 from euchre_env.errors import EuchreError
 from euchre_env.plugins import describe
@@ -113,10 +114,20 @@ class Child:
 
 def kill_tree(process: "subprocess.Popen[bytes]") -> None:
     """Kill a process that leads its own session, with whatever it started."""
+    if process.returncode is None:
+        _kill_descendants(process.pid)
     with suppress(AttributeError, OSError):  # Windows has no process groups
         os.killpg(process.pid, signal.SIGKILL)
     process.kill()
     process.wait()
+
+
+def _kill_descendants(pid: int) -> None:
+    """These include the leaders of other sessions, which its process group leaves out."""
+    with suppress(psutil.Error):
+        for descendant in psutil.Process(pid).children(recursive=True):
+            with suppress(psutil.Error):
+                descendant.kill()
 
 
 def serve() -> None:
@@ -142,6 +153,7 @@ def _take_orders(orders: IO[bytes], calls: "SimpleQueue[Callable[[], Any]]") -> 
         while True:
             calls.put(pickle.load(orders))
     finally:  # the parent's end of the pipe closes however it dies
+        _kill_descendants(os.getpid())
         with suppress(AttributeError):
             os.killpg(0, signal.SIGKILL)
         os._exit(1)

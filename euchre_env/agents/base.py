@@ -49,12 +49,15 @@ class Agent:
         skips_forced_moves: Set it if the agent need not be asked when only one move is legal.
         keeps_memory: Clear it if earlier calls never change a move. One instance may then serve
             several seats, or games side by side.
+        starts_slowly: Set it if creating one costs as much as many moves. The arena then keeps
+            each for more hands.
         plays_batches: Whether `act_batch` is the method to call. It is set for you.
     """
 
     sees_all_cards = False
     skips_forced_moves = False
     keeps_memory = True
+    starts_slowly = False
     plays_batches = False
 
     def __init__(self, rules: Rules | str | None = None, seed: int | None = None) -> None:
@@ -143,6 +146,7 @@ class Traits(NamedTuple):
     keeps_memory: bool
     hears_hand_ends: bool
     gives_probabilities: bool
+    starts_slowly: bool
 
     @classmethod
     def of(cls, agent: Any) -> "Traits":
@@ -159,6 +163,7 @@ class Traits(NamedTuple):
             bool(getattr(claims, "keeps_memory", True)),
             _has_own(agent, "end_hand"),
             _has_own(claims, "action_probabilities"),
+            bool(getattr(claims, "starts_slowly", False)),
         )
 
 

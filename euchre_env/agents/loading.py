@@ -35,6 +35,7 @@ BUILT_IN = {
     "ismcts": "agents.search.ismcts:IsmctsAgent",
     "cfr": "exact.cfr:load_cfr",
     "split": "agents.split:SplitAgent",
+    "program": "agents.external.program:ProgramAgent",
     "openspiel": "agents.external.openspiel:OpenSpielAgent",
     "openspiel_oracle": "agents.external.openspiel:OpenSpielOracleAgent",
 }

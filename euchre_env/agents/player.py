@@ -6,10 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from euchre_env.agents.base import Agent, Traits, close_agent, labelled
+from euchre_env.agents.base import Agent, Traits, agents_within, close_agent, labelled
+from euchre_env.agents.external.program import ProgramAgent
 from euchre_env.agents.loading import AgentSource, fresh_agent, name_of, warn_of_other_rules
 from euchre_env.engine.action import Action, spell
 from euchre_env.engine.batch import GameBatch, try_moves
+from euchre_env.engine.core.cards import NONE, NUM_ACTIONS
 from euchre_env.engine.core.kernels import play_forced_moves
 from euchre_env.engine.core.rng import derive_seed
 from euchre_env.engine.core.state import Array
@@ -54,11 +56,16 @@ def failure_text(name: str, problem: str, origin: str, game: Game) -> str:
 class Host:
     """Whoever seats the players. It is told before each call to an agent, in case that hangs."""
 
+    forgives = False  # whether a random legal move replaces an answer that is not one
+
     def origin(self, row: int) -> str:
         return f"game {row}"
 
     def calling(self, name: str, games: GameBatch | None = None, row: int = 0) -> None:
         """With no game, the call is to create or close the agent."""
+
+    def note(self, text: str) -> None:
+        """Something to add to the report, should the call under way never return."""
 
     def returned(self) -> None:
         pass
@@ -88,6 +95,7 @@ class Player:
         self.label = labelled(self.name, self.traits.sees_all_cards)
         self._lanes = lanes if self.traits.keeps_memory and not self.traits.plays_batches else 1
         self._instances = {0: self.agent}
+        self.illegal_moves = 0
 
     def move(self, games: GameBatch, rows: Array) -> None:
         """Make the agent's move in each of `rows`."""
@@ -111,6 +119,14 @@ class Player:
         else:
             actions = np.array([self._ask(games, view) for view in views], np.int64)
         self.seconds += time.perf_counter() - started
+        return self._made_legal(views, actions) if self.host.forgives else actions
+
+    def _made_legal(self, views: ViewBatch, actions: Array) -> Array:
+        masks, actions = views.action_mask(), actions.astype(np.int64)
+        for row in np.flatnonzero(~(masks & (np.arange(NUM_ACTIONS) == actions[:, None])).any(1)):
+            self.illegal_moves += 1
+            legal = np.flatnonzero(masks[row])
+            actions[row] = legal[derive_seed(self._seed, -self.illegal_moves) % len(legal)]
         return actions
 
     def end_hands(self, games: GameBatch, rows: Array, seats: Array) -> None:
@@ -131,9 +147,13 @@ class Player:
     def _create(self, seed: int) -> Agent:
         self.host.calling(self.name)
         try:
-            return fresh_agent(self._source, self._rules, seed)
+            agent = fresh_agent(self._source, self._rules, seed)
         finally:
             self.host.returned()
+        for held in agents_within(agent):
+            if isinstance(held, ProgramAgent):
+                held.while_waiting = self.host.note
+        return agent
 
     def _call(self, games: GameBatch, view: View, method: str) -> Any:
         lane = view.game % self._lanes
@@ -143,12 +163,15 @@ class Player:
         try:
             return getattr(self._instances[lane], method)(view)
         except (Exception, SystemExit) as error:
-            problem = f"raised {describe(error)}"
-            raise AgentError(self._failure(games, view.game, problem)) from error
+            illegal = isinstance(error, IllegalActionError) and method == "act"
+            if illegal and self.host.forgives:
+                return None
+            text = self._failure(games, view.game, f"raised {describe(error)}")
+            raise (IllegalMoveError if illegal else AgentError)(text) from error
         finally:
             self.host.returned()
 
-    def _ask(self, games: GameBatch, view: View) -> Action:
+    def _ask(self, games: GameBatch, view: View) -> int:
         return self._parse(games, view.game, self._call(games, view, "act"))
 
     def _ask_batch(self, games: GameBatch, rows: Array, views: ViewBatch) -> Array:
@@ -174,10 +197,12 @@ class Player:
         pairs = zip(rows, answers, strict=True)
         return np.array([self._parse(games, row, answer) for row, answer in pairs], np.int64)
 
-    def _parse(self, games: GameBatch, row: int, answer: Any) -> Action:
+    def _parse(self, games: GameBatch, row: int, answer: Any) -> int:
         try:
             return Action.parse(answer)
         except IllegalActionError:
+            if self.host.forgives:
+                return NONE
             problem = f"returned {reprlib.repr(answer)}, which is not a move."
             raise IllegalMoveError(self._failure(games, row, problem)) from None
 

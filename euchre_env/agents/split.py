@@ -43,6 +43,7 @@ class SplitAgent(Agent):
         first, second = Traits.of(self.bid), Traits.of(self.play)
         self.sees_all_cards = first.sees_all_cards or second.sees_all_cards
         self.keeps_memory = first.keeps_memory or second.keeps_memory
+        self.starts_slowly = first.starts_slowly or second.starts_slowly
         self.skips_forced_moves = first.skips_forced_moves and second.skips_forced_moves
         self.plays_batches = not any(
             t.keeps_memory and not t.plays_batches for t in (first, second)

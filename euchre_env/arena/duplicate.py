@@ -41,6 +41,7 @@ class Job:
     seed: int
     matches: bool  # whole matches; otherwise single hands at 0-0
     keeps_games: bool = False
+    forgives: bool = False  # whether a random legal move replaces an answer that is not one
     number: int = field(default_factory=count().__next__)
 
     @property
@@ -60,6 +61,7 @@ class Scores(NamedTuple):
     events: Array  # [agent, position, event]
     decisions: Array  # [agent]
     seconds: Array  # [agent]
+    illegal_moves: Array  # [agent]
     games: list[GameRecord]  # empty unless the job keeps them
 
 
@@ -74,6 +76,7 @@ class Specimen(NamedTuple):
 class _Arena(Host):
     def __init__(self, job: Job, deals: range, heartbeat: Heartbeat | None) -> None:
         self._job, self._deals, self._heartbeat = job, deals, heartbeat
+        self.forgives = job.forgives
 
     def origin(self, row: int) -> str:
         unit = "match" if self._job.matches else "deal"
@@ -82,6 +85,10 @@ class _Arena(Host):
     def calling(self, name: str, games: GameBatch | None = None, row: int = 0) -> None:
         if self._heartbeat:
             self._heartbeat.begin(name, games, row, self.origin)
+
+    def note(self, text: str) -> None:
+        if self._heartbeat:
+            self._heartbeat.note(text)
 
     def returned(self) -> None:
         if self._heartbeat:
@@ -99,7 +106,9 @@ def warm_up(job: Job, _: None, heartbeat: Heartbeat | None) -> list[Specimen]:
             player = Player(source, job.rules, 0, _Arena(job, range(1), heartbeat))
         with closing(player):
             for agent in agents_within(player.agent):
-                if type(agent).__module__.startswith("euchre_env.") and not agent.keeps_memory:
+                if type(agent).__module__.startswith("euchre_env.") and not (
+                    agent.keeps_memory or agent.starts_slowly
+                ):
                     with suppress(Exception):  # it will fail again in play, where that is reported
                         actions_for(agent, games.views(all_cards=agent.sees_all_cards))
         samples = player.agent.sample if isinstance(player.agent, PolicyAgent) else None
@@ -117,6 +126,7 @@ def play_deals(job: Job, deals: range, heartbeat: Heartbeat | None = None) -> Sc
         events=np.zeros((agents, job.rules.seats, len(EVENTS)), np.int64),
         decisions=np.zeros(agents, np.int64),
         seconds=np.zeros(agents),
+        illegal_moves=np.zeros(agents, np.int64),
         games=[],
     )
     host = _Arena(job, deals, heartbeat)
@@ -159,6 +169,7 @@ def _play_rotation(job: Job, deals: range, shift: int, seating: Seating, scores:
     winners = games.states["winner"]
     scores.wins[:] += np.where(winners == NONE, 1 / rules.teams, winners == team)
     np.add.at(scores.seconds, lineup, [player.seconds for player in seating.players])
+    np.add.at(scores.illegal_moves, lineup, [player.illegal_moves for player in seating.players])
 
 
 @contextmanager

@@ -8,6 +8,7 @@ from concurrent.futures import Executor
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -26,7 +27,7 @@ from euchre_env.arena.workers import Workers
 from euchre_env.engine.core.rng import resolve_seed
 from euchre_env.engine.events import rates
 from euchre_env.engine.rules import Rules, require_partners
-from euchre_env.errors import EuchreError, whole_number
+from euchre_env.errors import EuchreError, one_of, whole_number
 from euchre_env.files import files_frozen
 from euchre_env.records.storage import game_writer
 
@@ -51,6 +52,7 @@ def evaluate(
     partner: AgentSource | None = None,
     executor: Executor | None = None,
     start_timeout: float | None = None,
+    on_illegal: str = "raise",
 ) -> Result:
     """Play two sides against each other, with every deal played from each side of the table.
 
@@ -68,6 +70,8 @@ def evaluate(
         partner: The agent in the first side's other seats. By default, `agent` again.
         executor: Any `concurrent.futures` executor, in place of `workers`.
         start_timeout: Seconds for creating an agent; 60 by default if moves have a limit.
+        on_illegal: With `random`, an answer that is no legal move is replaced by a random one,
+            and counted in the agent's `illegal_moves`.
 
     Returns:
         The result for `agent`'s team.
@@ -77,7 +81,7 @@ def evaluate(
         EuchreError: An argument is bad, or an agent cannot be created.
     """
     agents = [agent, opponent] if partner is None else [agent, opponent, partner]
-    evaluation = Evaluation(agents, rules, deals, matches, seed, until_significant)
+    evaluation = Evaluation(agents, rules, deals, matches, seed, until_significant, on_illegal)
     try:
         with (
             evaluation.saving(save),
@@ -104,6 +108,7 @@ class Evaluation:
         matches: int | None,
         seed: int,
         until_significant: bool = False,
+        on_illegal: str = "raise",
     ) -> None:
         if deals is not None and matches is not None:
             raise EuchreError("Give deals or matches, not both.")
@@ -118,7 +123,10 @@ class Evaluation:
         if len(agents) > 2:
             require_partners(rules)
             lineup[rules.teams :: rules.teams] = [2] * (rules.seats // rules.teams - 1)
-        self.job = Job(rules, tuple(agents), tuple(lineup), resolve_seed(seed), matches is not None)
+        forgives = one_of("on_illegal", on_illegal, ("raise", "random")) == "random"
+        self.job = Job(
+            rules, tuple(agents), tuple(lineup), resolve_seed(seed), bool(matches), forgives=forgives
+        )
         self.until_significant = until_significant
         self.played = 0
         self.complete = False
@@ -178,6 +186,8 @@ class Evaluation:
         """Pieces of work. They must not depend on the number of workers, or results would."""
         if all(specimen.traits.plays_batches for specimen in self.specimens):
             least, most = (128, 2048) if self.job.matches else (500, 2048)
+        elif any(specimen.traits.starts_slowly for specimen in self.specimens):
+            least, most = (25, 100) if self.job.matches else (250, 1000)
         else:
             least, most = (1, 10) if self.job.matches else (5, 100)
         step = self.piece_size or min(max(math.ceil(self.size / 50), least), most)
@@ -207,6 +217,18 @@ class Evaluation:
         lead = points.mean if wins is None else wins.mean - 1 / self.job.rules.teams
         return abs(lead) > ((wins or points).ci95 or math.inf)
 
+    def rows(self) -> Iterator[list[Any]]:
+        """A header, and a row for each duplicate deal or match: its means over the rotations."""
+        job, scores = self.job, self.scores()
+        labels = [agent.label for agent in self.result().agents]
+        about = dict(zip(["agent", "opponent", "partner"], labels, strict=False))
+        about |= {"rules": str(job.rules)}
+        columns = {"points": scores.points}
+        columns |= {"hands": scores.hands, "wins": scores.wins} if job.matches else {}
+        yield ["match" if job.matches else "deal", *columns, "seed", *about]
+        for number, figures in enumerate(zip(*columns.values(), strict=True)):
+            yield [number, *map(float, figures), job.seed, *about.values()]
+
     def result(self) -> Result:
         job, scores, (points, wins) = self.job, self.scores(), self._estimates()
         agents = [
@@ -216,6 +238,8 @@ class Evaluation:
                 samples_moves=specimen.samples_moves,
                 seconds_per_decision=float(scores.seconds[index] / max(scores.decisions[index], 1)),
                 by_position=rates(job.rules, scores.events[index]),
+                decisions=int(scores.decisions[index]),
+                illegal_moves=int(scores.illegal_moves[index]),
             )
             for index, specimen in enumerate(self.specimens)
         ]

@@ -19,6 +19,8 @@ _CALL = np.dtype(
         ("in_game", "?"),
         ("name", "U500"),
         ("origin", "U100"),
+        ("note", "U3200"),
+        ("noted", "?"),
         ("state", np.void, STATE.itemsize),
     ]
 )
@@ -45,10 +47,13 @@ class Heartbeat:
         self, name: str, games: GameBatch | None, row: int, origin: Callable[[int], str]
     ) -> None:
         call = self._call
-        call["name"], call["in_game"] = name[-500:], games is not None
+        call["name"], call["in_game"], call["noted"] = name[-500:], games is not None, False
         if games is not None:
             call["origin"], call["state"] = origin(row), games.states[row].tobytes()
         call["started"] = time.monotonic()
+
+    def note(self, text: str) -> None:
+        self._call["note"], self._call["noted"] = text, True
 
     def end(self) -> None:
         self._call["started"] = 0
@@ -74,4 +79,5 @@ class Heartbeat:
                 "If it only needs longer, raise start_timeout."
             )
         game = game_from(rules, call["state"].tobytes())
+        problem += call["note"] if call["noted"] else ""
         return AgentError(failure_text(call["name"], problem, call["origin"], game))

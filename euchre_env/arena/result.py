@@ -17,6 +17,8 @@ class AgentSummary:
     samples_moves: bool | None  # for a network: whether it samples, or plays its likeliest move
     seconds_per_decision: float
     by_position: dict[str, dict[str, float | None]]  # call, loner, march and euchre rates
+    decisions: int = 0
+    illegal_moves: int = 0  # answers that `on_illegal="random"` replaced
 
     @property
     def label(self) -> str:
@@ -72,7 +74,13 @@ class Result:
         first, second, *partner = (agent.label for agent in self.agents)
         unit = "matches" if self.matches else "deals"
         tied = ", which all came out alike" if self.ci95 == 0 else ""
+        replaced = "".join(
+            f"\n{agent.label}: {agent.illegal_moves:,} of {agent.decisions:,} answers were not "
+            "legal, and were replaced by random moves."
+            for agent in self.agents
+            if agent.illegal_moves
+        )
         return (
             f"{' with '.join([first, *partner])} against {second}: {self.points} points a hand "
-            f"({self.deals:,} duplicate {unit} of {self.rules}{tied})"
+            f"({self.deals:,} duplicate {unit} of {self.rules}{tied}){replaced}"
         )

@@ -1,5 +1,6 @@
 """`euchre eval`"""
 
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -17,6 +18,7 @@ from euchre_env.cli.options import (
 )
 from euchre_env.cli.output import agents_running, percent, print_json, print_table, show
 from euchre_env.cli.playing import chosen_rules, run_evaluations
+from euchre_env.files import csv_text, new_file
 
 if TYPE_CHECKING:
     from euchre_env.arena.result import Result
@@ -41,6 +43,10 @@ def evaluate(
     ] = None,
     start_timeout: StartTimeout = None,
     scheduler: Scheduler = None,
+    on_illegal: Annotated[
+        str, Option(help="raise, or random: make a legal move for an agent that gives none.")
+    ] = "raise",
+    csv: Annotated[Path | None, Option(help="A new .csv file with a row for each deal.")] = None,
 ) -> None:
     """Play two agents against each other, with every deal played from each side."""
     from euchre_env.arena.evaluation import Evaluation
@@ -48,16 +54,19 @@ def evaluate(
     with agents_running():
         agents = [agent, opponent] if partner is None else [agent, opponent, partner]
         evaluation = Evaluation(
-            agents, chosen_rules(rules, agents), deals, matches, seed, until_significant
+            agents, chosen_rules(rules, agents), deals, matches, seed, until_significant, on_illegal
         )
-    try:
-        with evaluation.saving(save):
-            run_evaluations([evaluation], workers, move_timeout, start_timeout, scheduler)
-    finally:
-        if evaluation.played and as_json:
-            print_json(evaluation.result().to_json())
-        elif evaluation.played:
-            _show(evaluation.result())
+    with new_file(csv) if csv else nullcontext() as table:
+        try:
+            with evaluation.saving(save):
+                run_evaluations([evaluation], workers, move_timeout, start_timeout, scheduler)
+        finally:
+            if evaluation.played and table:
+                table.write(csv_text(evaluation.rows()))
+            if evaluation.played and as_json:
+                print_json(evaluation.result().to_json())
+            elif evaluation.played:
+                _show(evaluation.result())
 
 
 def _show(result: "Result") -> None:

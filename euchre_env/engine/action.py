@@ -34,6 +34,8 @@ class Action(IntEnum):
     def parse(cls, value: Any) -> "Action":
         """Read an action, its number, or text such as `JH`, `10s`, `J♥` or `pass`.
 
+        An array of one element, as some trainers give, stands for that element.
+
         Raises:
             IllegalActionError: It is none of those.
         """
@@ -41,6 +43,8 @@ class Action(IntEnum):
             return value
         if type(value) is int and 0 <= value < NUM_ACTIONS:
             return ACTIONS[value]
+        if set(getattr(value, "shape", None) or ()) == {1}:
+            value = value.item()
         if isinstance(value, str):
             text = value.translate(_SYMBOLS).upper().replace("10", "T")
             if text in _BY_TEXT:

@@ -183,6 +183,8 @@ def illegal_move(games: GameBatch, row: int, action: int) -> IllegalActionError:
 
 def checked_actions(actions: Any, games: int) -> Array:
     actions = np.asarray(actions)
+    if actions.shape == (games, 1):  # a column, as some trainers give
+        actions = actions[:, 0]
     if actions.shape != (games,) or (actions.dtype.kind not in "iu" and games):
         raise EuchreError(
             f"actions must be {games} integers, one for each game, "

@@ -1,5 +1,6 @@
 """What an agent is given: one seat's knowledge."""
 
+import pkgutil
 from dataclasses import dataclass, field
 from functools import cached_property, reduce
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -11,9 +12,10 @@ from euchre_env.engine.core.bits import members
 from euchre_env.engine.core.cards import BEATEN_BY, CALL, NONE, NUM_ACTIONS
 from euchre_env.engine.core.kernels import write_masks, write_observations
 from euchre_env.engine.core.observation import observation_layout
-from euchre_env.engine.core.one_game import legal_mask, unseen_mask
-from euchre_env.engine.core.state import PHASE_NAMES, Array, State, states_from
+from euchre_env.engine.core.one_game import legal_mask, take_view, unseen_mask
+from euchre_env.engine.core.state import PHASE_NAMES, Array, State, new_states, states_from
 from euchre_env.engine.rules import Rules, record_of
+from euchre_env.engine.view_text import description_of, json_of
 
 if TYPE_CHECKING:
     from euchre_env.engine.view_batch import ViewBatch
@@ -227,6 +229,34 @@ class View:
         rows = np.empty((1, NUM_ACTIONS), np.int8)
         write_masks(record_of(self.rules), records_of(self), rows)
         return rows[0]
+
+    def to_json(self) -> dict[str, Any]:
+        """This view in words and cards, for `json.dumps`. docs/programs.md lists the keys.
+
+        It holds what the seat knows and no more, even if this view `shows_all_cards`.
+        """
+        return json_of(self._concealed())
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any] | str) -> "View":
+        """The view that `to_json` gave, from that dict or its JSON text.
+
+        Raises:
+            EuchreError: No game could give it. The message names what does not fit.
+        """
+        # By name, as finding a game that fits needs all that is built on views.
+        return pkgutil.resolve_name("euchre_env.records.views:view_from_json")(data)
+
+    def describe(self) -> str:
+        """Text that a person or a language model can play from. It shows no hidden card."""
+        return description_of(self._concealed())
+
+    def _concealed(self) -> "View":
+        if not self.shows_all_cards:
+            return self
+        fair = new_states(1)
+        take_view(record_of(self.rules).base, records_of(self), self.seat, False, fair)
+        return View(self.rules, fair.tobytes(), self.game)
 
     def __repr__(self) -> str:
         moves = spell(tuple(move.action for move in self.history))

@@ -4,9 +4,10 @@ import gymnasium
 import pettingzoo
 
 from euchre_env.envs.aec import EuchreEnv, env
+from euchre_env.envs.encoded import with_encoder
 from euchre_env.envs.parallel import EuchreParallelEnv, parallel_env
 
-__all__ = ["EuchreEnv", "EuchreParallelEnv", "env", "parallel_env"]
+__all__ = ["EuchreEnv", "EuchreParallelEnv", "env", "parallel_env", "with_encoder"]
 
 ENV_ID = "Euchre-v0"
 

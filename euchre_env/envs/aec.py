@@ -1,14 +1,17 @@
 """The PettingZoo environment, in which seats take turns."""
 
+import math
+from functools import lru_cache
 from typing import Any, ClassVar
 
 import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from euchre_env.engine.core.cards import NUM_ACTIONS
+from euchre_env.engine.action import Action
+from euchre_env.engine.core.cards import NUM_ACTIONS, PASS
 from euchre_env.engine.core.observation import observation_layout, state_layout
-from euchre_env.engine.core.one_game import observe_seat
+from euchre_env.engine.core.one_game import legal_mask, observe_seat
 from euchre_env.engine.core.rng import derive_seed, resolve_seed
 from euchre_env.engine.core.state import Array, new_states
 from euchre_env.engine.episodes import Episode
@@ -16,15 +19,30 @@ from euchre_env.engine.game import Game, rewards_of, states_of
 from euchre_env.engine.rules import Rules, record_of
 from euchre_env.engine.view import View
 from euchre_env.engine.view_batch import critic_rows
-from euchre_env.envs.forfeit import forfeit_loss, forfeits
+from euchre_env.envs.forfeit import Forfeits, forfeit_loss
 from euchre_env.envs.rendering.renderer import RENDER_MODES, Renderer
-from euchre_env.errors import EuchreError, IllegalActionError, unknown
+from euchre_env.errors import EuchreError, IllegalActionError, one_of, unknown, whole_number
 
 RESET_OPTIONS = ("dealer", "hands", "upcard", "piles", "score")
 
 
 class EuchreEnv(AECEnv):
-    """Agents are `player_0`, `player_1`... docs/environments.md explains each argument."""
+    """Euchre as a PettingZoo AEC environment. Its agents are `player_0`, `player_1`...
+
+    Args:
+        rules: A preset's name, or any rules.
+        episode: `match`, or `hand` for one hand at 0-0.
+        render_mode: `ansi`, `human` or `rgb_array`.
+        reward: For matches, `win` or `points`.
+        on_illegal: `raise`, or `forfeit` to end the episode with the worst reward there could be.
+        render_view: Whose cards are drawn: a seat, `turn` or `all`.
+        idle_mask: The mask of a seat that has no move: `empty`, or `pass`, which is then ignored.
+        max_cycles: Truncate an episode after this many moves for each seat at the table.
+        **house_rules: Changes to `rules`, such as `target=15`.
+
+    Raises:
+        EuchreError: An argument is unknown or out of range.
+    """
 
     metadata: ClassVar[dict[str, Any]] = {
         "name": "euchre_v0",
@@ -42,13 +60,19 @@ class EuchreEnv(AECEnv):
         reward: str | None = None,
         on_illegal: str = "raise",
         render_view: int | str = "turn",
+        idle_mask: str = "empty",
+        max_cycles: int | None = None,
         **house_rules: Any,
     ) -> None:
         super().__init__()
         self.rules = Rules.parse(rules, **house_rules)
         self.layout = observation_layout(self.rules)
         self._episode = Episode.parse(episode, reward)
-        self._forfeits = forfeits(on_illegal)
+        self.forfeits = Forfeits(on_illegal)
+        self._idle = _mask_of(idles_with_pass(idle_mask) << PASS)
+        self.max_moves = math.inf
+        if max_cycles is not None:
+            self.max_moves = whole_number("max_cycles", max_cycles, 1, 2**31) * self.rules.seats
         self._renderer = Renderer(self.rules, render_mode, render_view)
         self.render_mode = self._renderer.mode
 
@@ -64,8 +88,8 @@ class EuchreEnv(AECEnv):
         }
         self.state_space = binary(state_layout(self.rules).size)
 
-        self._record, self._scratch = record_of(self.rules), new_states(1)
-        self._boxed = np.array([self._record]), np.array([self.layout.offsets])
+        self._scratch = new_states(1)
+        self._boxed = np.array([record_of(self.rules)]), np.array([self.layout.offsets])
         self._seed, self._resets = resolve_seed(None), 0
         self._game: Game | None = None
 
@@ -95,8 +119,8 @@ class EuchreEnv(AECEnv):
         self._cumulative_rewards = self.rewards.copy()
         self.terminations = dict.fromkeys(self.agents, False)
         self.truncations = self.terminations.copy()
-        self.infos = {agent: _info(np.zeros(NUM_ACTIONS, np.int8)) for agent in self.agents}
-        self._ended = False
+        self.infos = {agent: self._info(self._idle) for agent in self.agents}
+        self._ended, self._moves = False, 0
         self._begin_turn()
 
     def step(self, action: Any) -> None:
@@ -109,14 +133,18 @@ class EuchreEnv(AECEnv):
         try:
             game.play(action)
         except IllegalActionError:
-            if not self._forfeits:
+            if not self.forfeits.allowed:
                 raise
+            Action.parse(action)  # what is no action at all is a bug, and never a forfeit
             by_team = self._forfeit(game.seat % self.rules.teams)
         else:
             by_team = self._settle() if game.hand_over else None
+            self.infos[agent] = self._info(self._idle)
+        self._moves += 1
+        if self._moves >= self.max_moves and not self._ended:
+            self._end(truncated=True)
 
         self._cumulative_rewards[agent] = 0.0
-        self.infos[agent] = _info(np.zeros(NUM_ACTIONS, np.int8))
         self.rewards = dict.fromkeys(self.agents, 0.0)
         if by_team is not None:
             self.rewards = {
@@ -127,10 +155,17 @@ class EuchreEnv(AECEnv):
 
     def _begin_turn(self) -> None:
         if not self._ended:
-            self.agent_selection = agent = self.possible_agents[self.game.seat]
-            self.infos[agent] = _info(self.observe(agent)["action_mask"])
+            game = self.game
+            self.agent_selection = agent = self.possible_agents[game.seat]
+            self.infos[agent] = self._info(_mask_of(legal_mask(self._boxed[0], states_of(game))))
         if self.render_mode == "human":
             self.render()
+
+    def _info(self, mask: Array, forfeit: bool = False) -> dict[str, Any]:
+        """AgileRL looks for the mask here, and TorchRL wants the same keys at every step."""
+        if self.forfeits.allowed:
+            return {"action_mask": mask.copy(), "forfeit": forfeit}
+        return {"action_mask": mask.copy()}
 
     def _settle(self) -> list[float]:
         """Deal again or end the episode, and return each team's reward for the hand just ended."""
@@ -143,10 +178,10 @@ class EuchreEnv(AECEnv):
         return rewards.tolist()
 
     def _forfeit(self, offenders: int) -> list[float]:
-        loss, teams = (
-            forfeit_loss(self.rules, self._episode, self.game.score, offenders),
-            self.rules.teams,
-        )
+        teams = self.rules.teams
+        loss = forfeit_loss(self.rules, self._episode, self.game.score, offenders)
+        self.forfeits.warn()
+        self.infos = {agent: self._info(self._idle, forfeit=True) for agent in self.agents}
         self._end(truncated=False)
         return [-loss if team == offenders else loss / (teams - 1) for team in range(teams)]
 
@@ -165,13 +200,13 @@ class EuchreEnv(AECEnv):
         self._was_dead_step(None)
 
     def observe(self, agent: str) -> dict[str, Array]:
-        """The mask is all zeros off turn: the acting seat's would give its cards away."""
+        """Off turn the mask is the idle one: the acting seat's would give its cards away."""
         states, seat = states_of(self.game), self._seat_of(agent)
         row, mask = np.empty(self.layout.size, np.int8), np.empty(NUM_ACTIONS, np.int8)
         rules, at = self._boxed
         observe_seat(rules, at, states, seat, self._scratch, row, mask)
-        if self._ended:
-            mask[:] = 0
+        if self._ended or agent != self.agent_selection:
+            mask[:] = self._idle
         return {"observation": row, "action_mask": mask}
 
     def view(self, agent: str) -> View:
@@ -200,7 +235,7 @@ def env(
     render_mode: str | None = None,
     **options: Any,
 ) -> EuchreEnv:
-    """The AEC environment. `options` are house rules, `reward`, `on_illegal` and `render_view`."""
+    """The AEC environment. The arguments are those of `EuchreEnv`."""
     return EuchreEnv(rules, episode, render_mode, **options)
 
 
@@ -216,5 +251,10 @@ def binary(size: int) -> spaces.Box:
     return spaces.Box(0, 1, (size,), np.int8)
 
 
-def _info(mask: Array) -> dict[str, Array]:
-    return {"action_mask": mask}  # where AgileRL looks for it
+def idles_with_pass(idle_mask: str) -> bool:
+    return one_of("idle_mask", idle_mask, ("empty", "pass")) == "pass"
+
+
+@lru_cache(2**16)
+def _mask_of(actions: int) -> Array:
+    return (actions >> np.arange(NUM_ACTIONS) & 1).astype(np.int8)

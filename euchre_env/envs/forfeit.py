@@ -1,5 +1,6 @@
 """What an illegal move costs when it ends the episode instead of raising."""
 
+import warnings
 from collections.abc import Sequence
 
 from euchre_env.engine.episodes import Episode
@@ -7,8 +8,22 @@ from euchre_env.engine.rules import Rules
 from euchre_env.errors import one_of
 
 
-def forfeits(on_illegal: str) -> bool:
-    return one_of("on_illegal", on_illegal, ("raise", "forfeit")) == "forfeit"
+class Forfeits:
+    """Whether an environment allows them, and its one warning that they happen."""
+
+    def __init__(self, on_illegal: str) -> None:
+        self.allowed = one_of("on_illegal", on_illegal, ("raise", "forfeit")) == "forfeit"
+        self._warned = False
+
+    def warn(self) -> None:
+        if not self._warned:
+            self._warned = True
+            warnings.warn(
+                "An illegal move forfeited an episode. Most actions are illegal at any turn, so "
+                "choose among those in the mask: info['action_mask'], or env.action_masks(). "
+                "info['forfeit'] marks each episode that ends this way.",
+                stacklevel=1,
+            )
 
 
 def forfeit_loss(rules: Rules, episode: Episode, score: Sequence[int], team: int) -> float:

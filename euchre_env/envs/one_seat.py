@@ -8,14 +8,15 @@ from euchre_env.agents.loading import AgentSource
 from euchre_env.agents.player import Player
 from euchre_env.agents.seating import OUTSIDER, Seating
 from euchre_env.engine.batch import GameBatch, illegal_move, try_moves
-from euchre_env.engine.core.cards import NONE, NUM_ACTIONS
+from euchre_env.engine.core.cards import NONE, NUM_ACTIONS, PASS
 from euchre_env.engine.core.kernels import deal_next
 from euchre_env.engine.core.rng import MAX_SEED
 from euchre_env.engine.core.state import Array
 from euchre_env.engine.episodes import Episode
 from euchre_env.engine.rules import Rules, record_of, require_partners
 from euchre_env.engine.view_batch import ViewBatch
-from euchre_env.envs.forfeit import forfeit_loss, forfeits
+from euchre_env.envs.aec import idles_with_pass
+from euchre_env.envs.forfeit import Forfeits, forfeit_loss
 from euchre_env.errors import EuchreError
 
 # A learner may never be asked to move: its partner can go alone before it has bid.
@@ -33,16 +34,19 @@ class OneSeatGames:
         partner: AgentSource | None,
         episode: Episode,
         on_illegal: str,
+        idle_mask: str,
     ) -> None:
         if partner is not None:
             require_partners(rules)
         self._by_team = [opponent if partner is None else partner] + [opponent] * (rules.teams - 1)
-        self._episode, self._forfeits = episode, forfeits(on_illegal)
+        self._episode, self.forfeits = episode, Forfeits(on_illegal)
+        self._idles_with_pass = idles_with_pass(idle_mask)
         self._seating = Seating([], [])
         self._unpaid = np.zeros(count, np.float32)
         self._dealt = False
         self.games = GameBatch.deal(rules, count)
         self.ended = np.ones(count, np.bool_)
+        self.forfeited = np.zeros(count, np.bool_)
 
     def seat_agents(self, rng: np.random.Generator) -> None:
         """A new agent in each other seat, in place of any before."""
@@ -59,15 +63,15 @@ class OneSeatGames:
         ]
         self._seating = Seating(players, [OUTSIDER, *range(len(players))])
 
-    def deal(self, rows: Array, new_states: Callable[[int], Array]) -> None:
+    def deal(self, rows: Array, new_states: Callable[[Array], Array]) -> None:
         """Start episodes, and start again any that ends before the learner has had a move."""
         self._abandon(rows[~self.ended[rows]])
         self._dealt = True
         for _ in range(MAX_REDEALS):
             if not len(rows):
                 return
-            self.games.states[rows] = new_states(len(rows))
-            self.ended[rows], self._unpaid[rows] = False, 0
+            self.games.states[rows] = new_states(rows)
+            self.ended[rows], self.forfeited[rows], self._unpaid[rows] = False, False, 0
             self._let_others_play(rows)
             rows = rows[self.ended[rows]]
         raise EuchreError(
@@ -77,11 +81,15 @@ class OneSeatGames:
 
     def step(self, actions: Array) -> tuple[Array, Array]:
         """Move in each episode that is under way. Return the rewards, and which were truncated."""
-        legal = (self.masks() & (np.arange(NUM_ACTIONS) == actions[:, None])).any(1)
+        named = np.arange(NUM_ACTIONS) == actions[:, None]
+        legal = (self.masks() & named).any(1) & ~self.ended
         offenders, moving = np.flatnonzero(~self.ended & ~legal), np.flatnonzero(legal)
+        # A number that is no action at all is the caller's bug, and never a forfeit.
+        for row in offenders[~named[offenders].any(1) | (not self.forfeits.allowed)][:1]:
+            raise illegal_move(self.games, int(row), int(actions[row]))
         for row in offenders.tolist():
-            if not self._forfeits:
-                raise illegal_move(self.games, row, int(actions[row]))
+            self.forfeits.warn()
+            self.forfeited[row] = True
             score = self.games.game(row).score
             self._unpaid[row] -= forfeit_loss(self.games.rules, self._episode, score, 0)
         self._abandon(offenders)
@@ -97,8 +105,10 @@ class OneSeatGames:
         return self.games.views(0)
 
     def masks(self) -> Array:
-        """`bool [games, 39]`, all false where the episode has ended."""
-        return self.views().action_mask().astype(np.bool_) & ~self.ended[:, None]
+        """`bool [games, 39]`. Where the episode has ended, it is the idle mask."""
+        masks = self.views().action_mask().astype(np.bool_) & ~self.ended[:, None]
+        masks[self.ended, PASS] = self._idles_with_pass
+        return masks
 
     def close(self) -> None:
         self._abandon(np.flatnonzero(~self.ended))

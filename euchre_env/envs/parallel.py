@@ -13,15 +13,16 @@ ByAgent = dict[str, Any]
 
 
 class EuchreParallelEnv(ParallelEnv):
-    """Each step takes the action of the seat on turn, which is the only one with a mask.
+    """Each step takes the action of the seat on turn, and ignores the others.
 
-    The arguments are those of `env`.
+    The arguments are those of `EuchreEnv`, but a cycle of `max_cycles` is one step.
     """
 
     metadata: ClassVar[dict[str, Any]] = EuchreEnv.metadata | {"is_parallelizable": True}
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
         self.aec = EuchreEnv(*arguments, **options)
+        self.aec.max_moves /= self.aec.rules.seats
         self.possible_agents = self.aec.possible_agents
         self.observation_spaces = self.aec.observation_spaces
         self.action_spaces = self.aec.action_spaces

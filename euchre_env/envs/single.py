@@ -7,7 +7,7 @@ import numpy as np
 
 from euchre_env.agents.loading import AgentSource
 from euchre_env.engine.action import Action
-from euchre_env.engine.core.cards import NONE, NUM_ACTIONS
+from euchre_env.engine.core.cards import NUM_ACTIONS
 from euchre_env.engine.core.observation import observation_layout
 from euchre_env.engine.core.rng import MAX_SEED
 from euchre_env.engine.core.state import Array
@@ -18,7 +18,7 @@ from euchre_env.engine.view import View
 from euchre_env.envs.aec import binary, deal_options
 from euchre_env.envs.one_seat import OneSeatGames
 from euchre_env.envs.rendering.renderer import RENDER_MODES, Renderer
-from euchre_env.errors import EuchreError, IllegalActionError
+from euchre_env.errors import EuchreError
 
 
 class EuchreSeatEnv(gymnasium.Env[Array, Any]):
@@ -37,6 +37,7 @@ class EuchreSeatEnv(gymnasium.Env[Array, Any]):
         on_illegal: str = "forfeit",
         render_mode: str | None = None,
         render_view: int | str = 0,
+        idle_mask: str = "empty",
         **house_rules: Any,
     ) -> None:
         self.rules = Rules.parse(rules, **house_rules)
@@ -45,7 +46,7 @@ class EuchreSeatEnv(gymnasium.Env[Array, Any]):
         self._renderer = Renderer(self.rules, render_mode, render_view)
         self.render_mode = self._renderer.mode
         self._play = OneSeatGames(
-            self.rules, 1, opponent, partner, Episode.parse(episode, reward), on_illegal
+            self.rules, 1, opponent, partner, Episode.parse(episode, reward), on_illegal, idle_mask
         )
         self._play.seat_agents(self.np_random)
 
@@ -58,7 +59,7 @@ class EuchreSeatEnv(gymnasium.Env[Array, Any]):
         if seed is not None:
             self._play.seat_agents(self.np_random)
 
-        def new_game(_: int) -> Array:
+        def new_game(_: Array) -> Array:
             seed = int(self.np_random.integers(MAX_SEED))
             return states_of(Game.from_deal(self.rules, **deal, seed=seed))
 
@@ -68,11 +69,7 @@ class EuchreSeatEnv(gymnasium.Env[Array, Any]):
     def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
         if self._play.ended[0]:
             raise EuchreError("No episode is under way. Call reset().")
-        try:
-            move = int(Action.parse(action))
-        except IllegalActionError:
-            move = NONE
-        (reward,), (truncated,) = self._play.step(np.array([move]))
+        (reward,), (truncated,) = self._play.step(np.array([Action.parse(action)], np.int64))
         observation, info = self._observe()
         terminated = self._play.ended[0] and not truncated
         return observation, float(reward), bool(terminated), bool(truncated), info
@@ -95,5 +92,5 @@ class EuchreSeatEnv(gymnasium.Env[Array, Any]):
     def _observe(self) -> tuple[Array, dict[str, Any]]:
         if self.render_mode == "human":
             self.render()
-        mask = self.action_masks().astype(np.int8)
-        return self._play.views().observation()[0], {"action_mask": mask}
+        mask, forfeit = self.action_masks().astype(np.int8), bool(self._play.forfeited[0])
+        return self._play.views().observation()[0], {"action_mask": mask, "forfeit": forfeit}

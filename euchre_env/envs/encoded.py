@@ -1,0 +1,161 @@
+"""Environments that show what an encoder shows, and take its outputs as their actions."""
+
+import copy
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces, vector
+from pettingzoo.utils import BaseWrapper
+
+from euchre_env.agents.neural.encoder import EncoderSource, make_encoder, measure
+from euchre_env.engine.action import Action
+from euchre_env.engine.batch import checked_actions
+from euchre_env.engine.core.cards import NONE, PASS
+from euchre_env.engine.core.state import Array
+from euchre_env.engine.rules import Rules
+from euchre_env.engine.view_batch import ViewBatch
+from euchre_env.envs.aec import EuchreEnv, binary
+from euchre_env.envs.parallel import EuchreParallelEnv
+from euchre_env.errors import EuchreError, IllegalActionError
+
+
+def with_encoder(env: Any, encoder: EncoderSource = "relative") -> Any:
+    """Wrap any of the four environments, so that a trainer learns as the kit's own networks do.
+
+    Observations become the encoder's `float32` features. Actions and masks become its outputs:
+    with `relative`, "the highest trump still in play" is one action, whichever card that is.
+
+    Args:
+        env: From `env`, `parallel_env`, `gymnasium.make` or `gymnasium.make_vec`.
+        encoder: As for `make_encoder`.
+
+    Raises:
+        EuchreError: `env` is not one of those, or the encoder cannot be made.
+    """
+    if isinstance(env, EuchreParallelEnv):
+        env = copy.copy(env)
+        env.aec = _EncodedTurns(env.aec, encoder)
+        env.observation_spaces, env.action_spaces = env.aec.observation_spaces, env.aec.action_spaces
+        return env
+    if isinstance(env, EuchreEnv):
+        return _EncodedTurns(env, encoder)
+    if not hasattr(getattr(env, "unwrapped", None), "_play"):
+        raise EuchreError(f"with_encoder takes one of the Euchre environments, not {env!r}.")
+    return (_EncodedSeats if isinstance(env, vector.VectorEnv) else _EncodedSeat)(env, encoder)
+
+
+class _Translator:
+    def __init__(self, encoder: EncoderSource, rules: Rules, forfeits: bool) -> None:
+        self._encoder, self._forfeits = make_encoder(encoder, rules), forfeits
+        size, self.outputs = measure(self._encoder)
+        self.features = spaces.Box(-np.inf, np.inf, (size,), np.float32)
+
+    def shown(self, views: ViewBatch, masks: Array) -> tuple[Array, Array]:
+        """The features, and each mask over the outputs. An idle pass stays one harmless output."""
+        features, actions = self._encoder.encode(views)
+        legal = np.take_along_axis(masks, actions, 1) & (actions != NONE)
+        legal[:, 0] |= masks[:, PASS] & ~legal.any(1)
+        return features, legal.astype(np.int8)
+
+    def moves(self, views: ViewBatch, outputs: Any, live: Array) -> Array:
+        outputs = np.where(live, checked_actions(outputs, len(views)), 0)
+        known = (outputs >= 0) & (outputs < self.outputs)
+        moves = self._encoder.encode(views)[1][np.arange(len(views)), outputs * known]
+        for output in outputs[live & (~known | (moves == NONE) & (not self._forfeits))][:1]:
+            raise IllegalActionError(f"Output {output} is not legal now. Choose from the mask.")
+        return np.where(moves == NONE, views.action_mask().argmin(1), moves)  # a forfeit
+
+
+class _EncodedTurns(BaseWrapper):
+    def __init__(self, env: EuchreEnv, encoder: EncoderSource) -> None:
+        super().__init__(env)
+        self._coder = coder = _Translator(encoder, env.rules, env.forfeits.allowed)
+        self.action_spaces = {name: spaces.Discrete(coder.outputs) for name in env.possible_agents}
+        self.observation_spaces = {
+            name: spaces.Dict(observation=coder.features, action_mask=binary(coder.outputs))
+            for name in env.possible_agents
+        }
+
+    def observation_space(self, agent: str) -> spaces.Space[Any]:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Space[Any]:
+        return self.action_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        super().reset(seed, options)
+        self._translate()
+
+    def step(self, action: Any) -> None:
+        if self.env.agents and not any(self.env.last(observe=False)[2:4]):
+            views = ViewBatch.of([self.env.view(self.env.agent_selection)])
+            action = Action(self._coder.moves(views, np.ravel(action), np.ones(1, np.bool_))[0])
+        super().step(action)
+        self._translate()
+
+    def observe(self, agent: str) -> dict[str, Array]:
+        seat = self.env.possible_agents.index(agent)
+        return {"observation": self._features[seat].copy(), "action_mask": self._masks[seat].copy()}
+
+    def _translate(self) -> None:
+        names = self.env.possible_agents
+        masks = np.array([self.env.observe(name)["action_mask"] for name in names])
+        views = ViewBatch.of([self.env.view(name) for name in names])
+        self._features, self._masks = self._coder.shown(views, masks)
+        self.infos = {
+            name: info | {"action_mask": self._masks[names.index(name)].copy()}
+            for name, info in self.env.infos.items()
+        }
+
+
+class _EncodedSeat(gymnasium.Wrapper[Array, Any, Array, Any]):
+    def __init__(self, env: Any, encoder: EncoderSource) -> None:
+        super().__init__(env)
+        self._play = play = env.unwrapped._play
+        self._coder = _Translator(encoder, play.games.rules, play.forfeits.allowed)
+        self.observation_space = self._coder.features
+        self.action_space = spaces.Discrete(self._coder.outputs)
+
+    def reset(self, **options: Any) -> tuple[Array, dict[str, Any]]:
+        return self._shown(self.env.reset(**options)[1])
+
+    def step(self, action: Any) -> tuple[Array, Any, bool, bool, dict[str, Any]]:
+        (move,) = self._coder.moves(self._play.views(), np.ravel(action), ~self._play.ended)
+        _, reward, terminated, truncated, info = self.env.step(move)
+        features, info = self._shown(info)
+        return features, reward, terminated, truncated, info
+
+    def action_masks(self) -> Array:
+        return self._masks.astype(np.bool_)
+
+    def _shown(self, info: dict[str, Any]) -> tuple[Array, dict[str, Any]]:
+        (features,), (self._masks,) = self._coder.shown(self._play.views(), self._play.masks())
+        return features, info | {"action_mask": self._masks.copy()}
+
+
+class _EncodedSeats(vector.VectorWrapper):
+    def __init__(self, env: Any, encoder: EncoderSource) -> None:
+        super().__init__(env)
+        self._play = play = env.unwrapped._play
+        self._coder = _Translator(encoder, play.games.rules, play.forfeits.allowed)
+        self.single_observation_space = self._coder.features
+        self.single_action_space = spaces.Discrete(self._coder.outputs)
+        self.observation_space = vector.utils.batch_space(self._coder.features, env.num_envs)
+        self.action_space = vector.utils.batch_space(self.single_action_space, env.num_envs)
+
+    def reset(self, **options: Any) -> tuple[Any, dict[str, Any]]:
+        return self._shown(self.env.reset(**options)[1])
+
+    def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
+        moves = self._coder.moves(self._play.views(), actions, ~self._play.ended)
+        _, rewards, terminated, truncated, info = self.env.step(moves)
+        features, info = self._shown(info)
+        return features, rewards, terminated, truncated, info
+
+    def action_masks(self) -> Array:
+        return self._masks.astype(np.bool_)
+
+    def _shown(self, info: dict[str, Any]) -> tuple[Array, dict[str, Any]]:
+        features, self._masks = self._coder.shown(self._play.views(), self._play.masks())
+        return features, info | {"action_mask": self._masks.copy()}
