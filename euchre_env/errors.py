@@ -19,6 +19,16 @@ class IllegalActionError(EuchreError):
     """A move that the rules do not allow now. The game is unchanged."""
 
 
+class HouseRuleError(EuchreError):
+    """A house rule that cannot be. A form shows `reason` beside the field for `keyword`."""
+
+    keyword = reason = ""
+
+    def about(self, keyword: str, reason: str) -> "HouseRuleError":
+        self.keyword, self.reason = keyword, reason
+        return self
+
+
 class RowError(EuchreError, IndexError):
     """A row that a batch does not have."""
 

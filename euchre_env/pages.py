@@ -5,6 +5,7 @@ from html import escape
 
 _STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; max-width: 60rem; margin: 2rem auto; padding: 0 1rem; }
+h1, h3, p, small { overflow-wrap: anywhere; }
 img { max-width: 100%; }
 div, pre { overflow-x: auto; }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums; }
@@ -15,11 +16,11 @@ th:first-child { text-align: left; }
 """
 
 
-def page(title: str, parts: Iterable[str]) -> str:
+def page(title: str, parts: Iterable[str], style: str = "") -> str:
     """`parts` are HTML already."""
     head = [
         f"<!doctype html><html lang=en><meta charset=utf-8>{element('title', title)}",
-        f'<meta name=viewport content="width=device-width"><style>{_STYLE}</style>',
+        f'<meta name=viewport content="width=device-width"><style>{_STYLE}{style}</style>',
     ]
     return "\n".join([*head, element("h1", title), *parts, "</html>\n"])
 

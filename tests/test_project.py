@@ -13,7 +13,7 @@ from euchre_env.engine.core.observation import observation_layout
 from euchre_env.engine.rules import HOUSE_RULES
 from euchre_env.learn.run.config import TrainerSettings
 
-from helpers import ROOT
+from helpers import ROOT, positions
 
 LAYERS = [
     "engine",
@@ -53,7 +53,7 @@ def imports_of(module):
 
 
 def layer_of(module):
-    folder = (module + ".").split(".")[1]
+    folder = (module + ".").split(".")[1].replace("euchre_v0", "envs")
     return LAYERS.index(folder) if folder in LAYERS else -1
 
 
@@ -90,6 +90,17 @@ def test_the_docs_give_the_observation_layout():
         sizes = " | ".join(str(section.size) for section in sections)
         assert f"| `{sections[0].name}` | {sizes} | {sections[0].meaning} |" in page
     assert f"| total | {' | '.join(str(layout.size) for layout in layouts)} |" in page
+
+
+def test_the_docs_give_the_order_of_the_phases():
+    page = (ROOT / "docs/observations.md").read_text(encoding="utf-8")
+    order = re.findall(r"`(\w+)`", re.search(r"(?s)The phases, in order, are (.*?)\.", page)[1])
+    rules, seen = Rules.parse("four_player:defend_alone=always"), set()
+    for game in (game for seed in range(20) for game in positions(rules, seed)):
+        view = game.view(0)
+        seen.add(view.phase)
+        assert order[view.observation()[observation_layout(rules)["phase"]].argmax()] == view.phase
+    assert seen == set(order)
 
 
 @pytest.mark.parametrize(

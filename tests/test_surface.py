@@ -20,6 +20,7 @@ from euchre_env.table.routes import make_app
 
 PINNED = Path(__file__).parent / "stored" / "surface.txt"
 PACKAGES = ["", ".agents", ".envs", ".records", ".arena", ".learn", ".cli"]
+PACKAGES += [".learn.algorithms", ".euchre_v0"]
 
 
 def parameters(function):

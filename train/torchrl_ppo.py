@@ -1,96 +1,66 @@
-"""TorchRL's PPO on the Gymnasium environment. It needs the `torchrl` extra."""
+"""TorchRL's PPO, by self-play on the Parallel environment. It needs the `torchrl` extra."""
 
-from typing import Any
-
-import gymnasium
-import numpy as np
 import torch
 import typer
-from tensordict import TensorDict
+from outside import Against, measure
 from tensordict.nn import TensorDictModule
-from torchrl.envs import GymWrapper, SerialEnv
+from torchrl.envs import PettingZooWrapper
 from torchrl.envs.utils import ExplorationType, set_exploration_type
 from torchrl.modules import MLP, MaskedCategorical, ProbabilisticActor, ValueOperator
 from torchrl.objectives import ClipPPOLoss
 from torchrl.objectives.value import GAE
 
-from euchre_env import Rules, ViewBatch
-from euchre_env.agents import Agent
-from euchre_env.arena import evaluate
+from euchre_env.envs import parallel_env, with_encoder
 
-ENVS, HORIZON, MINIBATCH, EPOCHS = 8, 128, 256, 4
-
-
-class WithMask(gymnasium.ObservationWrapper):
-    """Each entry of a dict observation becomes a key of TorchRL's TensorDict."""
-
-    def __init__(self, env: gymnasium.Env) -> None:
-        super().__init__(env)
-        features = gymnasium.spaces.Box(0, 1, env.observation_space.shape, np.float32)
-        mask = gymnasium.spaces.Box(0, 1, (39,), np.bool_)  # type: ignore[arg-type]
-        self.observation_space = gymnasium.spaces.Dict(observation=features, mask=mask)
-
-    def observation(self, observation: np.ndarray) -> dict[str, Any]:
-        mask = self.get_wrapper_attr("action_masks")()
-        return {"observation": observation.astype(np.float32), "mask": mask}
-
-
-class ActorAgent(Agent):
-    def __init__(self, rules: Rules, actor: ProbabilisticActor) -> None:
-        super().__init__(rules)
-        self.actor = actor
-
-    def act_batch(self, views: ViewBatch) -> np.ndarray:
-        seen = {
-            "observation": views.observation().astype(np.float32),
-            "mask": views.action_mask() == 1,
-        }
-        with torch.no_grad(), set_exploration_type(ExplorationType.MODE):
-            return self.actor(TensorDict(seen, len(views)))["action"].numpy()
+HORIZON, MINIBATCH, EPOCHS = 1024, 256, 4
+FEATURES = "observation", "observation"
 
 
 def main(
-    steps: int = 20_000, rules: str = "standard", opponent: str = "random", seed: int = 0
+    steps: int = 20_000, rules: str = "standard", opponent: str = "self", seed: int = 0
 ) -> None:
-    """Train one seat, then play a team of its copies against each baseline."""
+    """Train one network in every seat, or only in one team's, then measure it."""
     torch.set_num_threads(1)
     torch.manual_seed(seed)
+    # TorchRL draws an action for every seat at every step, so an idle seat needs one to draw.
+    table = with_encoder(parallel_env(rules, episode="hand", idle_mask="pass"))
+    if opponent != "self":
+        table.aec = Against(table.aec, opponent, seed)
+    seats = {"seats": table.possible_agents}
+    env = PettingZooWrapper(table, group_map=seats, use_mask=True, seed=seed)
 
-    def make_env() -> GymWrapper:
-        env = gymnasium.make(
-            "euchre_env.envs:Euchre-v0", rules=rules, opponent=opponent, episode="hand"
-        )
-        return GymWrapper(WithMask(env), categorical_action_encoding=True)
-
-    envs = SerialEnv(ENVS, make_env)
-    envs.set_seed(seed)
-    inputs = envs.observation_spec["observation"].shape[-1]
-    logits = TensorDictModule(MLP(inputs, 39, num_cells=[64, 64]), ["observation"], ["logits"])
+    inputs = table.observation_space("player_0")["observation"].shape[0]
+    network = MLP(inputs, table.action_space("player_0").n, num_cells=[128, 128])
     actor = ProbabilisticActor(
-        logits, ["logits", "mask"], distribution_class=MaskedCategorical, return_log_prob=True
+        TensorDictModule(network, [FEATURES], ["logits"]),
+        {"logits": "logits", "mask": "action_mask"},
+        distribution_class=MaskedCategorical,
+        return_log_prob=True,
     )
-    critic = ValueOperator(MLP(inputs, 1, num_cells=[64, 64]))
+    critic = ValueOperator(MLP(inputs, 1, num_cells=[128]), [FEATURES])
     add_advantages = GAE(gamma=1.0, lmbda=0.95, value_network=critic)
-    ppo = ClipPPOLoss(actor, critic, entropy_bonus=False)
+    ppo = ClipPPOLoss(actor, critic, entropy_coeff=0.05)
     optimiser = torch.optim.Adam(ppo.parameters(), lr=2e-3)
 
-    for _ in range(-(-steps // (ENVS * HORIZON))):
+    for _ in range(-(-steps // HORIZON)):
         with torch.no_grad(), set_exploration_type(ExplorationType.RANDOM):
-            batch = add_advantages(envs.rollout(HORIZON, actor, break_when_any_done=False)).reshape(
-                -1
+            played = env.rollout(
+                HORIZON,
+                lambda step: step.set("seats", actor(step["seats"])),
+                break_when_any_done=False,
             )
+            # Each seat's steps are a trajectory of its own, with its own reward.
+            by_seat = played["seats"].set("next", played["next", "seats"]).transpose(0, 1)
+            batch = add_advantages(by_seat.contiguous().refine_names(None, "time")).reshape(-1)
         for _ in range(EPOCHS):
             for rows in torch.randperm(len(batch)).split(MINIBATCH):
                 losses = ppo(batch[rows])
                 optimiser.zero_grad()
-                (losses["loss_objective"] + losses["loss_critic"]).backward()
+                sum(
+                    losses[f"loss_{part}"] for part in ("objective", "critic", "entropy")
+                ).backward()
                 optimiser.step()
-
-    def torchrl_ppo(rules: Rules) -> Agent:
-        return ActorAgent(rules, actor)
-
-    for baseline in "random", "heuristic":
-        print(evaluate(torchrl_ppo, baseline, rules, deals=2000))
+    measure(network, rules)
 
 
 if __name__ == "__main__":

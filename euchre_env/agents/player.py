@@ -126,7 +126,7 @@ class Player:
         for row in np.flatnonzero(~(masks & (np.arange(NUM_ACTIONS) == actions[:, None])).any(1)):
             self.illegal_moves += 1
             legal = np.flatnonzero(masks[row])
-            actions[row] = legal[derive_seed(self._seed, -self.illegal_moves) % len(legal)]
+            actions[row] = legal[derive_seed(self._seed, 0, self.illegal_moves) % len(legal)]
         return actions
 
     def end_hands(self, games: GameBatch, rows: Array, seats: Array) -> None:

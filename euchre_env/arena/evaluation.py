@@ -125,7 +125,12 @@ class Evaluation:
             lineup[rules.teams :: rules.teams] = [2] * (rules.seats // rules.teams - 1)
         forgives = one_of("on_illegal", on_illegal, ("raise", "random")) == "random"
         self.job = Job(
-            rules, tuple(agents), tuple(lineup), resolve_seed(seed), bool(matches), forgives=forgives
+            rules,
+            tuple(agents),
+            tuple(lineup),
+            resolve_seed(seed),
+            bool(matches),
+            forgives=forgives,
         )
         self.until_significant = until_significant
         self.played = 0

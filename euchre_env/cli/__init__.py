@@ -1,5 +1,6 @@
 """The `euchre` command. Subcommands import their machinery only when run, so `--help` is quick."""
 
+import io
 import os
 import sys
 import warnings
@@ -48,7 +49,16 @@ app.command("review")(review.review)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    """Run a command. Set EUCHRE_TRACEBACK=1 to see where an error came from."""
+    """Run a command. Set EUCHRE_TRACEBACK=1 to see where an error came from.
+
+    Args:
+        arguments: The words after `euchre`. By default, the process's own.
+
+    Raises:
+        SystemExit: Always, with the exit status or the error's message.
+    """
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack a name's letters, or ♠
+        sys.stdout.reconfigure(errors="backslashreplace")
     warnings.formatwarning = lambda message, *_, **__: f"Warning: {printable_lines(message)}\n"
     try:
         app(arguments, prog_name="euchre")

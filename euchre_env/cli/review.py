@@ -28,7 +28,7 @@ def review(
     """Judge each decision of a recorded game from its player's view, and sum up each player."""
     from euchre_env.records.storage import chosen_replay
     from euchre_env.review.judge import review as judge
-    from euchre_env.review.report import review_page
+    from euchre_env.review.page import review_page
 
     chosen, _ = chosen_replay(file, game, check_all=False)
     with ExitStack() as stack:
@@ -50,8 +50,8 @@ def _show(judged: "Review") -> None:
 
     from euchre_env.review import report
 
-    for number, verdicts in enumerate(judged.hands, 1):
+    for number, (hand, verdicts) in enumerate(zip(judged.game.hands, judged.hands, strict=True), 1):
         rows = report.decision_rows(judged, verdicts)
-        print_table(report.hand_title(judged, number), report.DECISION_HEADER, rows)
+        print_table(report.hand_title(hand, number), report.DECISION_HEADER, rows)
     print_table("The players", report.PLAYER_HEADER, report.player_rows(judged))
     print(f"\n{fill(report.method(judged), 100)}")

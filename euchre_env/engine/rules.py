@@ -11,7 +11,14 @@ from euchre_env.engine.action import ACTIONS, Action
 from euchre_env.engine.core.bits import mask_of
 from euchre_env.engine.core.cards import NUM_CARDS, RANKS
 from euchre_env.engine.core.state import MAX_SEATS, PILES, RULES, RulesRecord
-from euchre_env.errors import EuchreError, one_of, true_or_false, unknown, whole_number
+from euchre_env.errors import (
+    EuchreError,
+    HouseRuleError,
+    one_of,
+    true_or_false,
+    unknown,
+    whole_number,
+)
 from euchre_env.specs import parse_spec
 
 MAX_TARGET = 10_000
@@ -238,6 +245,14 @@ def _defaults(name: str, chosen: dict[str, Any]) -> dict[str, Any]:
 
 
 def _checked(keyword: str, value: Any) -> Any:
+    try:
+        return _value_of(keyword, value)
+    except EuchreError as error:
+        reason = str(error).replace(keyword, "This", 1)
+        raise HouseRuleError(str(error)).about(keyword, reason) from None
+
+
+def _value_of(keyword: str, value: Any) -> Any:
     if keyword in CHOICES:
         return one_of(keyword, value, CHOICES[keyword])
     if keyword == "deck":
@@ -275,35 +290,36 @@ def _refuse_nonsense(rules: Rules) -> None:
         (
             rules.scoring == "tricks",
             [keyword for keyword in HOUSE_RULES if keyword.endswith("_points")],
-            "scoring=tricks pays a point a trick",
+            "scoring by tricks pays a point a trick",
         ),
         (
             rules.bidding == "open",
             ["stick_the_dealer", "canadian_loner", "discard_upcard"],
-            "bidding=open turns up no card and has one round, in which the dealer must call",
+            "open bidding turns up no card and has one round, in which the dealer must call",
         ),
-        (not rules.go_alone, for_loners, "go_alone is off"),
+        (not rules.go_alone, for_loners, "nobody may go alone"),
         (
             not rules.go_alone and rules.defend_alone == "against_loner",
             ["defend_alone"],
-            "go_alone is off",
+            "nobody may go alone",
         ),
-        (rules.defend_alone == "never", ["lone_defence_points"], "defend_alone is never"),
+        (rules.defend_alone == "never", ["lone_defence_points"], "nobody may defend alone"),
     ]
     changed = rules.house_rules
     for applies, keywords, reason in conflicts:
         for keyword in keywords:
             if applies and keyword in changed:
-                raise EuchreError(
+                raise HouseRuleError(
                     f"{keyword}={changed[keyword]} makes no sense in this {rules.name} game: "
                     f"{reason}. Leave {keyword} out."
-                )
+                ).about(keyword, f"That does not fit, as {reason}. Choose otherwise.")
     needed = rules.seats * rules.tricks + (rules.bidding == "upcard")
     if rules.deck_size < needed:
-        raise EuchreError(
-            f"deck={rules.deck} has {rules.deck_size} cards, and this {rules.name} game "
-            f"needs {needed}. Add more ranks."
+        problem = (
+            f"has {rules.deck_size} cards, and this {rules.name} game needs {needed}. "
+            "Add more ranks."
         )
+        raise HouseRuleError(f"deck={rules.deck} {problem}").about("deck", f"That {problem}")
 
 
 @cache

@@ -89,7 +89,9 @@ def _contract(view: "View") -> list[str]:
     lines = []
     if view.upcard:
         fate = "on offer" if view.phase == "order_up" else "turned down"
-        lines.append(f"Up card: {view.upcard}, {'taken by the dealer' if view.picked_up else fate}.")
+        lines.append(
+            f"Up card: {view.upcard}, {'taken by the dealer' if view.picked_up else fate}."
+        )
     if bids := tuple(move for move in view.history if not move.action.is_card):
         lines.append(f"Bids: {_moves(bids)}.")
     if view.trump:

@@ -36,7 +36,10 @@ def with_encoder(env: Any, encoder: EncoderSource = "relative") -> Any:
     if isinstance(env, EuchreParallelEnv):
         env = copy.copy(env)
         env.aec = _EncodedTurns(env.aec, encoder)
-        env.observation_spaces, env.action_spaces = env.aec.observation_spaces, env.aec.action_spaces
+        env.observation_spaces, env.action_spaces = (
+            env.aec.observation_spaces,
+            env.aec.action_spaces,
+        )
         return env
     if isinstance(env, EuchreEnv):
         return _EncodedTurns(env, encoder)
@@ -57,6 +60,12 @@ class _Translator:
         legal = np.take_along_axis(masks, actions, 1) & (actions != NONE)
         legal[:, 0] |= masks[:, PASS] & ~legal.any(1)
         return features, legal.astype(np.int8)
+
+    def output_for(self, views: ViewBatch, move: Any) -> int:
+        (actions,), move = self._encoder.encode(views)[1], Action.parse(move)
+        if move not in actions:
+            raise IllegalActionError(f"{move} is not legal now. Choose from view.legal_actions.")
+        return int((actions == move).argmax())
 
     def moves(self, views: ViewBatch, outputs: Any, live: Array) -> Array:
         outputs = np.where(live, checked_actions(outputs, len(views)), 0)
@@ -97,6 +106,11 @@ class _EncodedTurns(BaseWrapper):
     def observe(self, agent: str) -> dict[str, Array]:
         seat = self.env.possible_agents.index(agent)
         return {"observation": self._features[seat].copy(), "action_mask": self._masks[seat].copy()}
+
+    def output_for(self, move: Any) -> int:
+        """The output that makes a move now, for a seat that an `Agent` plays."""
+        views = ViewBatch.of([self.env.view(self.env.agent_selection)])
+        return self._coder.output_for(views, move)
 
     def _translate(self) -> None:
         names = self.env.possible_agents

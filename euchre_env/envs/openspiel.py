@@ -29,7 +29,9 @@ class EuchreGame(pyspiel.Game):
 
     def __init__(self, params: dict[str, Any] | None = None) -> None:
         params = params or {}
-        changed = {key: value for key, value in params.items() if value != getattr(self.preset, key)}
+        changed = {
+            key: value for key, value in params.items() if value != getattr(self.preset, key)
+        }
         self.rules = rules = Rules.parse(self.preset, **changed)
         info = pyspiel.GameInfo(
             num_distinct_actions=NUM_ACTIONS,

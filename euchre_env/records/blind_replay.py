@@ -31,6 +31,10 @@ class BlindReplay:
         return PHASE_NAMES[self.state["phase"]]
 
     @property
+    def must_go_alone(self) -> bool:
+        return self._batch.game(0).legal_actions() == (Action.ALONE,)
+
+    @property
     def place(self) -> str:
         """Where the hand has got to, for an error's message."""
         if self.state["phase"] < PLAY:

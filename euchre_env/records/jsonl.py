@@ -32,6 +32,7 @@ class _Hand(Fields, extra="forbid"):
 class _Game(_Version, extra="forbid"):
     rules: Annotated[str, Field(max_length=1000)]
     title: str = ""
+    hand_limit: Annotated[Whole, Field(ge=0)] = 0
     players: tuple[str, ...]
     start_score: tuple[Annotated[Whole, Field(le=10**6)], ...]
     hands: Annotated[tuple[_Hand, ...], Field(fail_fast=True)]
@@ -43,7 +44,8 @@ def read_line(line: str) -> GameRecord:
         raise EuchreError(f"It is in format {version}, which is newer. Upgrade euchre-env.")
     game = parse(_Game, line)
     hands = tuple(HandRecord(**dict(hand)) for hand in game.hands)
-    return GameRecord(Rules.parse(game.rules), game.players, hands, game.start_score, game.title)
+    rules = Rules.parse(game.rules)
+    return GameRecord(rules, game.players, hands, game.start_score, game.title, game.hand_limit)
 
 
 def line_of(record: GameRecord) -> str:
@@ -51,6 +53,7 @@ def line_of(record: GameRecord) -> str:
         "format": FORMAT_VERSION,
         "rules": str(record.rules),
         "title": record.title,
+        **({"hand_limit": record.hand_limit} if record.hand_limit else {}),
         "players": record.players,
         "start_score": record.start_score,
         "hands": [_fields_of(hand) for hand in record.hands],

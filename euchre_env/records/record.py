@@ -12,12 +12,20 @@ Cards = tuple[Action, ...]
 
 @dataclass(frozen=True)
 class HandRecord:
-    """A real game's record often leaves cards out, so `hands` may be short, and a discard None."""
+    """One deal, and the moves made in it. A real game's record often leaves cards out.
+
+    Attributes:
+        dealer: The dealer's seat.
+        hands: By seat, the cards as dealt, as far as they are known.
+        upcard: None in a game that turns up no card.
+        piles: With two players, by seat, each pile's face-down and face-up card.
+        moves: Every action in order. None stands for a discard that nobody noted.
+    """
 
     dealer: int
-    hands: tuple[Cards, ...]  # by seat, as dealt
+    hands: tuple[Cards, ...]
     upcard: Action | None
-    piles: tuple[tuple[Cards, ...], ...]  # by seat, (face down, face up); for two players only
+    piles: tuple[tuple[Cards, ...], ...]
     moves: tuple[Action | None, ...]
 
     @classmethod
@@ -35,11 +43,23 @@ class HandRecord:
 
 @dataclass(frozen=True)
 class GameRecord:
+    """A match, or part of one.
+
+    Attributes:
+        rules: The game.
+        players: A name for each seat.
+        hands: In the order played.
+        start_score: By team, before the first of them.
+        title: Any text.
+        hand_limit: The number of hands that ends the game, or 0 if only the score does.
+    """
+
     rules: Rules
-    players: tuple[str, ...]  # by seat
+    players: tuple[str, ...]
     hands: tuple[HandRecord, ...]
-    start_score: tuple[int, ...]  # by team
+    start_score: tuple[int, ...]
     title: str = ""
+    hand_limit: int = 0
 
 
 def cards_of(texts: Iterable[str]) -> Cards:

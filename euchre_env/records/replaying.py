@@ -61,7 +61,14 @@ class Replay:
 
 
 def replay(record: GameRecord) -> Replay:
-    """Play a game again. If it breaks a rule, the error names the hand, the trick and the cause."""
+    """Play a game again.
+
+    Returns:
+        Its `hands`, each with every position and its `points`, and the final `score` by team.
+
+    Raises:
+        EuchreError: It breaks a rule. The message names the hand, the trick and the cause.
+    """
     rules, score, hands = record.rules, record.start_score, []
     if len(record.players) != rules.seats:
         raise EuchreError(f"{rules.name} needs {rules.seats} players, not {len(record.players)}.")

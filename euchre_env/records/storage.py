@@ -20,11 +20,19 @@ from euchre_env.records.replaying import Replay, replay
 
 MAX_FILE_BYTES = 2**28
 MAX_GAME_CHARACTERS = 2**23  # an EGN file, or one line
+_BINARY = "EGN's binary form, which is not read here. Turn that into .egn with EGN's own converter."
 _EGN_MARK = re.compile(r'(?<!\\)"fileType"\s*:')
 
 
 def read_games(path: str | Path) -> list[GameRecord]:
-    """Every game in a `.jsonl` or `.egn` file, each checked against the rules."""
+    """Every game in a file, each checked against the rules.
+
+    Args:
+        path: JSON Lines or EGN, of up to 256 MiB.
+
+    Raises:
+        EuchreError: The file cannot be read, or a game breaks a rule. The message says where.
+    """
     return [game.record for game in replays_in(path)]
 
 
@@ -58,7 +66,9 @@ def replays_in(path: str | Path) -> Iterator[Replay]:
                     found = True
                     yield replay(read_line(line))
     except UnicodeError:
-        raise EuchreError(f"{path} is not text in UTF-8 or UTF-16. Save it as UTF-8.") from None
+        raise EuchreError(
+            f"{path} is not text in UTF-8 or UTF-16. Save it as UTF-8, unless it is {_BINARY}"
+        ) from None
     except EuchreError as error:
         raise EuchreError(f"{path}{where}: {error}") from None
     if not found:
@@ -70,6 +80,8 @@ def _opened(path: Path) -> TextIO:
         raise EuchreError("There is no such file. Check the path.")
     if path.stat().st_size > MAX_FILE_BYTES:
         raise EuchreError("It is over the 256 MiB limit for a game file. Split it between lines.")
+    if path.suffix.lower() == ".egnb":
+        raise EuchreError(f"It is {_BINARY}")
     with path.open("rb") as file:
         encoding = json.detect_encoding(file.read(4))
     return path.open(encoding=encoding)
@@ -82,7 +94,15 @@ def _within_limit(text: str) -> str:
 
 
 def write_games(path: str | Path, games: GameRecord | Iterable[GameRecord]) -> None:
-    """Write a new file: EGN if its name ends in `.egn`, and otherwise JSON Lines."""
+    """Write games to a new file.
+
+    Args:
+        path: Written as EGN if it ends in `.egn`, and otherwise as JSON Lines.
+        games: One or several. EGN holds only one.
+
+    Raises:
+        EuchreError: The file exists, or EGN cannot hold the games.
+    """
     games = [games] if isinstance(games, GameRecord) else list(games)
     if not games:
         raise EuchreError("There are no games to write. Give at least one.")

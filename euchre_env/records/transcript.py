@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Sequence
 
 from euchre_env.engine.action import Action
+from euchre_env.engine.rules import MAX_TARGET, Rules
 from euchre_env.envs.rendering.captions import dashed, hand_result, held_cards
 from euchre_env.envs.rendering.text import moves_text
 from euchre_env.errors import printable
+from euchre_env.records.record import GameRecord
 from euchre_env.records.replaying import Replay, ReplayedHand
 
 
@@ -16,13 +18,24 @@ def transcript(game: Replay) -> str:
         f"{name} (team {seat % record.rules.teams})" for seat, name in enumerate(names)
     )
     lines = [printable(record.title)] if record.title else []
-    lines.append(f"{record.rules}: {seating}")
+    lines.append(f"{kind_of_game(record)}: {seating}")
     for number, hand in enumerate(game.hands, 1):
         lines += ["", f"Hand {number}, at {dashed(hand.score)}", *hand_lines(hand, names)]
     unfinished = [str(n) for n, hand in enumerate(game.hands, 1) if hand.points is None]
     less = f", without what is missing from hand {', '.join(unfinished)}" if unfinished else ""
     lines += ["", f"Final score {dashed(game.score)}{less}. Every move shown was legal."]
     return "\n".join(lines)
+
+
+def kind_of_game(record: GameRecord) -> str:
+    """The rules. A game that no score ends is kept as one to the highest target there is."""
+    rules, limit = record.rules, record.hand_limit
+    hands = f"{limit} hand{'s' * (limit > 1)}"
+    if rules.target < MAX_TARGET:
+        return f"{rules}, of {hands} at most" if limit else str(rules)
+    others = {key: value for key, value in rules.house_rules.items() if key != "target"}
+    length = f"a game of {hands}" if limit else "with no winning score"
+    return f"{Rules.preset(rules.name, **others)}, {length}"
 
 
 def seat_names(players: Sequence[str]) -> list[str]:

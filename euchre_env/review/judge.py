@@ -9,9 +9,10 @@ import numpy as np
 from euchre_env.agents.search.belief_search import SAMPLES, SearchAgent
 from euchre_env.engine.action import Action
 from euchre_env.engine.core.rng import derive_seed, resolve_seed
+from euchre_env.engine.rules import Rules
 from euchre_env.engine.view import View
 from euchre_env.records.record import GameRecord
-from euchre_env.records.replaying import Replay, replay
+from euchre_env.records.replaying import Replay, ReplayedHand, replay
 
 FORMAT_VERSION = 1
 STANDARD_ERRORS = 3  # a game has some 150 decisions, so 2 would mark a few by chance
@@ -49,12 +50,22 @@ class PlayerSummary:
 
 @dataclass(frozen=True)
 class Review:
+    """What `review` found.
+
+    Attributes:
+        game: The game, replayed.
+        samples: The deals that each move was played out in.
+        hands: For each hand, a `Verdict` on each choice: the move `made`, the `best`, the
+            `points_lost` with its `points_ci95`, and whether that is a `mistake`.
+    """
+
     game: Replay
     samples: int
     hands: tuple[tuple[Verdict, ...], ...]
 
     @property
     def players(self) -> list[PlayerSummary]:
+        """By seat: its decisions, its mistakes, and the points that those lost."""
         return [self._summary(seat) for seat in range(self.game.record.rules.seats)]
 
     def _summary(self, seat: int) -> PlayerSummary:
@@ -72,6 +83,7 @@ class Review:
         )
 
     def to_json(self) -> dict[str, Any]:
+        """What `euchre review --json` prints."""
         return {
             "format": FORMAT_VERSION,
             "rules": str(self.game.record.rules),
@@ -89,21 +101,43 @@ def review(
     policy: str = "pretrained",
     progress: Callable[[int], None] | None = None,
 ) -> Review:
-    """Judge every move that was a choice, by playing out `samples` likely deals with `policy`."""
-    game, seed, hands = replay(record), resolve_seed(seed), []
-    samples = CARE * SAMPLES[record.rules.seats] if samples is None else samples
-    judge = SearchAgent(record.rules, seed, samples, policy)
+    """Judge every move that was a choice, from its player's view alone.
+
+    Args:
+        record: The game.
+        samples: Likely deals to play each move out in. By default, five times as many as `search`.
+        seed: Decides those deals.
+        policy: The network that plays them out.
+        progress: Called with 1 after each hand.
+
+    Raises:
+        EuchreError: The game breaks a rule, or the network cannot play it.
+    """
+    game, judge, hands = replay(record), Judge(record.rules, samples, seed, policy), []
     for number, hand in enumerate(game.hands):
+        hands.append(judge.verdicts(hand, number))
+        if progress:
+            progress(1)
+    return Review(game, judge.samples, tuple(hands))
+
+
+class Judge:
+    def __init__(
+        self, rules: Rules, samples: int | None = None, seed: int = 0, policy: str = "pretrained"
+    ) -> None:
+        self.samples = CARE * SAMPLES[rules.seats] if samples is None else samples
+        self._seed = resolve_seed(seed)
+        self._search = SearchAgent(rules, self._seed, self.samples, policy)
+
+    def verdicts(self, hand: ReplayedHand, number: int) -> tuple[Verdict, ...]:
         verdicts = []
         for view, made in hand.decisions():
             if len(view.legal_actions) > 1:
                 # A stream of its own keeps a verdict from depending on any other seat's cards.
-                judge.rng = np.random.default_rng(derive_seed(seed, number, len(view.history)))
-                verdicts.append(_verdict(judge, view, made))
-        hands.append(tuple(verdicts))
-        if progress:
-            progress(1)
-    return Review(game, judge.samples, tuple(hands))
+                seed = derive_seed(self._seed, number, len(view.history))
+                self._search.rng = np.random.default_rng(seed)
+                verdicts.append(_verdict(self._search, view, made))
+        return tuple(verdicts)
 
 
 def _verdict(judge: SearchAgent, view: View, made: Action) -> Verdict:

@@ -1,11 +1,12 @@
-"""A review as tables, and as one HTML page."""
+"""A review as rows of text, for the terminal and for its page."""
 
 from collections.abc import Sequence
 
-from euchre_env.engine.action import spell
+from euchre_env.engine.action import Action, spell
+from euchre_env.engine.view import View
 from euchre_env.envs.rendering.captions import by_suit, dashed
-from euchre_env.pages import element, page, table
-from euchre_env.records.transcript import hand_lines, seat_names
+from euchre_env.records.replaying import ReplayedHand
+from euchre_env.records.transcript import seat_names
 from euchre_env.review.judge import STANDARD_ERRORS, Review, Verdict
 
 DECISION_HEADER = ["player", "when", "holding", "made", "best", "points lost", "match lost", ""]
@@ -29,8 +30,8 @@ def method(review: Review) -> str:
     )
 
 
-def hand_title(review: Review, number: int) -> str:
-    return f"Hand {number}, at {dashed(review.game.hands[number - 1].score)}"
+def hand_title(hand: ReplayedHand, number: int) -> str:
+    return f"Hand {number}, at {dashed(hand.score)}"
 
 
 def decision_rows(review: Review, verdicts: Sequence[Verdict]) -> list[list[str]]:
@@ -38,11 +39,14 @@ def decision_rows(review: Review, verdicts: Sequence[Verdict]) -> list[list[str]
     return [[names[verdict.view.seat], *_cells(verdict)] for verdict in verdicts]
 
 
+def holding(view: View) -> list[Action]:
+    """The cards in the seat's hand, and those that it can play from the table."""
+    return [*view.hand, *(pile.top for pile in view.piles[view.seat] if pile.top)]
+
+
 def _cells(verdict: Verdict) -> list[str]:
-    view = verdict.view
-    tops = [pile.top for pile in view.piles[view.seat] if pile.top]
-    holding = spell(tuple(by_suit([*view.hand, *tops], view.trump)))
-    moves = [verdict.place, holding, str(verdict.made), str(verdict.best)]
+    cards = spell(tuple(by_suit(holding(verdict.view), verdict.view.trump)))
+    moves = [verdict.place, cards, str(verdict.made), str(verdict.best)]
     if verdict.made == verdict.best:
         return [*moves, "0", "", ""]
     points = f"{verdict.points_lost:.3f} ± {verdict.points_ci95:.3f}"
@@ -62,19 +66,3 @@ def player_rows(review: Review) -> list[list[str]]:
         ]
         for name, player in zip(seat_names(review.game.record.players), review.players, strict=True)
     ]
-
-
-def review_page(review: Review) -> str:
-    record = review.game.record
-    parts = [
-        element("p", f"{record.rules}. Final score {dashed(review.game.score)}. {method(review)}"),
-        table(PLAYER_HEADER, player_rows(review)),
-    ]
-    for number, (hand, verdicts) in enumerate(zip(review.game.hands, review.hands, strict=True), 1):
-        mistakes = [row for row, verdict in enumerate(verdicts) if verdict.mistake]
-        parts += [
-            element("h2", hand_title(review, number)),
-            element("pre", "\n".join(hand_lines(hand, seat_names(record.players)))),
-            table(DECISION_HEADER, decision_rows(review, verdicts), mistakes),
-        ]
-    return page(f"Euchre review: {record.title or ', '.join(record.players)}", parts)

@@ -1,6 +1,9 @@
 """One match at a table, where a person has one seat or only watches."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -15,9 +18,12 @@ from euchre_env.engine.game import Game, states_of
 from euchre_env.engine.rules import Rules
 from euchre_env.engine.view import View
 from euchre_env.errors import EuchreError
+from euchre_env.records.egn.document import MAX_DEALS
+from euchre_env.records.egn.ruleset import ruleset_of
 from euchre_env.records.record import GameRecord, HandRecord
-from euchre_env.records.replaying import ReplayedHand, replay_hand
+from euchre_env.records.replaying import ReplayedHand, replay, replay_hand
 from euchre_env.records.transcript import seat_names
+from euchre_env.review.judge import Judge, Review, Verdict
 from euchre_env.table.hint import Hint, hint_from
 
 PERSON = "You"
@@ -59,6 +65,7 @@ class TableGame(Host):
             raise EuchreError(f"{adviser} sees all cards, so it cannot give hints. Choose another.")
         self._adviser_name = adviser
         self._hint: Hint | None = None
+        self._verdicts: dict[int, tuple[Verdict, ...]] = {}  # by the number of the hand
 
     def origin(self, row: int) -> str:
         return f"hand {self.hand_number} of seed {self._seed}"
@@ -94,6 +101,15 @@ class TableGame(Host):
         return (
             f"The match goes to {' and '.join(self.names[self._game.winner :: self.rules.teams])}."
         )
+
+    @property
+    def formats(self) -> list[str]:
+        """The kinds of file that can hold the game so far."""
+        with suppress(EuchreError):
+            ruleset_of(self.rules)
+            if self.hands_finished <= MAX_DEALS:
+                return ["jsonl", "egn"]
+        return ["jsonl"]
 
     def play(self, move: Action | str) -> None:
         """Make the person's move."""
@@ -135,6 +151,25 @@ class TableGame(Host):
         if not 1 <= number <= self.hands_finished:
             raise EuchreError(f"Hand {number} is not finished. Only finished hands are shown.")
         return replay_hand(self.rules, *self._finished[number - 1])
+
+    def verdicts(self, number: int) -> tuple[Verdict, ...]:
+        """A finished hand's decisions, judged once."""
+        if number not in self._verdicts:
+            self._verdicts[number] = self._judge.verdicts(self.finished_hand(number), number - 1)
+        return self._verdicts[number]
+
+    def review(self, first: int, last: int) -> Review:
+        """Of the finished hands from `first` to `last`."""
+        if first > last:
+            raise EuchreError(f"Hand {first} comes after hand {last}. Name the earlier one first.")
+        verdicts = tuple(map(self.verdicts, range(first, last + 1)))
+        whole, score = self.record(), self._finished[first - 1][1]
+        part = replace(whole, hands=whole.hands[first - 1 : last], start_score=score)
+        return Review(replay(part), self._judge.samples, verdicts)
+
+    @cached_property
+    def _judge(self) -> Judge:
+        return Judge(self.rules)
 
     def record(self) -> GameRecord:
         """The finished hands. The seed is left out, as it would give away the rest."""

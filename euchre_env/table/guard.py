@@ -16,13 +16,20 @@ _HEADERS = {
 }
 
 
-def refusal(status: int, message: str) -> Response:
-    return JSONResponse({"error": message}, status)
+# A review is one file, with its styles inside it and no script, which the page shows in a frame.
+FRAMED = {
+    "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'self'"
+}
+
+
+def refusal(status: int, message: str, **details: str) -> Response:
+    return JSONResponse({"error": message, **details}, status)
 
 
 async def guard(request: Request, serve: Callable[[Request], Awaitable[Response]]) -> Response:
     response = _objection(request) or await serve(request)
-    response.headers.update(_HEADERS)
+    for name, value in _HEADERS.items():
+        response.headers.setdefault(name, value)
     return response
 
 

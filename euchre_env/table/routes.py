@@ -3,7 +3,7 @@
 import mimetypes
 import sys
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -12,11 +12,12 @@ from pydantic import BaseModel
 
 from euchre_env.agents.player import AgentError
 from euchre_env.engine.rules import CHOICES, HOUSE_RULES, PRESETS, Rules
-from euchre_env.errors import EuchreError
+from euchre_env.errors import EuchreError, HouseRuleError, printable_lines
 from euchre_env.records.parsing import complaint
 from euchre_env.records.storage import text_of
+from euchre_env.review.page import review_page
 from euchre_env.table.game import TableGame
-from euchre_env.table.guard import guard, refusal
+from euchre_env.table.guard import FRAMED, guard, refusal
 from euchre_env.table.lobby import Lobby, LobbyFull, NoSuchGame
 from euchre_env.table.scene import Json, face_up_json, game_json, hint_json
 
@@ -55,6 +56,10 @@ def make_app(lobby: Lobby) -> FastAPI:
             "agents": [{"name": n, "sees_all_cards": sees} for n, sees in lobby.agents.items()],
         }
 
+    @app.get("/api/rules")
+    def check_rules(rules: str) -> Json:
+        return _values_of(Rules.parse(rules))
+
     @app.post("/api/games", status_code=201)
     def open_game(asked: NewGame) -> Json:
         key, notes = lobby.open(Rules.parse(asked.rules), asked.seats, asked.adviser)
@@ -87,6 +92,17 @@ def make_app(lobby: Lobby) -> FastAPI:
         with lobby.game(key) as game:
             return {"scenes": face_up_json(game, number, game.finished_hand(number))}
 
+    @app.post("/api/games/{key}/hands/{number}/review")
+    def judge_hand(key: str, number: int) -> Json:
+        with lobby.game(key) as game:
+            return {"mistakes": sum(verdict.mistake for verdict in game.verdicts(number))}
+
+    @app.get("/api/games/{key}/review.html")
+    def review(key: str, first: int, last: int) -> Response:
+        with lobby.game(key) as game:
+            page = review_page(game.review(first, last), game.person, first)
+        return Response(page, media_type="text/html", headers=FRAMED)
+
     @app.get("/api/games/{key}/record.{kind}")
     def record(key: str, kind: Literal["jsonl", "egn"]) -> Response:
         with lobby.game(key) as game:
@@ -99,8 +115,11 @@ def make_app(lobby: Lobby) -> FastAPI:
 
 
 def _preset_json(rules: Rules) -> Json:
-    defaults: dict[str, Any] = {keyword: getattr(rules, keyword) for keyword in HOUSE_RULES}
-    return {"seats": rules.seats, "teams": rules.teams, "defaults": defaults}
+    return {"seats": rules.seats, "teams": rules.teams, "defaults": _values_of(rules)}
+
+
+def _values_of(rules: Rules) -> Json:
+    return {keyword: getattr(rules, keyword) for keyword in HOUSE_RULES}
 
 
 def _at_step(game: TableGame, asked: Step) -> TableGame:
@@ -111,8 +130,10 @@ def _at_step(game: TableGame, asked: Step) -> TableGame:
 
 def _refuse(_: Request, error: Exception) -> Response:
     if isinstance(error, AgentError):  # its message gives away the deal
-        print(f"Error: {error}", file=sys.stderr)
+        print(f"Error: {printable_lines(error)}", file=sys.stderr)
         return refusal(500, "An agent failed. The terminal that runs `euchre serve` says why.")
+    if isinstance(error, HouseRuleError):
+        return refusal(400, str(error), field=error.keyword, reason=error.reason)
     statuses: dict[type, int] = {NoSuchGame: 404, StaleStep: 409, LobbyFull: 429}
     return refusal(statuses.get(type(error), 400), str(error))
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from euchre_env.errors import EuchreError
+from euchre_env.errors import EuchreError, printable
 from euchre_env.records.storage import game_writer, write_games
 from euchre_env.table.game import TableGame
 
@@ -33,4 +33,4 @@ def saved_at_the_end(table: TableGame, path: Path) -> Iterator[None]:
         for number, handler in previous.items():
             signal.signal(number, handler)
         if saved:
-            print(f"The game is saved in {saved}.", file=sys.stderr)
+            print(printable(f"The game is saved in {saved}."), file=sys.stderr)

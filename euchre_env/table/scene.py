@@ -8,7 +8,7 @@ from euchre_env.engine.view import Move, View
 from euchre_env.envs.rendering import captions
 from euchre_env.records.replaying import ReplayedHand
 from euchre_env.table.game import TableGame
-from euchre_env.table.hint import Hint
+from euchre_env.table.hint import LEGEND, Hint
 
 Json = dict[str, Any]
 
@@ -21,6 +21,7 @@ def game_json(table: TableGame) -> Json:
         "person": table.person,
         "hands_finished": table.hands_finished,
         "outcome": table.outcome,
+        "formats": table.formats,
         "legal": [_choice(view, move) for move in moves],
         "scene": _scene(view, table.names, table.hand_number, table.hand_points),
     }
@@ -39,6 +40,9 @@ def hint_json(hint: Hint) -> Json:
     return {
         "adviser": hint.adviser,
         "seat": hint.view.seat,
+        "best": str(hint.best),
+        "advice": hint.advice,
+        "legend": LEGEND,
         "moves": [
             _choice(hint.view, move)
             | {"probability": float(chance), "value": None if value is None else float(value)}

@@ -1,13 +1,15 @@
 """The table as a conversation in the terminal."""
 
+from textwrap import fill
+
 from euchre_env.engine.action import Action
 from euchre_env.engine.view import View
 from euchre_env.envs.rendering import captions
 from euchre_env.envs.rendering.text import table_text
-from euchre_env.errors import EuchreError
+from euchre_env.errors import EuchreError, printable, printable_lines
 from euchre_env.records.transcript import hand_lines
 from euchre_env.table.game import TableGame
-from euchre_env.table.hint import Hint
+from euchre_env.table.hint import LEGEND, Hint
 
 HELP = "Type a move or its number; hint; back, for the last hand face up; or quit."
 
@@ -50,7 +52,7 @@ def _take_turn(table: TableGame) -> bool:
                 table.play(_chosen(view, numbered, typed))
                 return True
         except EuchreError as error:
-            print(error)
+            print(printable_lines(error))
 
 
 def _chosen(view: View, numbered: dict[str, Action], typed: str) -> Action:
@@ -87,10 +89,12 @@ def _show_face_up(table: TableGame) -> None:
 
 
 def _hint_text(hint: Hint, table: TableGame) -> str:
-    view, lines = hint.view, [f"{hint.adviser} says (probability, and points for the hand):"]
+    view = hint.view
+    lines = [f"{printable(hint.adviser)} says: {hint.advice}", f"{'':15}probability  points"]
     for move, (chance, value) in hint.moves.items():
-        points = "" if value is None else f"  {value:+.2f}"
-        lines.append(f"  {captions.move_label(view, move):<13}{chance:>5.0%}{points}")
+        mark, points = "*" if move == hint.best else " ", "-" if value is None else f"{value:+.2f}"
+        lines.append(f"{mark} {captions.move_label(view, move):<13}{chance:>11.0%}{points:>8}")
+    lines.append(fill(LEGEND, 80))
     cards = captions.by_suit(hint.beliefs, view.trump)
     width = max(map(len, table.names))
     lines += [

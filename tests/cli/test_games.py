@@ -84,6 +84,13 @@ def test_names_cannot_drive_the_terminal(cli):
         assert status == 0 and "\x1b" not in out and "[bold]" in out
 
 
+def test_an_agents_path_shows_as_written_but_cannot_drive_the_terminal(cli):
+    path = Path("Ann\u3000Lee\x1b.py")
+    path.write_text("class Bot:\n    def act(self, view): return view.legal_actions[0]")
+    status, out = cli("eval", f"{path}:Bot", "random", "--deals", 2, "--workers", 1)
+    assert status == 0 and "\x1b" not in out and "Ann\u3000Lee" in out
+
+
 def test_review_writes_a_page_but_never_over_a_file(cli):
     write_games("game.jsonl", recorded("standard", 1, hands=1)[0])
     command = "review", "game.jsonl", "--samples", 2, "--html", "page.html", "--json"

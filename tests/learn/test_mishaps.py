@@ -70,7 +70,9 @@ def test_training_for_the_match_without_the_score_warns():
 def test_a_tilde_works_in_every_path(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
     small_run(run_dir="~/first")
-    train("~/first/config.yaml", start_from="~/first", baselines="~/first", run_dir="~/b", quiet=True)
+    train(
+        "~/first/config.yaml", start_from="~/first", baselines="~/first", run_dir="~/b", quiet=True
+    )
     assert sorted(path.name for path in tmp_path.glob("*/*")) == ["b", "first"]
 
 

@@ -35,7 +35,9 @@ def first_rollout(**changes):
 
 def test_a_rollout_has_the_views_that_were_encoded():
     rollout = first_rollout()
-    assert np.array_equal(make_encoder("relative", "standard").features(rollout.views), rollout.features)
+    assert np.array_equal(
+        make_encoder("relative", "standard").features(rollout.views), rollout.features
+    )
     assert not any(view.shows_all_cards for view in rollout.views)
 
 
@@ -67,9 +69,13 @@ def test_an_algorithm_may_play_its_own_games_with_its_network_seated():
 
 
 def test_a_network_from_another_loop_opens_in_the_arena_and_in_start_from():
-    features, actions = make_encoder("relative", "standard").encode(GameBatch.deal("standard", 1).views())
+    features, actions = make_encoder("relative", "standard").encode(
+        GameBatch.deal("standard", 1).views()
+    )
     torch.manual_seed(0)
-    network = nn.Sequential(nn.Linear(features.shape[1], 8), nn.ReLU(), nn.Linear(8, actions.shape[1]))
+    network = nn.Sequential(
+        nn.Linear(features.shape[1], 8), nn.ReLU(), nn.Linear(8, actions.shape[1])
+    )
     save_network(network, "mine.safetensors", "standard")
     live, saved = (
         evaluate(agent, "simple", "standard", deals=50).by_deal
@@ -121,7 +127,9 @@ def test_the_report_measures_the_team_that_was_trained():
     report = small_run(partner={"random": 3, "simple": 1}, final_deals=40)
     result = report["results"]["random"]
     beside = [
-        evaluate(report["policy"], "random", "standard", deals=40, seed=result["seed"], partner=name)
+        evaluate(
+            report["policy"], "random", "standard", deals=40, seed=result["seed"], partner=name
+        )
         for name in ("random", "simple")
     ]
     expected = np.average([each.points_per_hand for each in beside], weights=[3, 1])
@@ -148,13 +156,25 @@ def test_a_small_game_reports_the_exploitability_of_the_policy_that_it_names():
 def test_the_regret_methods_near_an_equilibrium(algorithm):
     sizes = {"rnad": {"hands": 12_000}, "deep_cfr": {"hands": 1500, "reservoir_size": 9000}}
     config = ROOT / f"configs/{algorithm}.yaml"
-    changes = {"processes": 1, "hidden": [32], "batch_hands": 128, "final_deals": 2, "eval_points": 1}
+    changes = {
+        "processes": 1,
+        "hidden": [32],
+        "batch_hands": 128,
+        "final_deals": 2,
+        "eval_points": 1,
+    }
     report = train(config, rules="tiny:deck=AJ", quiet=True, **changes, **sizes[algorithm])
     assert report["exploitability"] < 0.15  # random play's is over 0.6
 
 
 def test_the_history_example_trains(monkeypatch, tmp_path):
     monkeypatch.chdir(ROOT)
-    changes = {"hands": 1500, "batch_hands": 64, "processes": 1, "final_deals": 300, "eval_points": 1}
+    changes = {
+        "hands": 1500,
+        "batch_hands": 64,
+        "processes": 1,
+        "final_deals": 300,
+        "eval_points": 1,
+    }
     report = train("configs/history.yaml", quiet=True, run_dir=tmp_path / "run", **changes)
     assert report["results"]["random"]["points_per_hand"] > 0.3

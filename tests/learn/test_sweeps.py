@@ -71,12 +71,16 @@ def test_compare_groups_by_settings_with_intervals_over_runs(cli):
     (group,) = [group for group in found["groups"] if group["ci95"] is not None]
     points = [report["results"]["random"]["points_per_hand"] for report in reports]
     low, high = stats.t.interval(0.95, 2, np.mean(points), stats.sem(points))
-    assert (group["points_per_hand"], group["ci95"]) == pytest.approx(((low + high) / 2, (high - low) / 2))
+    assert (group["points_per_hand"], group["ci95"]) == pytest.approx(
+        ((low + high) / 2, (high - low) / 2)
+    )
     for report in reports:
         assert [p["hands"] for p in report["curve"]] == [p["hands"] for p in group["curve"]]
     assert Path("compare-1/figure.pdf").read_bytes().startswith(b"%PDF")
 
     text = cli("compare", "runs", "--x", "minutes")[1]
-    assert "one run: no interval" in text and "On cutthroat" in text and "cannot be compared" in text
+    assert (
+        "one run: no interval" in text and "On cutthroat" in text and "cannot be compared" in text
+    )
     with pytest.raises(EuchreError, match="no run in"):
         compare("nowhere")

@@ -48,7 +48,9 @@ def test_every_algorithm_learns(algorithm):
 
 
 def test_bfloat16_changes_the_arithmetic_but_not_what_is_stored():
-    full, halved = (load_file(small_run(precision=name)["policy"]) for name in ("float32", "BFloat16"))
+    full, halved = (
+        load_file(small_run(precision=name)["policy"]) for name in ("float32", "BFloat16")
+    )
     for name, tensor in halved.items():
         assert tensor.dtype == np.float32 and not np.array_equal(tensor, full[name])
 

@@ -11,6 +11,7 @@ from euchre_env import EuchreError, Game, Rules
 from euchre_env.records import read_games, replay, write_games
 from euchre_env.records.egn.reader import read_egn
 from euchre_env.records.egn.writer import egn_of
+from euchre_env.records.transcript import transcript
 
 from helpers import mutated, recorded, seeds
 
@@ -79,6 +80,36 @@ def test_what_cannot_be_followed_is_warned_of():
         read_egn(document("o", [], {"euchre_score": 4}))
     with pytest.warns(UserWarning, match="unknown card"), pytest.raises(EuchreError, match="twice"):
         read_egn(document("o", ["Ac Xx Kc Qc", "Ac"]))
+
+
+def test_a_short_list_of_players_and_an_unsaid_canadian_loner():
+    game = json.loads(document("p o", ["Ac Kc Qc"], {"canadian": True}))
+    game["metadata"]["players"] = ["Ann\u00a0Lee"]
+    record = read_egn(json.dumps(game))
+    assert record.players == ("Ann\u00a0Lee", "", "", "") and "alone" in map(
+        str, record.hands[0].moves
+    )
+    assert "Ann\u00a0Lee (team 0)" in transcript(replay(record))
+
+
+@pytest.mark.parametrize(("lowest", "cards"), [(8, 28), (7, 32)])
+def test_a_longer_deck(lowest, cards):
+    record = read_egn(document("o", [f"{lowest}c Ac Kc Qc"], {"min_rank": lowest}))
+    assert record.rules.deck_size == cards and read_egn(egn_of(record)) == record
+
+
+def test_a_game_of_so_many_hands_is_shown_and_kept_as_that(tmp_path):
+    record = read_egn(document("o", [], {"num_deals": 8}))
+    assert transcript(replay(record)).startswith("standard, a game of 8 hands: N")
+    for name in "game.egn", "game.jsonl":
+        write_games(tmp_path / name, record)
+        assert read_games(tmp_path / name) == [record]
+
+
+def test_the_binary_form_is_named(tmp_path):
+    (tmp_path / "game.egnb").write_bytes(b"\x01\x0a\x14Euchre Game Notation\xff")
+    with pytest.raises(EuchreError, match=r"binary form.*converter"):
+        read_games(tmp_path / "game.egnb")
 
 
 def test_the_shorthands_are_read():

@@ -1,3 +1,4 @@
+import re
 from collections import Counter
 from dataclasses import replace
 
@@ -9,7 +10,7 @@ from euchre_env.agents.equity import match_equity
 from euchre_env.arena import evaluate, review
 from euchre_env.records import GameRecord, HandRecord, read_games
 from euchre_env.review.judge import STANDARD_ERRORS
-from euchre_env.review.report import review_page
+from euchre_env.review.page import review_page
 
 from helpers import PRESETS, play, recorded
 
@@ -67,3 +68,11 @@ def test_the_page_keeps_names_as_text(preset):
     named = replace(record, players=("<script>", *record.players[1:]), title="</title><img>")
     page = review_page(review(named, samples=2))
     assert "&lt;script&gt;" in page and "<script" not in page and "<img" not in page
+
+
+def test_the_page_opens_with_the_costliest_mistakes_and_folds_the_rest():
+    judged = review(recorded("standard", 2, hands=4)[0], samples=60)
+    losses = sorted(v.points_lost for hand in judged.hands for v in hand if v.mistake)[::-1]
+    opening, *folded = review_page(judged).split("<details>")
+    assert len(losses) > 5 and len(folded) == len(judged.hands) + 1
+    assert re.findall(r"That cost (\S+)", opening) == [f"{loss:.2f}" for loss in losses[:5]]

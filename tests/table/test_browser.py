@@ -85,6 +85,10 @@ def test_a_whole_match_by_keyboard(page, tmp_path):
     expect(page.locator(".hand .card:not(.back)")).to_have_count(20)
     page.keyboard.press("ArrowRight")
     expect(page.locator("#status")).to_contain_text("move 1 of")
+    last = int(page.inner_text("#status").split()[1])
+    for key, hand in ("b", last - 1), ("l", last):
+        page.keyboard.press(key)
+        expect(page.locator("#status")).to_contain_text(f"Hand {hand} face up")
 
 
 def test_a_double_click_makes_one_move(page):
@@ -97,14 +101,74 @@ def test_a_double_click_makes_one_move(page):
 
 
 @pytest.mark.parametrize("preset", ["two_player", "cutthroat", "six_player"])
-def test_every_table_fits_a_phone(page, preset):
+def test_every_table_fits_a_phone_either_way_up_and_a_low_laptop(page, preset):
     deal(page, preset)
-    edges = (
-        "cards => cards.map(card => card.getBoundingClientRect()).flatMap(r => [r.left, r.right])"
+    for width, height in (360, 640), (844, 390), (1366, 650):
+        page.set_viewport_size({"width": width, "height": height})
+        for box in boxes(page, "#play :is(.card, button)"):
+            assert 0 <= box["left"] < box["right"] <= width and box["bottom"] <= height
+        assert page.evaluate("document.documentElement.scrollWidth") == width
+
+
+def boxes(page, selector):
+    return page.locator(selector).evaluate_all(
+        "all => all.map(e => e.getBoundingClientRect().toJSON())"
     )
-    sides = page.locator(".card").evaluate_all(edges)
-    assert min(sides) >= 0 and max(sides) <= 360
-    assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_a_hand_with_hints_then_its_review(page):
+    deal(page, "tiny")
+    places = boxes(page, "#tools button")
+    while not page.locator("#next-hand").count():
+        with page.expect_response("**/hint") as hint:
+            page.keyboard.press("h")
+        expect(page.locator(".advised")).to_have_attribute("data-move", hint.value.json()["best"])
+        assert boxes(page, "#tools button") == places
+        page.click(".advised")
+        page.wait_for_selector(MY_TURN)
+    expect(page.locator("[data-kind=jsonl]")).to_be_visible()
+    expect(page.locator("[data-kind=egn]")).to_be_hidden()
+    page.keyboard.press("r")
+    page.frame_locator("#review-page").get_by_text("Your costliest mistakes").wait_for()
+    page.keyboard.press("Escape")
+    expect(page.locator("#review")).to_be_hidden()
+
+
+def test_the_form_refuses_beside_the_field_and_remembers(page, address):
+    page.select_option("#seat-1", "simple")
+    page.click("summary")
+    page.select_option("[name=bidding]", "open")
+    page.click("#deal")
+    expect(page.locator("#stick_the_dealer-problem")).to_contain_text("the dealer must call")
+    expect(page.locator("#game")).to_be_hidden()
+    page.select_option("[name=stick_the_dealer]", "true")
+    page.click("#deal")
+    page.wait_for_selector(MY_TURN)
+    page.goto(address)
+    expect(page.locator("#seat-1")).to_have_value("simple")
+    expect(page.locator("[name=bidding]")).to_have_value("open")
+
+
+def test_nothing_moves_while_paused_or_behind_the_form(page):
+    def moves_in_a_minute():
+        page.wait_for_selector("#play[aria-busy=false]", state="attached")
+        page.clock.run_for(60_000)
+        page.wait_for_selector("#play[aria-busy=false]", state="attached")
+        return page.request.get(page.url.replace("#", "api/games/")).json()["step"]
+
+    page.clock.install(time=0)
+    page.clock.pause_at(10**6)
+    page.select_option("#seat-0", "heuristic")
+    page.click("#deal")
+    page.click("#pause")
+    page.reload()
+    assert moves_in_a_minute() == 0
+    page.click("#pause")
+    page.click("#new-game")
+    assert moves_in_a_minute() == 0
+    page.click("#cancel")
+    page.click("#pause"), page.click("#pause")
+    assert moves_in_a_minute() > 0
 
 
 def test_agents_play_on_their_own_under_house_rules(page):

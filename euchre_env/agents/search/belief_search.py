@@ -53,12 +53,17 @@ class Trial(NamedTuple):
         # A few deals can agree by luck, so suppose one more in which the moves are a point apart.
         return means, np.sqrt(variances + np.square(self.weights @ self.weights))
 
-    def best_move(self) -> Action:
+    def assessments(self) -> dict[Action, Assessment]:
+        rows = zip(self.moves, self.priors, self.points @ self.weights, strict=True)
+        return {move: Assessment(float(prior), float(value)) for move, prior, value in rows}
+
+    def best_move(self, least_prior: float = 0) -> Action:
         """The noisier the play-outs, the more the network's own opinion counts."""
         usual = int(self.priors.argmax())
         gains, errors = self.edges(self.payoffs, usual)
         log_odds = np.log(np.maximum(self.priors, 1e-30) / self.priors[usual])
-        return self.moves[(gains + TRUST * np.square(errors) * log_odds).argmax()]
+        merits = gains + TRUST * np.square(errors) * log_odds
+        return self.moves[np.where(self.priors >= least_prior, merits, -np.inf).argmax()]
 
 
 class SearchAgent(Agent):
@@ -108,9 +113,7 @@ class SearchAgent(Agent):
 
     def analyse(self, view: View) -> dict[Action, Assessment]:
         """Each move's probability under the network alone, and its mean points when played out."""
-        trial = self.trial(view, view.legal_actions)
-        rows = zip(trial.moves, trial.priors, trial.points @ trial.weights, strict=True)
-        return {move: Assessment(float(prior), float(value)) for move, prior, value in rows}
+        return self.trial(view, view.legal_actions).assessments()
 
     def beliefs(self, view: View) -> Beliefs:
         games, weights = self._deals(view)

@@ -40,6 +40,8 @@ def hand_result(view: View, names: Sequence[str], points: Sequence[int]) -> str:
         "euchred" if not points[makers] else "a march" if taken == view.rules.tricks else "made"
     )
     call = f"{names[view.maker]} called {view.trump}{' alone' * view.alone}"
+    if view.lone_defender is not None:
+        call += f", and {names[view.lone_defender]} defended alone"
     return (
         f"{call}: {outcome}, with {taken} of {view.rules.tricks} tricks. Points {dashed(points)}."
     )
@@ -57,7 +59,8 @@ def roles(view: View, seat: int) -> list[str]:
         "passed": view.maker is None
         and Move(seat, Action.PASS) in view.history[-(view.rules.seats - 1) :],
         "maker": seat == view.maker,
-        "alone": (seat == view.maker and view.alone) or seat == view.lone_defender,
+        "alone": seat == view.maker and view.alone,
+        "defends alone": seat == view.lone_defender,
         "sits out": seat in view.sitting_out,
     }
     return [role for role, held in holds.items() if held]
@@ -72,6 +75,20 @@ def move_label(view: View, move: Action) -> str:
     if move == Action.PARTNER:
         return "With partner" if view.rules.seats == 4 else "With partners"
     return str(move) if move.is_card else str(move).capitalize()
+
+
+def move_in_words(view: View, move: Action) -> str:
+    """A move that is open in `view`, as the end of a sentence: "you should ..."."""
+    if move.is_card:
+        return f"{view.phase} {card_name(move)}"
+    if move == Action.PARTNER:
+        return f"play {move_label(view, move).lower()}"
+    is_named = view.phase == "name_trump" and move != Action.PASS
+    return f"call {move}" if is_named else move_label(view, move).lower()
+
+
+def card_name(card: Action) -> str:
+    return card.rank.replace("T", "10") + "♣♦♥♠"[card % 4]
 
 
 def by_suit(cards: Iterable[Action], trump: Action | None) -> list[Action]:

@@ -20,8 +20,8 @@ from euchre_env.learn import Algorithm, MuonAdam, Rollout, Settings, Setup, mask
 
 class RNaDSettings(Settings):
     learning_rate: float = Field(default=4e-3, gt=0)
-    eta: float = Field(default=0.2, gt=0)
-    reference_step: float = Field(default=0.01, gt=0, le=1)
+    eta: float = Field(default=0.1, gt=0)
+    reference_step: float = Field(default=0.03, gt=0, le=1)
     logit_limit: float = Field(default=5, gt=0)
     importance_limit: float = Field(default=10, ge=1)
     gae_lambda: float = Field(default=0.5, ge=0, le=1)

@@ -13,7 +13,7 @@ from typing import Any
 
 import torch
 
-from euchre_env.errors import EuchreError
+from euchre_env.errors import EuchreError, printable
 from euchre_env.files import files_frozen, user_path
 from euchre_env.learn.learner import Learner
 from euchre_env.learn.opponents import check_agents
@@ -106,7 +106,7 @@ def launch(
         if not quiet:
             verb = "Resuming" if resume else "Training"
             where = f"{size} process{'es' * (size > 1)} on {learner.device}"
-            print(f"{verb} {config.rules} in {folder.path}: {where}.", file=sys.stderr)
+            print(printable(f"{verb} {config.rules} in {folder.path}: {where}."), file=sys.stderr)
         try:
             trainer = _lead(learner, folder, checkpoint, size, bool(torchrun_size), quiet, callback)
             return write_report(learner, trainer.tally, folder, size, trainer.progress == 1)

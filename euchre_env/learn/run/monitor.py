@@ -15,6 +15,7 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 from euchre_env.arena.statistics import Estimate
 from euchre_env.engine.core.state import Array
 from euchre_env.engine.events import rates
+from euchre_env.errors import printable
 from euchre_env.exact.tree import is_small, tree_of
 from euchre_env.learn.learner import Learner
 from euchre_env.learn.run.folder import Tally
@@ -127,7 +128,7 @@ class Monitor:
         status = f"{tally.hands / tally.seconds:,.0f} hands/s, {minutes}:{seconds:02} left"
         for point in tally.curve[-1:]:
             points = Estimate(*point[self._settings.baselines[-1]].values())
-            status += f", {points} against {self._label}"
+            status += f", {points} against {printable(self._label)}"
             if "exploitability" in point:
                 status += f", exploitability {point['exploitability']:.4f}"
         return status

@@ -30,8 +30,9 @@ def read_egn(text: str) -> GameRecord:
             hands.append(reader.read())
         except EuchreError as error:
             raise EuchreError(f"Hand {number}, {reader.place}: {error}") from None
-    players, score = tuple(metadata.players or [""] * 4), tuple(metadata.initial_score or (0, 0))
-    record = GameRecord(lenient, players, tuple(hands), score, metadata.title)
+    players = (*metadata.players, *[""] * (4 - len(metadata.players)))
+    score, limit = tuple(metadata.initial_score or (0, 0)), metadata.ruleset.num_deals
+    record = GameRecord(lenient, players, tuple(hands), score, metadata.title, limit)
     # Burying the up card is always allowed, but is taken as a house rule only if someone did.
     with suppress(EuchreError):
         return replay(replace(record, rules=metadata.ruleset.rules(discard_upcard=False))).record
@@ -81,6 +82,7 @@ class _HandReader:
             self._play(_call(call, upcard))
         if blind.phase == "go_alone":
             self._trump = int(blind.state["trump"])
+            alone = alone or blind.must_go_alone  # a Canadian loner goes without saying
             self._play(Action.ALONE if alone else Action.PARTNER)
         while blind.phase == "defend_alone":
             self._play(Action.ALONE if blind.seat == bidding.alone_defender else Action.PARTNER)
@@ -140,9 +142,12 @@ class _HandReader:
             spelt = spelt[0] + "CDHS"[suit]
         with suppress(IllegalActionError):
             card = Action.parse("9" + spelt[1:] if spelt[0] == "N" else spelt)
-            if card < self._rules.deck_size:
+            if card in self._rules.cards:
                 return card
-        raise EuchreError(f"{reprlib.repr(text)} is not a card from 9 to ace. Write one like 'Jh'.")
+        raise EuchreError(
+            f"{reprlib.repr(text)} is not a card from {self._rules.deck[-1]} to ace. "
+            "Write one like 'Jh', or give the lowest rank as min_rank in the ruleset."
+        )
 
 
 def _call(text: str, upcard: Action) -> Action:

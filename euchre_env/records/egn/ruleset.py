@@ -9,23 +9,24 @@ from euchre_env.errors import EuchreError
 from euchre_env.records.parsing import Fields, Whole
 
 _UNSUPPORTED = (
-    *("min_rank", "num_players", "farmers", "partners_best", "go_under", "joker"),
+    *("num_players", "farmers", "partners_best", "go_under", "joker"),
     *("allow_no_trump", "fast_break", "four_trick_tokens"),
 )
+_DECKS = {9: "AKQJT9", 8: "AKQJT98", 7: "AKQJT987"}  # by lowest rank
 LonerLead = Literal["LEFT_OF_DEALER", "LEFT_OF_LONER"]
 
 
 class Ruleset(Fields, extra="allow"):
     std: bool = True  # stick the dealer
     winning_score: Annotated[Whole, Field(ge=0, le=MAX_TARGET)] = 10
-    num_deals: Whole = 0
+    num_deals: Annotated[Whole, Field(ge=0)] = 0
+    min_rank: Whole = 9
     canadian: bool = False
     loner_lead: Annotated[LonerLead, BeforeValidator(lambda v: str(v).upper())] = "LEFT_OF_DEALER"
     loner_march_score: Whole = 4
     loner_euchred_score: Annotated[Whole, Field(ge=2)] = 2
     defend_alone: bool = False
 
-    min_rank: Whole = 9
     num_players: Whole = 4
     farmers: bool = False
     partners_best: bool = False
@@ -37,17 +38,18 @@ class Ruleset(Fields, extra="allow"):
 
     def rules(self, discard_upcard: bool) -> Rules:
         """EGN has no key for `discard_upcard`: its dealers just may."""
-        for key in _UNSUPPORTED:
+        for key in _UNSUPPORTED + ("min_rank",) * (self.min_rank not in _DECKS):
             if getattr(self, key) != Ruleset.model_fields[key].default:
                 raise EuchreError(
                     f"Hand 1, before trick 1: the rule {key}={str(getattr(self, key)).lower()} is "
-                    "not supported. Only the four-player game with 24 cards and a trump suit is."
+                    "not supported. Only four players, with 24 to 32 cards and a trump suit, are."
                 )
         counts_deals = self.num_deals and "winning_score" not in self.model_fields_set
         return Rules.preset(
             "standard",
             stick_the_dealer=self.std,
             target=MAX_TARGET if counts_deals else self.winning_score or MAX_TARGET,
+            deck=_DECKS[self.min_rank],
             canadian_loner=self.canadian,
             loner_lead=self.loner_lead,
             lone_march_points=self.loner_march_score,
@@ -57,7 +59,7 @@ class Ruleset(Fields, extra="allow"):
         )
 
 
-def ruleset_of(rules: Rules) -> dict[str, Any]:
+def ruleset_of(rules: Rules, hand_limit: int = 0) -> dict[str, Any]:
     """The keys that say `rules`, or an error if no keys can."""
     advice = "Save it as .jsonl, which holds any game, or play by the standard rules."
     if rules.seats != 4:
@@ -73,6 +75,13 @@ def ruleset_of(rules: Rules) -> dict[str, Any]:
         loner_euchred_score=max(rules.loner_euchred_points, 2),
         defend_alone=rules.defend_alone != "never",
     )
+    if hand_limit:
+        winning_score = 0 if rules.target == MAX_TARGET else rules.target
+        ruleset = ruleset.model_copy(
+            update={"num_deals": hand_limit, "winning_score": winning_score}
+        )
+    if rules.deck in (_DECKS[7], _DECKS[8]):
+        ruleset = ruleset.model_copy(update={"min_rank": int(rules.deck[-1])})
     said = ruleset.rules(rules.discard_upcard)
     for keyword in HOUSE_RULES:
         if getattr(said, keyword) != getattr(rules, keyword):

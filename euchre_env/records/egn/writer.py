@@ -14,7 +14,7 @@ _MAX_NAME, _MAX_TITLE = 64, 128  # the schema's
 
 
 def egn_of(record: GameRecord) -> str:
-    ruleset = ruleset_of(record.rules)
+    ruleset = ruleset_of(record.rules, record.hand_limit)
     if len(record.hands) > MAX_DEALS:
         raise EuchreError(
             f"EGN holds {MAX_DEALS} hands at most, not {len(record.hands)}. Save it as .jsonl."

@@ -1,9 +1,10 @@
 // Requests to the server that sent this page.
 
 export class Refusal extends Error {
-  constructor(message, status) {
+  // For a house rule, `field` is its keyword and `reason` is worded to stand beside it.
+  constructor(message, status, { field, reason } = {}) {
     super(message);
-    this.status = status;
+    Object.assign(this, { status, field, reason });
   }
 }
 
@@ -17,8 +18,9 @@ export async function request(path, body) {
     throw new Refusal("The server does not answer. Start `euchre serve`, and reload.");
   });
   if (!response.ok) {
-    const { error } = await response.json().catch(() => ({}));
-    throw new Refusal(error ?? `The server failed with status ${response.status}.`, response.status);
+    const reply = await response.json().catch(() => ({}));
+    const message = reply.error ?? `The server failed with status ${response.status}.`;
+    throw new Refusal(message, response.status, reply);
   }
   return response;
 }

@@ -41,7 +41,7 @@ function teamStanding(scene, team) {
   const tricks = scene.tricks[team];
   return box(
     `tile team-${team}`,
-    element("div", { className: "names", title: names.join(", ") }, names.join(", ")),
+    box("names", names.join(", ")),
     box("", span("big", `${scene.score[team]}`), span("quiet", ` / ${scene.target}`)),
     box("tricks", scene.trump ? `${tricks} trick${tricks === 1 ? "" : "s"}` : "\u00a0"),
   );
@@ -65,7 +65,7 @@ function seatArea(scene, number, place, held) {
     `seat ${place} team-${seat.team} ${classes(flags)}`,
     box(
       "plate",
-      element("span", { className: "name", title: seat.name }, seat.name),
+      span("name", seat.name),
       seat.roles.map((role) => span(`role ${role}`, role)),
     ),
     box(classes({ hand: true, closed: !seat.cards.some(Boolean) }), seat.cards.map(held)),

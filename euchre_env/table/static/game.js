@@ -6,6 +6,7 @@ import { drawScene } from "./board.js";
 import { moveText } from "./cards.js";
 import { box, byId, element, fill } from "./dom.js";
 import { drawHint } from "./hint.js";
+import { showReview } from "./review.js";
 
 const PAUSE_MS = { move: 700, trick: 1700, hand: 3500 };
 const DOUBLE_PRESS_MS = 350;
@@ -15,7 +16,6 @@ export class OpenGame {
   #state;
   #hint = null;
   #lookBack = null; // { hand, scenes, index } while a finished hand is shown face up
-  #paused = false;
   #busy = false;
   #waiting = null; // a request to make once the one under way is done
   #lastPlayed = -Infinity;
@@ -32,6 +32,15 @@ export class OpenGame {
   close() {
     this.#closed = true;
     clearTimeout(this.#timer);
+  }
+
+  // Kept by the browser, so that a reload does not set the game going.
+  get #paused() {
+    return sessionStorage.getItem(this.path) === "paused";
+  }
+
+  set #paused(paused) {
+    sessionStorage.setItem(this.path, paused ? "paused" : "");
   }
 
   // One request at a time. If another tab has moved the game on, this one catches up.
@@ -74,6 +83,7 @@ export class OpenGame {
     const tooSoon = event.timeStamp - this.#lastPlayed < DOUBLE_PRESS_MS * byId("pace").value;
     if (event.detail > 1 || tooSoon) return;
     this.#lastPlayed = event.timeStamp;
+    byId("notes").textContent = "";
     this.#attempt(async () => this.#show(await this.#post("move", { move })));
   };
 
@@ -81,7 +91,7 @@ export class OpenGame {
 
   #askHint = () =>
     this.#attempt(async () => {
-      this.#paused = this.#state.person === null;
+      this.#paused ||= this.#state.person === null;
       this.#hint = await this.#post("hint");
     }, true);
 
@@ -104,9 +114,12 @@ export class OpenGame {
     this.#drawnStep = this.#state.step;
     byId("problem").textContent = problem;
     byId("downloads").hidden = !this.#state.hands_finished;
-    drawHint(!this.#lookBack && this.#hint, this.#state.scene);
+    for (const button of byId("downloads").querySelectorAll("button")) {
+      button.hidden = !this.#state.formats.includes(button.dataset.kind);
+    }
     if (this.#lookBack) this.#drawLookBack();
     else this.#drawPlay();
+    drawHint(this.#lookBack ? null : this.#hint, this.#state.scene);
     byId("play").ariaBusy = this.#busy;
 
     // Redrawing drops the focus, which a keyboard needs. A choice keeps it until a move is made.
@@ -131,23 +144,33 @@ export class OpenGame {
       choice.onclick = (event) => this.#play(move, event);
       return choice;
     };
-    const watching = person === null && !outcome;
-    setControls(
+    const review = () => showReview(this.path, outcome ? 1 : hands_finished, hands_finished);
+    const pause = () => {
+      this.#paused = !this.#paused;
+      this.draw();
+    };
+    setButtons(
+      "moves",
       legal.filter((choice) => !choice.is_card).map(bid),
-      scene.result && !outcome && control("next-hand", "Next hand", "", this.#advance, true),
-      (legal.length > 0 || (watching && !scene.result)) && control("ask-hint", "Hint", "h", this.#askHint),
-      (watching || (this.#paused && this.#agentIsDue)) &&
-        control("pause", this.#paused ? "Go on" : "Pause", "p", () => {
-          this.#paused = !this.#paused;
-          this.draw();
-        }),
-      watching && this.#paused && control("one-move", "One move", "ArrowRight", this.#advance),
-      hands_finished > 0 && control("look-back", "Look back", "b", () => this.#lookAt(hands_finished)),
+      scene.result && !outcome && primary(control("next-hand", "Next hand", "", this.#advance)),
+      outcome && primary(control("review-all", "Review the match", "", review)),
+    );
+    // These keep their places all through a game, and are greyed when they cannot be used.
+    const canHint = person === null ? !scene.result : legal.length > 0;
+    setButtons(
+      "tools",
+      control("ask-hint", "Hint", "h", canHint && this.#askHint),
+      control("pause", this.#paused ? "Go on" : "Pause", "p", !outcome && pause),
+      control("one-move", "One move", "ArrowRight", this.#paused && this.#agentIsDue && this.#advance),
+      control("look-back", "Look back", "b", hands_finished && (() => this.#lookAt(hands_finished))),
+      control("ask-review", "Review", "r", hands_finished && review),
     );
 
     if (this.#agentIsDue && !this.#paused) {
-      const pause = PAUSE_MS[scene.result ? "hand" : scene.trick_is_over ? "trick" : "move"];
-      this.#timer = setTimeout(this.#advance, pause * byId("pace").value);
+      const wait = PAUSE_MS[scene.result ? "hand" : scene.trick_is_over ? "trick" : "move"];
+      // Nothing moves behind a dialog. Closing it draws the game again, which starts the wait.
+      const advance = () => document.querySelector("dialog[open]") || this.#advance();
+      this.#timer = setTimeout(advance, wait * byId("pace").value);
     }
   }
 
@@ -162,27 +185,38 @@ export class OpenGame {
       this.#lookBack.index = Math.min(Math.max(index + by, 0), scenes.length - 1);
       this.draw();
     };
-    setControls(
-      hand > 1 && control("earlier", "Earlier hand", "b", () => this.#lookAt(hand - 1)),
+    const goTo = (other) =>
+      other >= 1 && other <= this.#state.hands_finished && (() => this.#lookAt(other));
+    setButtons(
+      "moves",
       control("step-back", "← Back", "ArrowLeft", step(-1)),
-      control("step-on", "On →", "ArrowRight", step(1), true),
-      control("return", "Return to the game", "Escape", () => {
+      primary(control("step-on", "On →", "ArrowRight", step(1))),
+    );
+    setButtons(
+      "tools",
+      control("earlier", "Earlier hand", "b", goTo(hand - 1)),
+      control("later", "Later hand", "l", goTo(hand + 1)),
+      control("return", "Return", "Escape", () => {
         this.#lookBack = null;
         this.draw();
       }),
+      control("ask-review", "Review", "r", () => showReview(this.path, hand, hand)),
     );
   }
 }
 
-function control(id, label, ariaKeyShortcuts, onclick, primary = false) {
-  const className = primary ? "primary" : "";
-  return element("button", { id, className, ariaKeyShortcuts, onclick }, label);
-}
+// With no `onclick`, it is greyed.
+const control = (id, label, ariaKeyShortcuts, onclick) =>
+  element("button", { id, ariaKeyShortcuts, onclick: onclick || null, disabled: !onclick }, label);
+const primary = (button) => Object.assign(button, { className: "primary" });
 
-// Buttons that look the same stay in place, or a click that spanned a redraw would be lost.
-function setControls(...buttons) {
-  const fresh = box("", buttons);
-  const shown = byId("controls");
-  if (fresh.innerHTML !== shown.innerHTML) return fill(shown, [...fresh.children]);
-  [...fresh.children].forEach((button, index) => (shown.children[index].onclick = button.onclick));
+// A button that looks the same stays in place, or a click that spanned a redraw would be lost.
+function setButtons(id, ...buttons) {
+  const fresh = [...box("", buttons).children];
+  const shown = [...byId(id).children];
+  if (fresh.length !== shown.length) return fill(byId(id), fresh);
+  fresh.forEach((button, index) => {
+    if (button.isEqualNode(shown[index])) shown[index].onclick = button.onclick;
+    else shown[index].replaceWith(button);
+  });
 }

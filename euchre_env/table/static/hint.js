@@ -1,4 +1,4 @@
-// Drawing a hint: each move's probability and value, and where the unseen cards may be.
+// Drawing a hint: the advised move, each move's probability and value, and where the unseen cards may be.
 
 import { moveText } from "./cards.js";
 import { byId, element, fill } from "./dom.js";
@@ -10,7 +10,11 @@ const row = (...cells) => element("tr", {}, cells);
 
 export function drawHint(hint, scene) {
   byId("hint").hidden = !hint;
+  for (const choice of document.querySelectorAll(".choice")) {
+    choice.classList.toggle("advised", choice.dataset.move === hint?.best);
+  }
   if (!hint) return;
+  byId("status").textContent = hint.advice;
   const others = [...scene.seats.keys()].filter((seat) =>
     hint.beliefs.some((belief) => belief.seats[seat] > 0),
   );
@@ -22,9 +26,14 @@ export function drawHint(hint, scene) {
       { id: "hint-moves" },
       row(["Move", "Probability", "Points"].map(heading)),
       hint.moves.map(({ move, label, probability, value }) =>
-        row(heading(moveText(move, label)), shaded(probability), element("td", {}, signed(value))),
+        row(
+          heading([moveText(move, label), move === hint.best && " ★"]),
+          shaded(probability),
+          element("td", {}, signed(value)),
+        ),
       ),
     ),
+    element("p", { className: "quiet" }, `★ is the move that it would make. ${hint.legend}`),
     element("h2", {}, "Where the unseen cards are"),
     element(
       "table",

@@ -26,7 +26,7 @@ function followAddress() {
 }
 
 function onKey(event) {
-  if (byId("setup").open || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (document.querySelector("dialog[open]") || event.ctrlKey || event.metaKey || event.altKey) return;
   const isArrow = event.key.startsWith("Arrow");
   if (isArrow && event.target.matches("select")) return;
   if (event.repeat && !isArrow && event.key !== "Tab") {
@@ -35,7 +35,7 @@ function onKey(event) {
   }
   const choices = [...document.querySelectorAll(".choice")];
   const direction = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-  const named = [...document.querySelectorAll("[aria-keyshortcuts]")].find(
+  const named = [...document.querySelectorAll("[aria-keyshortcuts]:enabled")].find(
     (button) => button.ariaKeyShortcuts.toLowerCase() === event.key.toLowerCase(),
   );
   const button = named ?? (/^[1-9]$/.test(event.key) && choices[event.key - 1]);
@@ -61,6 +61,8 @@ byId("new-game").onclick = () => showSetup();
 for (const button of byId("downloads").querySelectorAll("button")) {
   button.onclick = () => download(button.dataset.kind);
 }
+byId("dismiss").onclick = () => (byId("problem").textContent = byId("notes").textContent = "");
+for (const dialog of document.querySelectorAll("dialog")) dialog.onclose = () => game?.draw();
 addEventListener("keydown", onKey);
 addEventListener("hashchange", followAddress);
 

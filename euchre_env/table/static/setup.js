@@ -12,56 +12,93 @@ const ABOUT = {
   six_player: "Two teams of three, with 32 cards.",
   tiny: "Three cards each, from aces, kings and jacks: small enough to solve exactly.",
 };
+const HOUSE_RULES = {
+  target: "The score that wins the match.",
+  bidding: "Upcard: two rounds, the first on a card turned up. Open: one round, on any suit.",
+  stick_the_dealer: "If everyone else passes, the dealer must call.",
+  go_alone: "Whoever calls trump may play without partners.",
+  scoring: "Hand: points for most of the tricks. Tricks: a point for each.",
+  euchre_points: "For the defenders, when the makers fall short.",
+  march_points: "For the makers, when they take every trick.",
+  lone_march_points: "For taking every trick alone.",
+  loner_lead: "Who leads when the maker is alone.",
+  canadian_loner: "A dealer's partner who orders up must go alone.",
+  discard_upcard: "The dealer may bury the up card itself.",
+  defend_alone: "When a defender may play without partners.",
+  lone_defence_points: "For a euchre by a lone defender.",
+  loner_euchred_points: "For euchring a maker who went alone.",
+  super_euchre_points: "For a euchre in which the makers take no trick.",
+  deck: "The ranks in play, with T for ten. It needs the jack.",
+};
 const PERSON = "";
+const FITS_A_MENU = 24; // characters
+
+const ruleInputs = () => [...byId("house-rules").querySelectorAll("[name]")];
+const seatMenus = () => [...byId("lineup").querySelectorAll("select")];
 
 // Fills in the form. `onOpened` is given the key and notes of each game that it starts.
 export async function prepareSetup(onOpened) {
   const options = await ask("options");
-  const agentOption = ({ name, sees_all_cards }) =>
-    new Option(sees_all_cards ? `${name} (sees all cards)` : name, name);
-  const preset = () => options.presets[byId("preset").value];
+  // The last choices are kept for as long as the server is started in the same way.
+  const memory = JSON.stringify([options.preset, options.house_rules, options.agents[0]]);
+  const kept = JSON.parse(localStorage.getItem(memory)) ?? { ...options, seats: [], adviser: "search" };
 
-  function showPreset(houseRules) {
-    const { seats, teams, defaults } = preset();
+  function agentMenu(id, agents, chosen, ...first) {
+    const option = ({ name, sees_all_cards }) =>
+      new Option(sees_all_cards ? `${name} (sees all cards)` : name, name);
+    const menu = element("select", { id }, first, agents.map(option));
+    if (agents.some(({ name }) => name === chosen)) menu.value = chosen;
+    const inFull = element("small");
+    menu.onchange = () => (inFull.textContent = menu.value.length > FITS_A_MENU ? menu.value : "");
+    menu.onchange();
+    return [menu, inFull];
+  }
+
+  function showPreset(houseRules, lineup) {
+    const { seats, teams, defaults } = options.presets[byId("preset").value];
     byId("about").textContent = ABOUT[byId("preset").value];
     const seatField = (seat) =>
       field(
         seat ? `Seat ${seat}, ${seat % teams ? "opponent" : "partner"}` : "Seat 0, to play or watch",
-        element(
-          "select",
-          { id: `seat-${seat}` },
-          seat === 0 && new Option("you", PERSON),
-          options.agents.map(agentOption),
-        ),
+        agentMenu(`seat-${seat}`, options.agents, lineup[seat], !seat && new Option("you", PERSON)),
+      );
+    const ruleField = ([keyword, usual]) =>
+      field(
+        keyword.replaceAll("_", " "),
+        ruleInput(keyword, usual, options.choices[keyword], houseRules[keyword]),
+        element("small", {}, HOUSE_RULES[keyword]),
+        element("small", { id: `${keyword}-problem`, role: "alert" }),
       );
     fill(byId("lineup"), [...Array(seats).keys()].map(seatField));
-    fill(
-      byId("house-rules"),
-      Object.entries(defaults).map(([keyword, usual]) =>
-        field(
-          keyword.replaceAll("_", " "),
-          ruleInput(keyword, usual, options.choices[keyword], houseRules[keyword]),
-        ),
-      ),
-    );
+    fill(byId("house-rules"), Object.entries(defaults).map(ruleField));
+    checkRules();
   }
 
   fill(byId("preset"), Object.keys(options.presets).map((name) => new Option(name)));
-  fill(byId("adviser"), options.agents.filter((agent) => !agent.sees_all_cards).map(agentOption));
-  byId("preset").value = options.preset;
-  byId("adviser").value = "search";
-  showPreset(options.house_rules);
+  const fair = options.agents.filter((agent) => !agent.sees_all_cards);
+  fill(byId("hints"), field("Hints from", agentMenu("adviser", fair, kept.adviser)));
+  byId("preset").value = kept.preset;
+  showPreset(kept.house_rules, kept.seats);
+  byId("house-rules").closest("details").open = Object.entries(kept.house_rules).some(
+    ([keyword, value]) => String(value) !== String(options.presets[kept.preset].defaults[keyword]),
+  );
 
-  byId("preset").onchange = () => showPreset({});
+  byId("preset").onchange = () => showPreset({}, choices().seats);
+  byId("house-rules").onchange = checkRules;
   byId("cancel").onclick = () => byId("setup").close();
   byId("setup").onsubmit = async (event) => {
     event.preventDefault();
     byId("deal").disabled = true;
+    const { seats, adviser } = choices();
     try {
-      await onOpened(await ask("games", chosenGame()));
-      byId("setup").close();
+      const opened = await ask("games", { rules: chosenRules(), seats, adviser });
+      localStorage.setItem(memory, JSON.stringify(choices()));
+      await onOpened(opened);
     } catch (refusal) {
-      byId("setup-problem").textContent = refusal.message;
+      const place = showRefusal(refusal);
+      place.closest("details")?.setAttribute("open", "");
+      place.closest("label")?.control.focus();
+      place.scrollIntoView({ block: "center" });
     } finally {
       byId("deal").disabled = false;
     }
@@ -74,29 +111,51 @@ export function showSetup(problem = "") {
   if (!byId("setup").open) byId("setup").showModal();
 }
 
-const field = (label, control) => element("label", {}, label, control);
+const field = (label, ...contents) => element("label", {}, label, contents);
 
-// An empty value leaves the rule to the preset.
-function ruleInput(name, usual, choices = [true, false], chosen = "") {
+// A menu always says what it shows. An empty box leaves the rule to follow from the others.
+function ruleInput(name, usual, choices = [true, false], chosen) {
+  if (!choices.includes(usual)) {
+    const inputMode = typeof usual === "number" ? "numeric" : "text";
+    return element("input", { name, inputMode, placeholder: usual, value: chosen ?? "" });
+  }
   const shown = (value) => ({ true: "yes", false: "no" })[value] ?? value.replaceAll("_", " ");
-  const option = (value) => new Option(shown(value), value === usual ? "" : value);
-  const input =
-    typeof usual === "number"
-      ? element("input", { name, type: "number", min: 1, placeholder: usual })
-      : choices.includes(usual)
-        ? element("select", { name }, choices.map(option))
-        : element("input", { name, placeholder: usual });
-  input.value = chosen;
-  return input;
+  const menu = element("select", { name }, choices.map((value) => new Option(shown(value), value)));
+  menu.value = chosen ?? usual;
+  return menu;
 }
 
-function chosenGame() {
-  const changed = [...byId("house-rules").querySelectorAll("[name]")]
-    .filter((input) => input.value !== "")
-    .map((input) => `${input.name}=${input.value}`);
+// The rules judge each change, and say what the empty boxes now stand for.
+async function checkRules() {
+  const rules = chosenRules();
+  const reply = await ask(`rules?${new URLSearchParams({ rules })}`).catch((refusal) => refusal);
+  if (rules !== chosenRules()) return;
+  if (reply instanceof Error) return showRefusal(reply);
+  for (const input of ruleInputs()) {
+    input.placeholder = reply[input.name];
+    byId(`${input.name}-problem`).textContent = "";
+  }
+}
+
+function showRefusal({ field, reason, message }) {
+  for (const alert of byId("setup").querySelectorAll("[role=alert]")) alert.textContent = "";
+  const place = byId(`${field ?? "setup"}-problem`);
+  place.textContent = reason ?? message;
+  return place;
+}
+
+function choices() {
+  const filled = ruleInputs().filter((input) => input.value.trim());
   return {
-    rules: byId("preset").value + (changed.length ? `:${changed.join(",")}` : ""),
-    seats: [...byId("lineup").querySelectorAll("select")].map((select) => select.value || null),
+    preset: byId("preset").value,
+    house_rules: Object.fromEntries(filled.map((input) => [input.name, input.value.trim()])),
+    seats: seatMenus().map((menu) => menu.value || null),
     adviser: byId("adviser").value,
   };
+}
+
+function chosenRules() {
+  const { preset, house_rules } = choices();
+  const pairs = Object.entries(house_rules).map(([name, value]) => `${name}=${value.replaceAll(",", "")}`);
+  return `${preset}:${pairs.join(",")}`;
 }
