@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from euchre_env import Game, Rules, VectorEnv, env
+from euchre_env import EuchreError, Game, Rules, VectorEnv, env
 from euchre_env.arena import evaluate
 from euchre_env.learn import train
 

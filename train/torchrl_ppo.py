@@ -56,8 +56,8 @@ def main(
             for rows in torch.randperm(len(batch)).split(MINIBATCH):
                 losses = ppo(batch[rows])
                 optimiser.zero_grad()
-                sum(
-                    losses[f"loss_{part}"] for part in ("objective", "critic", "entropy")
+                (
+                    losses["loss_objective"] + losses["loss_critic"] + losses["loss_entropy"]
                 ).backward()
                 optimiser.step()
     measure(network, rules)

@@ -58,7 +58,7 @@ class EuchreGame(pyspiel.Game):
 
 
 class EuchreState(pyspiel.State):
-    """Chance picks the dealer, and then each card. A hand is dealt in order, to keep trees small."""
+    """Chance picks the dealer, and then each card. Hands come sorted, to keep trees small."""
 
     def __init__(self, game: EuchreGame) -> None:
         super().__init__(game)

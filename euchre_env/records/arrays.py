@@ -40,7 +40,8 @@ def load_arrays(path: str | Path) -> Dataset:
     Raises:
         EuchreError: The file cannot be read, has no such move, or mixes games of different sizes.
     """
-    pieces, origins = [], []
+    pieces: list[_Rows] = []
+    origins = []
     deals: dict[Any, int] = {}
     times_played: Counter[int] = Counter()
     for game, replayed in enumerate(replays_in(path)):

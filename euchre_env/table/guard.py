@@ -17,9 +17,8 @@ _HEADERS = {
 
 
 # A review is one file, with its styles inside it and no script, which the page shows in a frame.
-FRAMED = {
-    "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'self'"
-}
+_ONE_FILE = "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'self'"
+FRAMED = {"Content-Security-Policy": _ONE_FILE}
 
 
 def refusal(status: int, message: str, **details: str) -> Response:

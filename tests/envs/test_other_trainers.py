@@ -55,7 +55,7 @@ def test_a_seed_for_each_game():
     "name",
     [
         *("random", "simple", "heuristic", "pretrained:sample=true", "pimc:deals=2"),
-        *("search:samples=4", "ismcts:simulations=9", "oracle", "split:bid=random,play=pimc"),
+        *("search:samples=4", "ismcts:simulations=40", "oracle", "split:bid=random,play=pimc"),
     ],
 )
 def test_an_environment_and_its_agents_pickle_and_play_on_alike(name):

@@ -42,7 +42,7 @@ def test_a_full_disk_is_named_and_the_run_resumes(monkeypatch):
             raise OSError(errno.ENOSPC, "No space left on device")
         return seal(body)
 
-    with monkeypatch.context() as patch, pytest.raises(EuchreError, match="No space.*--resume"):
+    with monkeypatch.context() as patch, pytest.raises(EuchreError, match=r"No space.*--resume"):
         patch.setattr(folder, "_seal", seal_until_full)
         small_run(checkpoint_seconds=1e-9)
     assert weights(small_run(resume=True)) == weights(small_run())
