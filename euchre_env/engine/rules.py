@@ -114,7 +114,7 @@ class Rules:
             if keyword not in HOUSE_RULES:
                 raise EuchreError(unknown("house rule", keyword, HOUSE_RULES))
         chosen = {key: _checked(key, value) for key, value in house_rules.items()}
-        return cls(name, **(_defaults(name, chosen) | chosen))
+        return _first_equal(cls(name, **(_defaults(name, chosen) | chosen)))
 
     @classmethod
     def parse(cls, rules: "Rules | str", **house_rules: Any) -> "Rules":
@@ -213,6 +213,12 @@ class Rules:
 
 
 HOUSE_RULES = tuple(field.name for field in fields(Rules) if field.name != "name")
+
+
+@cache
+def _first_equal(rules: Rules) -> Rules:
+    """Every move looks rules up in some cache, which compares all fields unless they are one."""
+    return rules
 
 
 def same_deal(first: Rules, second: Rules) -> bool:

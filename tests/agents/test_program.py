@@ -76,7 +76,7 @@ def test_nonsense_is_replaced_only_on_request_and_is_counted(cli):
     assert cheat["illegal_moves"] == cheat["decisions"] > 0 == other["illegal_moves"]
 
     rows = list(csv.DictReader(Path("d.csv").read_text().splitlines()))
-    points = [float(row["points_per_hand"]) for row in rows]
+    points = [float(row["points"]) for row in rows]
     assert len(rows) == 6 and np.mean(points) == pytest.approx(result["points_per_hand"])
     data = load_arrays("g.jsonl")
     assert set(zip(data.deal, data.rotation, strict=True)) == set(np.ndindex(6, 2))

@@ -1,4 +1,4 @@
-"""An agent that plays a network's outputs. The built-in network runs on NumPy, without torch."""
+"""An agent that plays a network's outputs. The built-in network runs without torch."""
 
 from itertools import pairwise
 from pathlib import Path
@@ -8,9 +8,11 @@ import numpy as np
 
 from euchre_env.agents.base import Agent, Assessment, records_on_turn, require_turn
 from euchre_env.agents.neural.encoder import ENCODERS, Encoder, Forward, make_encoder, measure
+from euchre_env.agents.neural.forward import SparseMLP
 from euchre_env.agents.neural.weights import PolicyCard, read_policy
 from euchre_env.engine.action import Action
 from euchre_env.engine.core.cards import NONE, NUM_ACTIONS, PASS
+from euchre_env.engine.core.jit import kernel
 from euchre_env.engine.core.state import Array
 from euchre_env.engine.rules import Rules, same_deal
 from euchre_env.engine.view import View
@@ -49,10 +51,9 @@ class PolicyAgent(Agent):
     def softmax(self, views: ViewBatch) -> Array:
         """`[views, 39]`: the network's probability for each action."""
         actions, scores = self._scores(views)
-        weights = np.exp(scores - scores.max(1, keepdims=True), dtype=np.float64)
-        by_action = np.zeros((len(views), NUM_ACTIONS + 1))  # illegal outputs land in the last
-        np.put_along_axis(by_action, actions, weights / weights.sum(1, keepdims=True), 1)
-        return by_action[:, :NUM_ACTIONS]
+        by_action = np.zeros((len(views), NUM_ACTIONS))
+        _write_softmax(actions, scores, by_action)
+        return by_action
 
     def _scores(self, views: ViewBatch) -> tuple[Array, Array]:
         if not same_deal(views.rules, self.rules):
@@ -68,6 +69,21 @@ class PolicyAgent(Agent):
         if len(rows):
             scores[rows] = self.forward(features if len(rows) == len(views) else features[rows])
         return actions, np.where(legal, scores, -np.inf)
+
+
+@kernel
+def _write_softmax(actions: Array, scores: Array, by_action: Array) -> None:
+    for row in range(len(actions)):
+        highest, total = -np.inf, 0.0
+        for score in scores[row]:
+            highest = max(highest, score)
+        for output, action in enumerate(actions[row]):
+            if action != NONE:
+                by_action[row, action] = np.exp(scores[row, output] - highest)
+                total += by_action[row, action]
+        for action in actions[row]:
+            if action != NONE:
+                by_action[row, action] /= total
 
 
 def load_policy(
@@ -91,7 +107,7 @@ def load_policy(
             f"{encoder or card.encoder} gives {measure(coder)}. Use the one it was trained with."
         )
     if network is None:
-        return PolicyAgent(rules, seed, coder, _NumpyMLP(path, card, tensors), sample)
+        return PolicyAgent(rules, seed, coder, _checked_mlp(path, card, tensors), sample)
 
     from euchre_env.agents.neural.networks import TorchForward, load_weights, make_network
 
@@ -107,22 +123,11 @@ def _needs_source(path: Path, part: str, name: str) -> EuchreError:
     )
 
 
-class _NumpyMLP:
-    """The built-in network's forward pass. Copies of an agent share it, as it never changes."""
-
-    def __init__(self, path: Path, card: PolicyCard, tensors: dict[str, Any]) -> None:
-        self._layers = []
-        for index, sizes in enumerate(pairwise([card.inputs, *card.hidden, card.outputs])):
-            weight, bias = (tensors.get(f"{2 * index}.{part}", ()) for part in ("weight", "bias"))
-            if np.shape(weight) != sizes[::-1] or np.shape(bias) != sizes[1:]:
-                raise EuchreError(f"{path} is damaged: layer {index} does not match its header.")
-            self._layers.append((np.asarray(weight).T, bias))
-
-    def __call__(self, values: Array) -> Array:
-        for index, (weight, bias) in enumerate(self._layers):
-            values = (np.maximum(values, 0, out=values) if index else values) @ weight
-            values += bias
-        return values
-
-    def __deepcopy__(self, copied: Any) -> "_NumpyMLP":
-        return self
+def _checked_mlp(path: Path, card: PolicyCard, tensors: dict[str, Any]) -> SparseMLP:
+    layers = []
+    for index, sizes in enumerate(pairwise([card.inputs, *card.hidden, card.outputs])):
+        weight, bias = (tensors.get(f"{2 * index}.{part}", ()) for part in ("weight", "bias"))
+        if np.shape(weight) != sizes[::-1] or np.shape(bias) != sizes[1:]:
+            raise EuchreError(f"{path} is damaged: layer {index} does not match its header.")
+        layers.append((np.asarray(weight), np.asarray(bias)))
+    return SparseMLP(layers)

@@ -1,0 +1,17 @@
+import numpy as np
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from euchre_env.agents.neural.forward import SparseMLP
+
+
+@settings(max_examples=30)
+@given(st.lists(st.integers(1, 200), min_size=2, max_size=4), st.integers(0, 5))
+def test_the_sparse_pass_gives_what_dense_products_do(sizes, rows):
+    rng = np.random.default_rng(sizes)
+    shapes = zip(sizes[1:], sizes, strict=False)
+    layers = [(rng.normal(size=shape) / 10, rng.normal(size=shape[0])) for shape in shapes]
+    expected = features = rng.integers(-1, 2, (rows, sizes[0])) / 2
+    for depth, (weight, bias) in enumerate(layers):
+        expected = (expected.clip(min=0) if depth else expected) @ weight.T + bias
+    np.testing.assert_allclose(SparseMLP(layers)(features), expected, atol=1e-4)
