@@ -1,7 +1,7 @@
 # Each target first creates .venv and installs what it needs, at the versions in constraints.txt.
-PYTHON ?= python3
+PYTHON ?= $(if $(filter Windows_NT,$(OS)),python,python3)
 CONFIG ?= configs/ppo.yaml
-BIN := .venv/bin
+BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
 .PHONY: train serve test lint examples wheel
@@ -28,21 +28,31 @@ examples: .venv/examples
 wheel: .venv/dev
 	$(BIN)/python -m pytest -m wheel tests/test_install.py
 
-$(BIN)/python:
+.venv/pyvenv.cfg:
+	@$(PYTHON) -c 'import sys; sys.exit(None if (3, 11) <= sys.version_info < (3, 15) else "euchre-env needs Python 3.11 to 3.14, not %d.%d. Name another, as in: make PYTHON=python3.12" % sys.version_info[:2])'
 	$(PYTHON) -m venv .venv
 
-.venv/base: pyproject.toml constraints.txt | $(BIN)/python
+# On Linux, the usual torch brings CUDA's libraries whether or not there is a GPU.
+.venv/torch: | .venv/pyvenv.cfg
+ifdef TORCH_INDEX
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --index-url $(TORCH_INDEX) torch
+else
+	@echo "Installing. On Linux, torch brings 2.6 GB of CUDA libraries: the README has lighter ways."
+endif
+	touch $@
+
+.venv/base: pyproject.toml constraints.txt | .venv/torch
 	$(INSTALL) .
 	touch $@
 
-.venv/serve: pyproject.toml constraints.txt | $(BIN)/python
+.venv/serve: pyproject.toml constraints.txt | .venv/torch
 	$(INSTALL) '.[serve]'
 	touch $@
 
-.venv/dev: pyproject.toml constraints.txt | $(BIN)/python
+.venv/dev: pyproject.toml constraints.txt | .venv/torch
 	$(INSTALL) '.[dev]'
 	touch $@
 
-.venv/examples: pyproject.toml constraints.txt | $(BIN)/python
+.venv/examples: pyproject.toml constraints.txt | .venv/torch
 	$(INSTALL) '.[dev,optuna,sb3,tianshou,torchrl,notebooks]'
 	touch $@

@@ -19,6 +19,12 @@ def test_an_outside_trainer_beats_random_in_the_arena(script):
     assert points - ci95 > 0.3
 
 
+def test_optuna_tunes_a_config(tmp_path):
+    command = [sys.executable, ROOT / "train/tune_optuna.py", "--trials", "3", "--hands", "1500"]
+    out = subprocess.check_output([*command, "--config", ROOT / "configs/smoke.yaml"], cwd=tmp_path)
+    assert b"Best: learning_rate=" in out and len(list(tmp_path.glob("runs/*/report.json"))) == 3
+
+
 @pytest.mark.parametrize("path", sorted((ROOT / "notebooks").glob("*.ipynb")), ids=lambda p: p.stem)
 def test_a_notebook_runs_and_draws(path, tmp_path, monkeypatch):
     import nbclient

@@ -2,6 +2,7 @@
 
 import ast
 import re
+import runpy
 import subprocess
 import sys
 from graphlib import TopologicalSorter
@@ -80,6 +81,11 @@ def test_playing_and_evaluating_a_network_never_imports_torch(trained):
         f"evaluate({trained['policy']!r}, rules='standard', deals=2); print('torch' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
+
+
+def test_the_reference_is_current():
+    script = runpy.run_path(str(ROOT / "docs/make_reference.py"))
+    assert script["PAGE"].read_text(encoding="utf-8") == script["reference"]()
 
 
 def test_the_docs_give_the_observation_layout():

@@ -1,14 +1,29 @@
-"""How long the shipped agents take over one decision."""
+"""How long the shipped agents take over one decision, and over judging a match."""
 
 import itertools
+import sys
+import tempfile
+import time
 from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
 
 from euchre_env.agents.loading import make_agent
+from euchre_env.arena.evaluation import evaluate
 from euchre_env.bench.timing import Figure, Stopwatch, Trial
 from euchre_env.engine.game import Game
 from euchre_env.engine.rules import PRESETS
 from euchre_env.engine.view import View
+from euchre_env.engine.view_batch import ViewBatch
+from euchre_env.records.storage import read_games
+from euchre_env.review import judge
 
+_ANSWERS_FIRST_MOVE = """
+import json, sys
+for line in sys.stdin:
+    if view := json.loads(line).get("view"):
+        print(json.dumps({"action": view["legal_actions"][0]}), flush=True)
+"""
 _HANDS = 20
 _STRIDE = 7  # through the decisions, so that a short trial meets every stage of a hand
 
@@ -19,6 +34,36 @@ def decisions(watch: Stopwatch) -> Iterator[Figure]:
         views = list(_choices(preset))
         for name in ("pretrained", "search"):
             yield watch.compare(f"{name} on {preset}", "ms", _acting(watch, name, preset, views))
+
+
+def program(watch: Stopwatch) -> Iterator[Figure]:
+    """This process's own CPU time for a move, which leaves out the program's."""
+    command, views = [sys.executable, "-c", _ANSWERS_FIRST_MOVE], list(_choices("standard"))
+    with closing(make_agent("program", "standard", command=command)) as agent:
+
+        def trial() -> float:
+            unread, started = ViewBatch.of(views * 5), time.process_time()
+            agent.act_batch(unread)
+            return 1000 * (time.process_time() - started) / len(unread)
+
+        trial()
+        yield watch.compare("a program's move, our side", "ms", trial)
+
+
+def review(watch: Stopwatch) -> Iterator[Figure]:
+    """Each trial judges another match between four `heuristic`s."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "matches.jsonl")
+        evaluate("heuristic", "heuristic", "standard", matches=watch.repeats, save=path)
+        matches = list({record.title: record for record in read_games(path)}.values())
+    judge.review(matches[0], samples=1)
+
+    def trial() -> float:
+        started = time.perf_counter()
+        judge.review(matches.pop())
+        return time.perf_counter() - started
+
+    yield watch.compare("review of a match", "s", trial)
 
 
 def _acting(watch: Stopwatch, name: str, preset: str, views: list[View]) -> Trial:

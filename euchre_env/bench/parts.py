@@ -16,10 +16,10 @@ FORMAT_VERSION = 1
 PARTS = {
     **dict.fromkeys(["vector", "presets", "cores", "aec"], "environments"),
     "solver": "solving",
-    "decisions": "agents",
+    **dict.fromkeys(["decisions", "program", "review"], "agents"),
     **dict.fromkeys(["ppo", "arithmetic", "ranks"], "training"),
     **dict.fromkeys(["startup", "arena"], "commands"),
-    "scale": "scale",
+    **dict.fromkeys(["scale", "exact"], "scale"),
     "level": "level",
 }
 USUAL_PARTS = [name for name in PARTS if name != "level"]

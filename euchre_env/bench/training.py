@@ -47,18 +47,25 @@ def _self_play(watch: Stopwatch, **settings: Any) -> Trial:
 
 
 def maskable_ppo() -> Any:
-    """With its default settings, against `heuristic`, on one core."""
+    """Against `heuristic`, on one core, with batches like ours and the native vector environment.
+
+    Its defaults, one game and ten passes in minibatches of 64, are many times slower.
+    """
     from sb3_contrib import MaskablePPO
 
+    from euchre_env.envs.sb3 import SB3VecEnv
+
     torch.set_num_threads(1)
-    table = gymnasium.make(ENV_ID, rules="standard", episode="hand")
-    return MaskablePPO("MlpPolicy", table, seed=0, device="cpu")
+    envs = gymnasium.make_vec(ENV_ID, 1024, rules="standard", episode="hand", idle_mask="pass")
+    batches: dict[str, Any] = {"n_steps": 8, "batch_size": 1024, "n_epochs": 1}
+    learning: dict[str, Any] = {"learning_rate": 2e-3, "gamma": 1, "ent_coef": 0.05}
+    return MaskablePPO("MlpPolicy", SB3VecEnv(envs, 0), seed=0, device="cpu", **batches, **learning)
 
 
 def _updates(model: Any) -> Work:
     def one_update() -> int:
         model.learn(model.n_steps, reset_num_timesteps=False)
-        return model.n_steps
+        return model.n_steps * model.n_envs
 
     return one_update
 

@@ -10,11 +10,10 @@ from euchre_env.arena import AgentError, evaluate
 from euchre_env.learn import train
 from euchre_env.table.game import TableGame
 
+from helpers import PRESETS
+
 ENV_ID = "euchre_env.envs:Euchre-v0"
 TALLY = {}
-
-
-from helpers import PRESETS
 
 
 class Diarist(Agent):

@@ -32,3 +32,22 @@ def test_an_edit_or_a_damaged_cache_recompiles_and_nothing_is_written_in_the_pac
     assert ["Compiling" in done.stderr for done in (first, second, edited)] == [True, False, True]
     assert first.stdout == second.stdout != edited.stdout
     assert not list((tmp_path / "euchre_env").rglob("__pycache__"))
+
+
+def test_the_engine_plays_alike_with_the_compiler_off():
+    code = """
+from euchre_env import VectorEnv
+from euchre_env.arena import evaluate
+for rules in "six_player", "two_player":
+    envs = VectorEnv(rules, 2)
+    print(envs.step(envs.reset().action_mask.argmax(1)).observation.nonzero())
+    print(evaluate("heuristic", "random", rules, deals=3).by_deal)
+print(evaluate("pretrained", "pimc:deals=1", "tiny", deals=4).by_deal)
+"""
+    off, on = (
+        subprocess.check_output(
+            [sys.executable, "-c", code], env=os.environ | {"NUMBA_DISABLE_JIT": flag}
+        )
+        for flag in "10"
+    )
+    assert off == on

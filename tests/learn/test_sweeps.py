@@ -63,7 +63,7 @@ def test_compare_groups_by_settings_with_intervals_over_runs(cli):
     reports = [small_run(seed=seed, eval_points=3) for seed in range(3)]
     small_run(algorithm="dmc"), small_run(rules="cutthroat"), small_run(callback=lambda _: False)
     shutil.copytree("runs/ppo-1", "runs/twin")
-    status, out = cli("compare", "runs", "runs/ppo-1", ROOT / "tests/stored/format-1", "--json")
+    status, out = cli("compare", "runs", "runs/ppo-1", ROOT / "tests/stored/report-1", "--json")
     found = json.loads(out)
     assert status == 0 and sorted(group["runs"] for group in found["groups"]) == [1, 1, 1, 3]
     assert [Path(run["run_dir"]).name for run in found["left_out"]] == ["ppo-5", "twin"]

@@ -11,9 +11,8 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
 
-from euchre_env.engine.core.jit import kernel
+from euchre_env.engine.core.jit import intrinsic, kernel
 from euchre_env.engine.core.state import Array
 
 TILE = 64  # outputs whose sums stay in the CPU's vector registers together
@@ -68,11 +67,16 @@ def _apply_layer(
             )
 
 
-@intrinsic
+def _sum_in_python(rows: Any, start: Any, values: Any, places: Any, live: int, out: Any) -> None:
+    chosen = np.array(places[:live], np.int64)
+    out[:] = np.array(start) + np.array(values)[chosen] @ np.array(rows)[chosen]
+
+
+@intrinsic(_sum_in_python)
 def _weighted_sum(
     typing_context: Any, rows: Any, start: Any, values: Any, places: Any, live: Any, out: Any
 ) -> Any:
-    """`out[:] = start + values[places[:live]] @ rows[places[:live]]`, for rows of one tile."""
+    """For the rows of one tile."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         def data(argument: int) -> Any:

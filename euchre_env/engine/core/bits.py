@@ -6,18 +6,17 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic
 
-from euchre_env.engine.core.jit import compiled
+from euchre_env.engine.core.jit import compiled, intrinsic
 
 
-@intrinsic
+@intrinsic(lambda mask: (int(mask) % 2**64).bit_count())
 def count(typing_context: Any, mask: Any) -> Any:
     """The number of members."""
     return types.int64(types.int64), lambda _, builder, __, args: builder.ctpop(args[0])
 
 
-@intrinsic
+@intrinsic(lambda mask: int(mask & -mask).bit_length() - 1 if mask else 64)
 def first(typing_context: Any, mask: Any) -> Any:
     """The smallest member of a mask that is not empty."""
 
@@ -27,7 +26,7 @@ def first(typing_context: Any, mask: Any) -> Any:
     return types.int64(types.int64), generate
 
 
-@intrinsic
+@intrinsic(lambda mask: (int(mask) % 2**64).bit_length() - 1)
 def last(typing_context: Any, mask: Any) -> Any:
     """The largest member of a mask that is not empty."""
 
@@ -38,7 +37,11 @@ def last(typing_context: Any, mask: Any) -> Any:
     return types.int64(types.int64), generate
 
 
-@intrinsic(prefer_literal=True)
+def _unpack(row: Any, start: int, mask: int, width: int) -> None:
+    row[start : start + width] = mask >> np.arange(width) & 1
+
+
+@intrinsic(_unpack)
 def unpack(typing_context: Any, row: Any, start: Any, mask: Any, width: Any) -> Any:
     """Write a mask's first `width` bits, a constant, as the `int8`s from `row[start]` on."""
 

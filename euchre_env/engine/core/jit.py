@@ -18,6 +18,8 @@ from typing import Any, TypeVar
 import numba
 from numba.core import caching, event
 
+from euchre_env.engine.core.interpreted import interpreted
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _ROOT = Path(__file__).parents[3]
@@ -28,11 +30,15 @@ _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 def compiled(function: Function) -> Function:
     """Compile a function that only other compiled functions call."""
+    if numba.config.DISABLE_JIT:
+        return function
     return numba.extending.register_jitable(forceinline=True, **_OPTIONS)(function)
 
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls, and cache it on disk."""
+    if numba.config.DISABLE_JIT:
+        return interpreted(function)  # type: ignore[return-value]
     dispatcher, root = numba.njit(nogil=True, **_OPTIONS)(function), _cache_root()
     if root is not None:
         # Numba reads this setting once, as it makes a cache, so other libraries keep their own.
@@ -41,6 +47,13 @@ def kernel(function: Function) -> Function:
         dispatcher._cache = _Cache(function)
         numba.config.CACHE_DIR = theirs
     return dispatcher
+
+
+def intrinsic(in_python: Callable[..., Any]) -> Callable[[Any], Any]:
+    """For a function that writes LLVM's instructions itself. `in_python` says what they do."""
+    if numba.config.DISABLE_JIT:
+        return lambda _: in_python
+    return numba.extending.intrinsic(prefer_literal=True)
 
 
 class _Cache(caching.FunctionCache):
@@ -78,19 +91,26 @@ def _cache_root() -> Path | None:
 
 
 class _CompileNotice(event.Listener):
-    """Explains the pause, the first time that this process compiles a kernel."""
+    """Explains the pause when this process first compiles, and in a terminal names each part."""
 
     shown = False
 
     def on_start(self, started: Any) -> None:
-        if self.shown or not str(started.data["dispatcher"].__module__).startswith("euchre_env"):
+        function = started.data["dispatcher"].py_func
+        if not function.__module__.startswith("euchre_env"):
             return
+        if not self.shown:
+            fate = (
+                "Each part is compiled once" if _cache_root() else "Set NUMBA_CACHE_DIR to keep it"
+            )
+            print(f"Compiling part of the Euchre engine. {fate}.", file=sys.stderr)
+        elif sys.stderr.isatty():
+            print(f"  {function.__name__.strip('_'):<30}", end="\r", file=sys.stderr)
         self.shown = True
-        fate = "Each part is compiled once" if _cache_root() else "Set NUMBA_CACHE_DIR to keep it"
-        print(f"Compiling part of the Euchre engine. {fate}.", file=sys.stderr)
 
     def on_end(self, ended: Any) -> None:
-        """Numba requires this method; there is nothing to add."""
+        if self.shown and sys.stderr.isatty():
+            print(" " * 32, end="\r", file=sys.stderr)
 
 
 event.register("numba:compile", _CompileNotice())
