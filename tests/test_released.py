@@ -16,7 +16,13 @@ from euchre_env.learn.run.config_file import read_config
 from helpers import ROOT, SMALL_RUN
 
 RELEASED = "4ca81fb"
-AGENTS = []
+# Points a hand, as that commit measured them.
+AGENTS = [
+    ("agents/batched_torch.py:BatchedTorch", -1.055),
+    ("agents/ten_lines.py:TenLines", -0.98),
+    ("agents/rule_based.py:RuleBased", 0),
+    ("euchre_env/agents/shipped/standard.safetensors", 0.405),
+]
 
 
 @pytest.fixture(scope="module")
@@ -26,7 +32,8 @@ def released(tmp_path_factory):
     if packed.returncode:
         pytest.skip(f"this copy's git history does not reach {RELEASED}")
     folder = tmp_path_factory.mktemp("released")
-    tarfile.open(fileobj=io.BytesIO(packed.stdout)).extractall(folder, filter="data")
+    with tarfile.open(fileobj=io.BytesIO(packed.stdout)) as archive:
+        archive.extractall(folder, filter="data")
     return folder
 
 

@@ -18,13 +18,14 @@ def main(
     """Train one seat among copies of `opponent`, then measure it."""
     torch.set_num_threads(1)
     options: dict[str, Any] = {"rules": rules, "opponent": opponent, "idle_mask": "pass"}
-    envs = gymnasium.make_vec("euchre_env.envs:Euchre-v0", 256, episode="hand", **options)
+    games = min(max(steps // 4000, 16), 256)  # a short run needs small batches, to have many
+    envs = gymnasium.make_vec("euchre_env.envs:Euchre-v0", games, episode="hand", **options)
     model = MaskablePPO(
         "MlpPolicy",
         SB3VecEnv(with_encoder(envs), seed),
         learning_rate=lambda left: 2e-3 * left,
         n_steps=16,
-        batch_size=1024,
+        batch_size=4 * games,
         n_epochs=2,
         gamma=1.0,
         gae_lambda=0.8,

@@ -1,5 +1,7 @@
 """Tianshou's DQN, by self-play on the AEC environment. It needs the `tianshou` extra."""
 
+import logging
+
 import numpy as np
 import torch
 import typer
@@ -28,6 +30,7 @@ def main(
     torch.set_num_threads(1)
     torch.manual_seed(seed)
     np.random.seed(seed)
+    logging.disable(logging.WARNING)  # Tianshou notes at every batch that returns go by seat
 
     def make_env() -> PettingZooEnv:
         table = with_encoder(env(rules, episode="hand"))
@@ -55,7 +58,6 @@ def main(
             collection_step_num_episodes=ENVS,  # whole hands, so that no return is cut short
             batch_size=1024,
             update_step_num_gradient_steps_per_sample=1 / 256,
-            multi_agent_return_reduction=lambda by_seat: by_seat[:, 0],
             verbose=False,
             show_progress=False,
         )

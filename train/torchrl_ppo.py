@@ -37,6 +37,7 @@ def main(
         distribution_class=MaskedCategorical,
         return_log_prob=True,
     )
+    every_seat = TensorDictModule(actor, ["seats"], ["seats"])
     critic = ValueOperator(MLP(inputs, 1, num_cells=[128]), [FEATURES])
     add_advantages = GAE(gamma=1.0, lmbda=0.95, value_network=critic)
     ppo = ClipPPOLoss(actor, critic, entropy_coeff=0.05)
@@ -44,11 +45,7 @@ def main(
 
     for _ in range(-(-steps // HORIZON)):
         with torch.no_grad(), set_exploration_type(ExplorationType.RANDOM):
-            played = env.rollout(
-                HORIZON,
-                lambda step: step.set("seats", actor(step["seats"])),
-                break_when_any_done=False,
-            )
+            played = env.rollout(HORIZON, every_seat, break_when_any_done=False)
             # Each seat's steps are a trajectory of its own, with its own reward.
             by_seat = played["seats"].set("next", played["next", "seats"]).transpose(0, 1)
             batch = add_advantages(by_seat.contiguous().refine_names(None, "time")).reshape(-1)
