@@ -14,7 +14,7 @@ from euchre_env.engine.core.observation import observation_layout
 from euchre_env.engine.rules import HOUSE_RULES
 from euchre_env.learn.run.config import TrainerSettings
 
-from helpers import ROOT, positions
+from helpers import ROOT, positions, recorded
 
 LAYERS = [
     "engine",
@@ -102,8 +102,8 @@ def test_the_docs_give_the_order_of_the_phases():
     page = (ROOT / "docs/observations.md").read_text(encoding="utf-8")
     order = re.findall(r"`(\w+)`", re.search(r"(?s)The phases, in order, are (.*?)\.", page)[1])
     rules, seen = Rules.parse("four_player:defend_alone=always"), set()
-    for game in (game for seed in range(20) for game in positions(rules, seed)):
-        view = game.view(0)
+    views = [game.view(0) for seed in range(20) for game in positions(rules, seed)]
+    for view in *views, recorded(rules, 0, hands=1)[1][0].view(0):
         seen.add(view.phase)
         assert order[view.observation()[observation_layout(rules)["phase"]].argmax()] == view.phase
     assert seen == set(order)

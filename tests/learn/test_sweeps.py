@@ -61,7 +61,7 @@ def test_every_combination_is_checked_before_any_starts(over, message):
 
 def test_compare_groups_by_settings_with_intervals_over_runs(cli):
     reports = [small_run(seed=seed, eval_points=3) for seed in range(3)]
-    small_run(algorithm="dmc"), small_run(rules="cutthroat"), small_run(callback=lambda _: False)
+    small_run(algorithm="dmc"), small_run(rules="tiny:deck=AJ"), small_run(callback=lambda _: False)
     shutil.copytree("runs/ppo-1", "runs/twin")
     status, out = cli("compare", "runs", "runs/ppo-1", ROOT / "tests/stored/report-1", "--json")
     found = json.loads(out)
@@ -79,8 +79,6 @@ def test_compare_groups_by_settings_with_intervals_over_runs(cli):
     assert Path("compare-1/figure.pdf").read_bytes().startswith(b"%PDF")
 
     text = cli("compare", "runs", "--x", "minutes")[1]
-    assert (
-        "one run: no interval" in text and "On cutthroat" in text and "cannot be compared" in text
-    )
+    assert "one run: no interval" in text and "On tiny" in text and "cannot be compared" in text
     with pytest.raises(EuchreError, match="no run in"):
         compare("nowhere")

@@ -17,7 +17,8 @@ MAX_SEED = 2**63 - 1
 @compiled
 def fork(key: int, index: int) -> int:
     """The `index`th child of a key, by the SplitMix64 generator."""
-    mixed = np.uint64(key) + np.uint64(index + 1) * np.uint64(0x9E3779B97F4A7C15)
+    start, steps = np.uint64(np.int64(key)), np.uint64(np.int64(index + 1))
+    mixed = start + steps * np.uint64(0x9E3779B97F4A7C15)
     mixed = (mixed ^ (mixed >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     mixed = (mixed ^ (mixed >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return int(np.int64(mixed ^ (mixed >> np.uint64(31))))

@@ -52,7 +52,9 @@ def _draw(parts: dict[tuple[str, str], list[Group]], x: str, folder: Path) -> No
             panels[0].axhline(0, color="grey", linewidth=0.6)
             panels[0].set(title=f"{rules}, against {baseline}")
             panels[0].legend(frameon=False, title="mean and 95% interval over runs")
-            if exact:
+            if exact and all(group["exploitability"] is None for group in groups):
+                panels[1].remove()
+            elif exact:
                 _plot(panels[1], groups, x, *_FIGURES[2:])
                 panels[1].set(title=f"{rules}, exact exploitability", yscale="log")
                 panels[1].yaxis.set(major_formatter="{x:g}", minor_formatter="")
