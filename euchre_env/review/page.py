@@ -53,7 +53,7 @@ def review_page(review: Review, seat: int | None = None, first: int = 1) -> str:
         *(_hand(review, number, hand, verdicts) for number, (hand, verdicts) in hands),
         _folded("How moves are judged", element("p", report.method(review))),
     ]
-    return page(f"Euchre review: {record.title or ', '.join(names)}", parts, _STYLE)
+    return page(f"Review of {record.title or 'a game of Euchre'}", parts, _STYLE)
 
 
 def _mistake(verdict: Verdict, title: str, names: Sequence[str]) -> str:

@@ -10,6 +10,7 @@ const PLACES = {
   4: ["south", "west", "north", "east"],
   6: ["south", "southwest", "northwest", "north", "northeast", "southeast"],
 };
+const isLong = (name) => name.length > 16;
 
 // `playable` is the cards that can be clicked, and `onPlay` is called with one that is.
 export function drawScene(scene, playable, onPlay) {
@@ -36,12 +37,18 @@ export function drawScene(scene, playable, onPlay) {
   fill(byId("log"), log(scene));
 }
 
+// A long name is written in full only at its seat.
+function briefly(scene, seats) {
+  const name = (seat) => (isLong(scene.seats[seat].name) ? `seat ${seat}` : scene.seats[seat].name);
+  return seats.map(name).join(", ");
+}
+
 function teamStanding(scene, team) {
-  const names = scene.seats.filter((seat) => seat.team === team).map((seat) => seat.name);
+  const seats = [...scene.seats.keys()].filter((seat) => scene.seats[seat].team === team);
   const tricks = scene.tricks[team];
   return box(
     `tile team-${team}`,
-    box("names", names.join(", ")),
+    box("names", briefly(scene, seats)),
     box("", span("big", `${scene.score[team]}`), span("quiet", ` / ${scene.target}`)),
     box("tricks", scene.trump ? `${tricks} trick${tricks === 1 ? "" : "s"}` : "\u00a0"),
   );
@@ -52,7 +59,7 @@ function contract(scene) {
     "tile contract",
     box("names", "Trump"),
     box("big", scene.trump ? moveText(scene.trump) : "–"),
-    box("names", scene.trump ? `by ${scene.seats[scene.maker].name}` : "\u00a0"),
+    box("names", scene.trump ? `by ${briefly(scene, [scene.maker])}` : "\u00a0"),
   );
 }
 
@@ -65,7 +72,7 @@ function seatArea(scene, number, place, held) {
     `seat ${place} team-${seat.team} ${classes(flags)}`,
     box(
       "plate",
-      span("name", seat.name),
+      span(classes({ name: true, long: isLong(seat.name) }), seat.name),
       seat.roles.map((role) => span(`role ${role}`, role)),
     ),
     box(classes({ hand: true, closed: !seat.cards.some(Boolean) }), seat.cards.map(held)),
