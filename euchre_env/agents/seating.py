@@ -14,7 +14,7 @@ from euchre_env.agents.loading import AgentSource, settle_in
 from euchre_env.agents.player import Player
 from euchre_env.engine.batch import GameBatch
 from euchre_env.engine.core.cards import NONE
-from euchre_env.engine.core.kernels import finish_settled, play_forced_moves
+from euchre_env.engine.core.kernels import play_forced_moves
 from euchre_env.engine.core.rng import derive_seed, resolve_seed
 from euchre_env.engine.core.state import DISCARD, MAX_MOVES, Array
 from euchre_env.engine.rules import record_of
@@ -23,9 +23,7 @@ from euchre_env.errors import EuchreError
 OUTSIDER = -1  # a seat whose moves the caller makes
 
 
-def play_out(
-    games: GameBatch, agents: Sequence[AgentSource], seed: int | None = 0, *, hurry: bool = False
-) -> None:
+def play_out(games: GameBatch, agents: Sequence[AgentSource], seed: int | None = 0) -> None:
     """Play every game's hand to its end, in place.
 
     Args:
@@ -34,8 +32,6 @@ def play_out(
             memory and is listed again, a copy takes that seat. A name or a class is created for
             this call.
         seed: For the agents that are created or copied.
-        hurry: Once no move can change a hand's points, finish it without asking the agents,
-            if they all skip forced moves.
 
     Raises:
         EuchreError: There is not one agent for each seat. No game has then moved.
@@ -61,7 +57,7 @@ def play_out(
             by_seat.append(seated)
         seating = Seating(players, by_seat)
         for rows in seating.waves(np.flatnonzero(~games.hand_over), lanes=1):
-            seating.play(games, rows, hurry)
+            seating.play(games, rows)
 
 
 class Seating:
@@ -83,14 +79,12 @@ class Seating:
         size = max(len(rows), 1) if together else lanes
         return (rows[start : start + size] for start in range(0, len(rows), size))
 
-    def play(self, games: GameBatch, rows: Array, hurry: bool = False) -> None:
+    def play(self, games: GameBatch, rows: Array) -> None:
         """Play the hand in each of `rows` to its end, with a player in every seat."""
         live, seat = rows, games.states["seat"]
         while len(live := live[seat[live] != NONE]):
             if self._nobody_needs_forced_moves:  # fewer rounds, and so larger batches
                 play_forced_moves(record_of(games.rules), games.states, live, MAX_MOVES)
-                if hurry:
-                    finish_settled(record_of(games.rules), games.states, live)
             self.go_round(games, live)
         self.end_hands(games, rows)
 

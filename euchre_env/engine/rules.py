@@ -303,13 +303,13 @@ def _refuse_nonsense(rules: Rules) -> None:
             ["stick_the_dealer", "canadian_loner", "discard_upcard"],
             "open bidding turns up no card and has one round, in which the dealer must call",
         ),
-        (not rules.go_alone, for_loners, "nobody may go alone"),
+        (not rules.go_alone, for_loners, "go_alone is off"),
         (
             not rules.go_alone and rules.defend_alone == "against_loner",
             ["defend_alone"],
-            "nobody may go alone",
+            "go_alone is off",
         ),
-        (rules.defend_alone == "never", ["lone_defence_points"], "nobody may defend alone"),
+        (rules.defend_alone == "never", ["lone_defence_points"], "defend_alone is never"),
     ]
     changed = rules.house_rules
     for applies, keywords, reason in conflicts:
@@ -318,7 +318,9 @@ def _refuse_nonsense(rules: Rules) -> None:
                 raise HouseRuleError(
                     f"{keyword}={changed[keyword]} makes no sense in this {rules.name} game: "
                     f"{reason}. Leave {keyword} out."
-                ).about(keyword, f"That does not fit, as {reason}. Choose otherwise.")
+                ).about(
+                    keyword, f"That does not fit, as {reason.replace('_', ' ')}. Choose otherwise."
+                )
     needed = rules.seats * rules.tricks + (rules.bidding == "upcard")
     if rules.deck_size < needed:
         problem = (

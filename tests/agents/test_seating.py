@@ -10,8 +10,6 @@ from euchre_env.arena import AgentError, evaluate
 from euchre_env.learn import train
 from euchre_env.table.game import TableGame
 
-from helpers import PRESETS
-
 ENV_ID = "euchre_env.envs:Euchre-v0"
 TALLY = {}
 
@@ -163,13 +161,3 @@ def test_a_built_in_refuses_a_view_off_turn_and_passes_over_an_ended_hand(spec):
     games = GameBatch.of([ended.game(0), game])
     games.step(agent.act_batch(games.views()))
     assert games.game(0).history == ended.game(0).history and len(games.game(1).history) == 1
-
-
-@pytest.mark.parametrize("rules", [*PRESETS, "tiny", "standard:super_euchre_points=4"])
-def test_hurrying_a_play_out_changes_moves_but_never_points(rules):
-    slow, quick = (GameBatch.deal(rules, 400, seed=1) for _ in range(2))
-    agents = ["simple"] * slow.rules.seats
-    play_out(slow, agents)
-    play_out(quick, agents, hurry=True)
-    assert (slow.score == quick.score).all()
-    assert rules == "tiny" or (slow.views(0).history() != quick.views(0).history()).any()

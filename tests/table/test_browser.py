@@ -105,7 +105,7 @@ def test_every_table_fits_a_phone_either_way_up_and_a_low_laptop(page, preset):
     deal(page, preset)
     for width, height in (360, 640), (844, 390), (1366, 650):
         page.set_viewport_size({"width": width, "height": height})
-        for box in boxes(page, "#play :is(.card, button)"):
+        for box in boxes(page, "#play :is(.card, button):visible"):
             assert 0 <= box["left"] < box["right"] <= width and box["bottom"] <= height
         assert page.evaluate("document.documentElement.scrollWidth") == width
 
@@ -123,6 +123,7 @@ def test_a_hand_with_hints_then_its_review(page):
         with page.expect_response("**/hint") as hint:
             page.keyboard.press("h")
         expect(page.locator(".advised")).to_have_attribute("data-move", hint.value.json()["best"])
+        page.evaluate("scrollTo(0, 0)")  # Playwright scrolls to what it clicks
         assert boxes(page, "#tools button") == places
         page.click(".advised")
         page.wait_for_selector(MY_TURN)

@@ -22,10 +22,8 @@ from euchre_env.agents.neural.policy import PolicyAgent
 from euchre_env.agents.search.inference import Deals, Model, likely_deals
 from euchre_env.agents.seating import play_out
 from euchre_env.engine.action import Action
-from euchre_env.engine.batch import GameBatch
-from euchre_env.engine.core.kernels import finish_settled
 from euchre_env.engine.core.state import Array
-from euchre_env.engine.rules import Rules, record_of, require_partners
+from euchre_env.engine.rules import Rules, require_partners
 from euchre_env.engine.view import View
 from euchre_env.engine.view_batch import ViewBatch, concealed
 from euchre_env.errors import EuchreError, whole_number
@@ -110,11 +108,8 @@ class SearchAgent(Agent):
         return agent
 
     def act(self, view: View) -> Action:
-        priors = self._priors(view)
-        moves = [move for move, prior in priors.items() if prior >= LONG_SHOT]
-        if len(moves) == 1 or _is_settled(view):
-            return max(moves, key=priors.__getitem__)
-        return self.trial(view, moves).best_move()
+        moves = [move for move, prior in self._priors(view).items() if prior >= LONG_SHOT]
+        return moves[0] if len(moves) == 1 else self.trial(view, moves).best_move()
 
     def analyse(self, view: View) -> dict[Action, Assessment]:
         """Each move's probability under the network alone, and its mean points when played out."""
@@ -130,15 +125,10 @@ class SearchAgent(Agent):
 
     def trial(self, view: View, moves: Sequence[Action]) -> Trial:
         """Play out some of the legal moves."""
-        priors = self._priors(view)
-        if _is_settled(view):  # every deal then scores alike, so none need be weighed
-            games = GameBatch.fitting(_fair(view), self.samples)
-            deals = Deals(games, np.full(self.samples, 1 / self.samples))
-        else:
-            deals = self._deals(view)
+        priors, deals = self._priors(view), self._deals(view)
         branches = deals.games[np.tile(np.arange(len(deals.games)), len(moves))]
         branches.step(np.repeat(moves, len(deals.games)))
-        play_out(branches, self._lineup(view), hurry=True)
+        play_out(branches, self._lineup(view))
 
         def by_move(by_team: Array) -> Array:
             return by_team[:, view.team].reshape(len(moves), -1)
@@ -171,12 +161,6 @@ class SearchAgent(Agent):
             for agent in self._lineup(view)
         ]
         return likely_deals(_fair(view), models, self.samples, self.rng)
-
-
-def _is_settled(view: View) -> bool:
-    guess = GameBatch.fitting(_fair(view), 1)
-    finish_settled(record_of(view.rules), guess.states, np.zeros(1, np.int64))
-    return bool(guess.hand_over[0])
 
 
 def _fair(view: View) -> View:

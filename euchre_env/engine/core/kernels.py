@@ -9,7 +9,7 @@ from euchre_env.engine.core.layout import Offsets
 from euchre_env.engine.core.moves import legal_moves, make_move
 from euchre_env.engine.core.observation import write_hidden_cards, write_mask, write_observation
 from euchre_env.engine.core.rng import fork
-from euchre_env.engine.core.scoring import hand_reward, match_over, match_reward, points_are_settled
+from euchre_env.engine.core.scoring import hand_reward, match_over, match_reward
 from euchre_env.engine.core.state import Array, RulesRecord
 
 ALL_LEGAL = -1
@@ -48,14 +48,6 @@ def play_forced_moves(rules: RulesRecord, states: Array, games: Array, most: int
             if not actions or actions & (actions - 1):
                 break
             make_move(rules, states[game], first(actions))
-
-
-@kernel
-def finish_settled(rules: RulesRecord, states: Array, games: Array) -> None:
-    """Play out, anyhow, each of `games` whose points no move can change."""
-    for game in games:
-        while points_are_settled(rules, states[game]):
-            make_move(rules, states[game], first(legal_moves(rules, states[game])))
 
 
 @kernel

@@ -2,7 +2,7 @@
 
 from euchre_env.engine.core.cards import NONE
 from euchre_env.engine.core.jit import compiled
-from euchre_env.engine.core.state import HAND_OVER, PLAY, RulesRecord, State
+from euchre_env.engine.core.state import HAND_OVER, RulesRecord, State
 
 
 @compiled
@@ -48,18 +48,6 @@ def euchre_price(rules: RulesRecord, state: State, taken: int) -> int:
     if taken == 0:
         price = max(price, rules.super_euchre_points)
     return price
-
-
-@compiled
-def points_are_settled(rules: RulesRecord, state: State) -> bool:
-    """Whether the hand will score the same however the rest of it is played."""
-    if state.phase != PLAY:
-        return False
-    taken = state.tricks[rules.team[state.maker]]
-    lost = state.tricks_played - taken
-    if lost > rules.tricks - rules.majority:
-        return euchre_price(rules, state, taken) == euchre_price(rules, state, taken + 1)
-    return taken >= rules.majority and lost > 0 and not rules.scores_tricks
 
 
 @compiled
