@@ -59,7 +59,7 @@ def vector_steps(preset: str = "standard", games: int = GAMES, steps: int = 200)
         envs.step(moves[-1])
 
     def replay() -> int:
-        envs.reset()
+        envs.reset(seed=0)
         for actions in moves:
             envs.step(actions)
         return games * steps
