@@ -29,7 +29,7 @@ from euchre_env.engine.view_batch import ViewBatch, concealed
 from euchre_env.errors import EuchreError, whole_number
 
 MAX_SAMPLES = 20_000
-SAMPLES = {2: 200, 3: 600, 4: 240, 6: 180}  # by seats: within 50 ms a decision, on one core
+SAMPLES = {2: 200, 3: 600, 4: 240, 6: 180}  # by seats, so that a decision takes about as long
 LONG_SHOT = 1e-6  # `act` does not search a move that the network gives less chance than this
 KNOWN_EPSILON = 0.01  # the share of random moves allowed to an agent that it was told of
 TRUST = 2  # in the network's log-odds, against the play-outs' squared error
