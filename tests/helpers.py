@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from multiprocessing import resource_tracker
 from pathlib import Path
 
 import psutil
@@ -150,7 +151,9 @@ def wait_until(condition):
 
 def children():
     """The processes that this one has started and not yet collected."""
-    return psutil.Process().children(recursive=True)
+    started = psutil.Process().children(recursive=True)
+    # Dask's test cluster starts the standard library's resource tracker, which lasts until exit.
+    return [each for each in started if each.pid != resource_tracker._resource_tracker._pid]
 
 
 def mutated(document, seed):
