@@ -16,7 +16,7 @@ def test_openspiels_random_simulation(preset):
     assert game.new_initial_state().is_chance_node()
 
 
-@pytest.mark.examples
+@pytest.mark.slow
 def test_openspiels_own_exploitability_agrees():
     game = pyspiel.load_game("euchre_env_tiny(deck=AJ)")
     found = theirs.exploitability(game, policy.UniformRandomPolicy(game))
