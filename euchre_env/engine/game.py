@@ -169,6 +169,9 @@ class Game:
         """A game that plays on identically, and apart from this one."""
         return game_from(self.rules, self._states.tobytes())
 
+    def __deepcopy__(self, copied: Any) -> "Game":
+        return self.copy()
+
     def __reduce__(self) -> tuple[Any, ...]:
         return game_from, (self.rules, self._states.tobytes())
 

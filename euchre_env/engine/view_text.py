@@ -24,7 +24,9 @@ _name_of = cache(Rules.__str__)
 
 
 def json_of(view: "View") -> dict[str, Any]:
-    state, history = view._state, [{"seat": s, "action": _TEXT[a]} for s, a in view.history]
+    state, moves = view._state, view._state["move_count"]
+    pairs = zip(state["movers"][:moves].tolist(), state["moves"][:moves].tolist(), strict=True)
+    history = [{"seat": seat, "action": _TEXT[move]} for seat, move in pairs if move != NONE]
     return {
         "rules": _name_of(view.rules),
         "seat": view.seat,

@@ -5,6 +5,7 @@ their parameters: `pyspiel.load_game("euchre_env_tiny(deck=AJ)")`.
 """
 
 import json
+from functools import lru_cache
 from math import comb
 from typing import Any
 
@@ -18,6 +19,7 @@ from euchre_env.engine.core.observation import observation_layout
 from euchre_env.engine.core.state import MAX_MOVES
 from euchre_env.engine.game import Game, rewards_of
 from euchre_env.engine.rules import HOUSE_RULES, PRESETS, Rules
+from euchre_env.engine.view import View
 from euchre_env.errors import EuchreError
 
 
@@ -58,16 +60,18 @@ class EuchreGame(pyspiel.Game):
 
 
 class EuchreState(pyspiel.State):
-    """Chance picks the dealer, and then each card. Hands come sorted, to keep trees small."""
+    """Chance picks the dealer, and then each card. Hands come sorted, to keep trees small.
+
+    OpenSpiel deep-copies every attribute for each child, so `game` is the only one.
+    """
 
     def __init__(self, game: EuchreGame) -> None:
         super().__init__(game)
-        self.rules = rules = game.rules
-        singles = 2 * rules.piles * rules.seats + (rules.bidding == "upcard")
-        # For each card to deal, how many of its group are still to come, itself included.
-        self._due = [*range(rules.hand_size, 0, -1)] * rules.seats + [1] * singles
-        self._chance: list[int] = []
         self.game: Game | None = None
+
+    @property
+    def rules(self) -> Rules:
+        return self.get_game().rules
 
     def current_player(self) -> int:
         if self.game is None:
@@ -82,11 +86,11 @@ class EuchreState(pyspiel.State):
         return [by_team[seat % self.rules.teams] for seat in range(self.rules.seats)]
 
     def chance_outcomes(self) -> list[tuple[int, float]]:
-        if not self._chance:
+        if not self.history():
             return [(seat, 1 / self.rules.seats) for seat in range(self.rules.seats)]
-        dealt = self._chance[1:]
-        due, floor = self._due[len(dealt)], -1
-        if dealt and self._due[len(dealt) - 1] > 1:
+        dealt, to_deal = self.history()[1:], _cards_due(self.rules)
+        due, floor = to_deal[len(dealt)], -1
+        if dealt and to_deal[len(dealt) - 1] > 1:
             floor = dealt[-1]
         pool = [int(card) for card in self.rules.cards if card > floor and card not in dealt]
         # The chance that each is the lowest of `due` cards drawn from the pool.
@@ -113,25 +117,36 @@ class EuchreState(pyspiel.State):
         if self.game is not None:
             self.game.play(action)
             return
-        self._chance.append(action)
-        if len(self._chance) > len(self._due):
-            rules, cards = self.rules, iter(self._chance[1:])
+        rules, (dealer, *dealt) = self.rules, [*self.history(), action]
+        if len(dealt) == len(_cards_due(rules)):
+            cards = iter(dealt)
             seats = range(rules.seats)
             hands = [[next(cards) for _ in range(rules.hand_size)] for _ in seats]
             piles = [[(next(cards), next(cards)) for _ in range(rules.piles)] for _ in seats]
             self.game = Game.from_deal(
                 rules,
-                dealer=self._chance[0],
+                dealer=dealer,
                 hands=hands,
                 piles=piles if rules.piles else None,
                 upcard=next(cards, None),
             )
 
     def _action_to_string(self, player: int, action: int) -> str:
-        return str(ACTIONS[action]) if self._chance else f"seat {action} deals"
+        return str(ACTIONS[action]) if self.history() else f"seat {action} deals"
 
     def __str__(self) -> str:
         return " ".join(map(str, self.history()))
+
+
+def _cards_due(rules: Rules) -> list[int]:
+    """For each card to deal, how many of its group are still to come, itself included."""
+    singles = 2 * rules.piles * rules.seats + (rules.bidding == "upcard")
+    return [*range(rules.hand_size, 0, -1)] * rules.seats + [1] * singles
+
+
+@lru_cache(2**16)
+def _text_of(view: View) -> str:
+    return json.dumps(view.to_json())
 
 
 class _Observer:
@@ -145,7 +160,7 @@ class _Observer:
         self.tensor[:] = state.game.view(player).observation() if state.game else 0
 
     def string_from(self, state: EuchreState, player: int) -> str:
-        return json.dumps(state.game.view(player).to_json()) if state.game else ""
+        return _text_of(state.game.view(player)) if state.game else ""
 
 
 def register(name: str) -> None:

@@ -8,9 +8,11 @@ import torch
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 from torch import Tensor, nn
 
+from euchre_env.agents.equity import hand_results, match_equity
 from euchre_env.agents.neural.encoder import Encoder
 from euchre_env.agents.neural.networks import MLP, make_network, policy_head
 from euchre_env.engine.batch import GameBatch
+from euchre_env.engine.core.state import Array
 from euchre_env.engine.rules import Rules
 from euchre_env.learn.rollout import Decisions, Rollout
 
@@ -48,6 +50,7 @@ class Setup:
         device: Where tensors go.
         network: The config's, as are `hidden` and `precision`.
         encoder: Turns views into features, and outputs into actions.
+        goal: The config's: `points` or `match`.
     """
 
     rules: Rules
@@ -61,6 +64,13 @@ class Setup:
     precision: str
     encoder: Encoder = cast(Encoder, None)  # noqa: RUF009
     _play: Callable[[GameBatch], Rollout | None] = field(default=lambda games: None, repr=False)
+    goal: str = "points"
+
+    def payoffs(self, games: GameBatch) -> Array:
+        """`[games, teams]`: what each finished hand is worth to the run's `goal`."""
+        if self.goal == "match":
+            return match_equity(games.rules).payoffs(*hand_results(games))
+        return games.rewards()
 
     def new_policy(self) -> nn.Module:
         """The config's network: `[n, inputs]` to a score for each output."""

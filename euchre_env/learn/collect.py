@@ -5,9 +5,9 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 import torch
-from torch import Tensor
 
-from euchre_env.agents.equity import from_team_of, hand_results, match_equity
+from euchre_env.agents.equity import from_team_of, match_equity
+from euchre_env.agents.neural.networks import frozen
 from euchre_env.agents.player import Player
 from euchre_env.engine.batch import GameBatch
 from euchre_env.engine.core.cards import NONE
@@ -17,9 +17,11 @@ from euchre_env.engine.core.state import Array, copy_rows
 from euchre_env.engine.events import count_events
 from euchre_env.engine.rules import record_of
 from euchre_env.engine.view_batch import ViewBatch, joined, views_of
-from euchre_env.learn.learner import Diverged, Learner
+from euchre_env.learn.algorithm import Algorithm
+from euchre_env.learn.drawing import draw
+from euchre_env.learn.learner import Learner
 from euchre_env.learn.opponents import LANES, Opponents
-from euchre_env.learn.rollout import Decisions, Rollout, masked_log_softmax
+from euchre_env.learn.rollout import Decisions, Rollout
 
 
 def deal(learner: Learner, seed: int, hands: int) -> GameBatch:
@@ -64,8 +66,8 @@ class Collector:
 
     def _rewards(self, ended: GameBatch) -> Array:
         settings = self._learner.config.trainer
-        if settings.goal == "match" and settings.episode == "hand":
-            return match_equity(ended.rules).payoffs(*hand_results(ended))
+        if settings.episode == "hand":
+            return self._learner.setup.payoffs(ended)
         return ended.rewards(for_match=settings.goal == "match")
 
 
@@ -75,7 +77,9 @@ class _Recorder(Player):
     def __init__(self, learner: Learner, games: int) -> None:
         super().__init__(learner.agent(), learner.config.rules, 0, borrowed=True)
         self._learner = learner
-        self._steps: list[list[Tensor]] = []
+        acts_itself = type(learner.algorithm).act is not Algorithm.act
+        self._forward = None if acts_itself else frozen(learner.algorithm.policy)
+        self._steps: list[tuple[Array, ...]] = []
         self._paid_before: list[Array] = []
         self.views: list[ViewBatch] = []
         self.paid = np.zeros((games, learner.config.rules.teams), np.float32)  # so far, by team
@@ -88,30 +92,24 @@ class _Recorder(Player):
         if learner.uses_hidden_cards:
             all_cards = views_of(games.rules, games.states, rows, seats, all_cards=True)
             for_critic = learner.encoder.critic_features(all_cards)
-        *columns, critic_features = (
-            torch.from_numpy(column).to(learner.device)
-            for column in (features, actions != NONE, rows, seats, for_critic)
-        )
-        decisions = Decisions(columns[0], columns[1], columns[2], columns[3], views)
-
-        log_probs = masked_log_softmax(learner.act(decisions), decisions.mask)
-        if log_probs.sum().isnan():
-            raise Diverged("the policy's outputs")
-        # The first output whose running total of probability passes a uniform draw.
-        totals = log_probs.softmax(1).cumsum(1)
-        draws = torch.rand_like(totals[:, :1]) * totals[:, -1:] * (1 - 1e-6)
-        outputs = (totals <= draws).sum(1)
-        moves = actions[np.arange(len(rows)), outputs.cpu().numpy()]
-        if (moves == NONE).any():
-            raise Diverged("the policy's outputs")
-        self._steps.append([*columns, critic_features, outputs, log_probs])
+        mask = actions != NONE
+        if self._forward:
+            logits = self._forward(features)
+        else:
+            columns = (
+                torch.from_numpy(x).to(learner.device) for x in (features, mask, rows, seats)
+            )
+            logits = learner.act(Decisions(*columns, views)).float().cpu().numpy()  # type: ignore[call-arg]
+        log_probs, outputs = draw(logits, mask)
+        self._steps.append((features, mask, rows, seats, for_critic, outputs, log_probs))
         self._paid_before.append(self.paid[rows])
         self.views.append(views)
-        return moves
+        return actions[np.arange(len(rows)), outputs]
 
     def rollout(self) -> Rollout:
-        features, mask, hand, seat, for_critic, action, log_probs = map(
-            torch.cat, zip(*self._steps, strict=True)
+        features, mask, hand, seat, for_critic, action, log_probs = (
+            torch.from_numpy(np.concatenate(column)).to(self._learner.device)
+            for column in zip(*self._steps, strict=True)
         )
         views = joined(self.views)
         to_come = self.paid[views.game] - np.concatenate(self._paid_before)

@@ -7,12 +7,20 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
 from euchre_env.agents.base import Agent, draw_key
 from euchre_env.agents.loading import fresh_agent
-from euchre_env.agents.neural.encoder import make_encoder, measure, opening_views, reads_score
+from euchre_env.agents.neural.encoder import (
+    ENCODERS,
+    Encoder,
+    make_encoder,
+    measure,
+    opening_views,
+    reads_score,
+)
 from euchre_env.agents.neural.networks import TorchForward, evaluating, load_weights
 from euchre_env.agents.neural.policy import PolicyAgent
 from euchre_env.agents.neural.pretrained import policy_file
@@ -23,16 +31,12 @@ from euchre_env.engine.batch import GameBatch
 from euchre_env.engine.rules import Rules
 from euchre_env.errors import EuchreError
 from euchre_env.learn.algorithm import Setup
+from euchre_env.learn.drawing import Diverged
 from euchre_env.learn.rollout import Decisions, Rollout
 from euchre_env.learn.run.attributes import missing_attributes, restore_attributes, save_attributes
 from euchre_env.learn.run.config import Config
 from euchre_env.plugins import describe
 from euchre_env.system import require_memory
-
-
-class Diverged(EuchreError):
-    def __init__(self, what: str) -> None:
-        super().__init__(f"Training diverged: {what} turned NaN or infinite. Lower learning_rate.")
 
 
 class Learner:
@@ -64,7 +68,9 @@ class Learner:
         sizes = inputs, critic_inputs, outputs, trainer.batch_hands
         network = config.source(trainer.network), trainer.hidden, trainer.precision
         self._play: Callable[[GameBatch], Rollout | None] | None = None
-        self.setup = Setup(rules, *sizes, device, *network, self.encoder, self._play_for_algorithm)
+        self.setup = Setup(
+            rules, *sizes, device, *network, self.encoder, self._play_for_algorithm, trainer.goal
+        )
         torch.manual_seed(trainer.seed)
         with self._blaming("__init__"):
             self.algorithm = config.algorithm(self.setup, config.settings)
@@ -75,7 +81,12 @@ class Learner:
 
     def start_from(self, name: str) -> None:
         path = policy_file(name, self.config.rules)
-        load_weights(self.algorithm.policy, read_policy(path, self.config.rules)[1], path)
+        card, tensors = read_policy(path, self.config.rules)
+        if _extends(self.encoder, card.encoder) and "0.weight" in tensors:
+            # The inputs that are new to it start with no weight, so it plays as it did.
+            columns = (0, 0), (0, self.setup.inputs - card.inputs)
+            tensors = tensors | {"0.weight": np.pad(tensors["0.weight"], columns)}
+        load_weights(self.algorithm.policy, tensors, path)
 
     def collect(self, games: GameBatch, play: Callable[[GameBatch], Rollout | None]) -> Any:
         """`play` is what the algorithm's inherited `collect` does."""
@@ -173,3 +184,9 @@ class Learner:
 
     def _fault(self, problem: str) -> EuchreError:
         return EuchreError(f"The algorithm {self.config.trainer.algorithm} {problem}")
+
+
+def _extends(encoder: Encoder, name: str) -> bool:
+    """Whether a built-in encoder's features begin with those of the one that is named."""
+    kind = type(encoder)
+    return kind in ENCODERS.values() and ENCODERS.get(name) in kind.__mro__[1:-2]

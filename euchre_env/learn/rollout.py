@@ -9,9 +9,9 @@ from torch import Tensor
 
 from euchre_env.agents.neural.networks import policy_head
 from euchre_env.engine.view_batch import ViewBatch
+from euchre_env.learn.drawing import ILLEGAL
 
 _NO_VIEWS = cast(ViewBatch, None)  # for a program that makes decisions or rollouts of its own
-_ILLEGAL = -1e9  # finite, so that probability times log-probability is 0 and not NaN
 
 
 class _Columns(NamedTuple):
@@ -143,7 +143,7 @@ def masked_log_softmax(logits: Tensor, mask: Tensor) -> Tensor:
         logits: `[n, outputs]`, or what a network with several heads returns.
         mask: `bool [n, outputs]`. Where it is false the result is hugely negative, but finite.
     """
-    return policy_head(logits).where(mask, _ILLEGAL).log_softmax(-1)
+    return policy_head(logits).where(mask, ILLEGAL).log_softmax(-1)
 
 
 def epsilon_greedy(values: Tensor, mask: Tensor, epsilon: float) -> Tensor:

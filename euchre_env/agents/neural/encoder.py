@@ -17,6 +17,7 @@ from euchre_env.agents.neural.features import (
     write_features,
     write_score,
 )
+from euchre_env.agents.neural.history import history_layout, write_history
 from euchre_env.engine.core.cards import NONE, NUM_ACTIONS
 from euchre_env.engine.core.state import Array
 from euchre_env.engine.game import Game
@@ -26,8 +27,6 @@ from euchre_env.engine.view import records_of
 from euchre_env.engine.view_batch import ViewBatch, critic_rows
 from euchre_env.errors import EuchreError, one_of
 from euchre_env.plugins import build, describe, named_class
-
-Forward = Callable[[Array], Array]  # a network: from features to a score for each output
 
 
 class Encoder:
@@ -95,9 +94,10 @@ class RelativeEncoder(Encoder):
 class ScoredEncoder(RelativeEncoder):
     """`relative`, and then how near each team is to winning."""
 
-    def encode(self, views: ViewBatch) -> tuple[Array, Array]:
-        rows, actions = self._encode(views, spare=score_size(views.rules))
-        write_score(record_of(views.rules), records_of(views), score_size(views.rules), rows)
+    def _encode(self, views: ViewBatch, spare: int) -> tuple[Array, Array]:
+        start, size = feature_layout(views.rules).size, score_size(views.rules)
+        rows, actions = super()._encode(views, size + spare)
+        write_score(record_of(views.rules), records_of(views), start, size, rows)
         return rows, actions
 
     def critic_features(self, views: ViewBatch) -> Array:
@@ -112,8 +112,23 @@ class ScoredEncoder(RelativeEncoder):
         return rows
 
 
-ENCODERS = {"relative": RelativeEncoder, "scored": ScoredEncoder, "observation": Encoder}
+class HistoryEncoder(ScoredEncoder):
+    """`scored`, and then every card played, and the unseen ones that it was played instead of."""
 
+    def _encode(self, views: ViewBatch, spare: int) -> tuple[Array, Array]:
+        layout, lanes = history_layout(views.rules), np.zeros(1, SUIT_LANES)[0]
+        rows, actions = super()._encode(views, layout.size + spare)
+        start = rows.shape[1] - layout.size - spare
+        write_history(record_of(views.rules), layout.offsets, records_of(views), lanes, start, rows)
+        return rows, actions
+
+
+ENCODERS = {
+    "relative": RelativeEncoder,
+    "scored": ScoredEncoder,
+    "history": HistoryEncoder,
+    "observation": Encoder,
+}
 
 EncoderSource: TypeAlias = str | Encoder | Callable[..., Encoder]
 
@@ -122,7 +137,8 @@ def make_encoder(encoder: EncoderSource, rules: Rules | str) -> Encoder:
     """An encoder for some rules. A user's own is first tried on a pair of views.
 
     Args:
-        encoder: `relative`, `scored`, `observation`, `file.py:Class`, a class or an instance.
+        encoder: `relative`, `scored`, `history`, `observation`, `file.py:Class`, a class or an
+            instance.
         rules: A preset's name, or any rules.
 
     Raises:

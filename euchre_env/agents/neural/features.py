@@ -117,13 +117,13 @@ def write_features(
 
 
 @kernel
-def write_score(rules: RulesRecord, views: Array, size: int, rows: Array) -> None:
-    """Fill the last `size` of each row: by team, whether it needs at most 0, 1, 2... points."""
+def write_score(rules: RulesRecord, views: Array, offset: int, size: int, rows: Array) -> None:
+    """Fill `size` of each row: by team, whether it needs at most 0, 1, 2... points."""
     marks = size // rules.teams
     for index in range(len(views)):
         view, row = views[index], rows[index]
         for team in range(rules.teams):
-            start = len(row) - size + clockwise(rules.team[view.viewer], team, rules.teams) * marks
+            start = offset + clockwise(rules.team[view.viewer], team, rules.teams) * marks
             for needed in range(max(rules.target - view.score[team], 0), marks):
                 row[start + needed] = SCORE_MARK
 

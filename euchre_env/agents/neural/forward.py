@@ -1,10 +1,10 @@
 """The built-in network's forward pass, without torch.
 
-A fifth of its inputs, and about a third of its hidden units, are not zero. Adding up only their
-rows of weights is twice as fast as a dense product for a batch, and six times for one view.
+A fifth of its inputs, and about a third of its hidden units, are not zero, so only their rows of
+weights are added up. Each view goes through every layer while its values are still in the cache.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,9 +12,11 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from euchre_env.engine.core.jit import intrinsic, kernel
+from euchre_env.engine.core.bits import first
+from euchre_env.engine.core.jit import compiled, intrinsic, kernel
 from euchre_env.engine.core.state import Array
 
+Forward = Callable[[Array], Array]  # a network: from features to a score for each output
 TILE = 64  # outputs whose sums stay in the CPU's vector registers together
 
 
@@ -25,51 +27,95 @@ class SparseMLP:
     """
 
     def __init__(self, layers: Sequence[tuple[Array, Array]]) -> None:
-        self._layers = [(_tiled(weight.T), _tiled(bias[None])[:, 0]) for weight, bias in layers]
-        self._inputs, self._outputs = layers[0][0].shape[1], len(layers[-1][1])
+        self._sizes = np.array([layers[0][0].shape[1], *(len(bias) for _, bias in layers)])
+        self._biases = np.concatenate([_tiled(bias[None]) for _, bias in layers])
+        self._weights = _on_a_cache_line(np.concatenate([_tiled(weight.T) for weight, _ in layers]))
 
     def __call__(self, features: Array) -> Array:
-        values = np.ascontiguousarray(features, np.float32).reshape(len(features), self._inputs)
-        for depth, (weights, bias) in enumerate(self._layers):
-            sums = np.empty((len(values), *bias.shape), np.float32)
-            places = np.empty(weights.shape[1], np.int64)
-            _apply_layer(values, depth > 0, weights, bias, places, sums)
-            values = sums.reshape(len(values), bias.size)
-        return values[:, : self._outputs]
+        rows = np.ascontiguousarray(features, np.float32).reshape(len(features), self._sizes[0])
+        scores = np.empty((len(rows), self._sizes[-1]), np.float32)
+        width = int(self._sizes.max()) + TILE
+        values, places = np.zeros((len(self._sizes), width), np.float32), np.empty(width, np.int64)
+        _forward(rows, self._sizes, self._weights, self._biases, values, places, scores)
+        return scores
 
     def __deepcopy__(self, copied: Any) -> "SparseMLP":
         return self
 
 
 def _tiled(matrix: Array) -> Array:
-    """`[tiles, inputs, TILE]`, from `[inputs, outputs]`, starting on a cache line."""
-    inputs, outputs = matrix.shape
-    size = inputs * (outputs + -outputs % TILE)
-    space = np.zeros(size + 16, np.float32)
-    tiles = space[-space.ctypes.data % 64 // 4 :][:size].reshape(-1, inputs, TILE)
-    for tile, start in zip(tiles, range(0, outputs, TILE), strict=True):
-        tile[:, : outputs - start] = matrix[:, start : start + TILE]
-    return tiles
+    """`[tiles * inputs, TILE]`, from `[inputs, outputs]`."""
+    padded = np.pad(matrix.astype(np.float32), ((0, 0), (0, -matrix.shape[1] % TILE)))
+    return padded.reshape(len(matrix), -1, TILE).swapaxes(0, 1).reshape(-1, TILE)
+
+
+def _on_a_cache_line(array: Array) -> Array:
+    space = np.empty(array.size + 16, array.dtype)
+    placed = space[-space.ctypes.data % 64 // 4 :][: array.size].reshape(array.shape)
+    placed[:] = array
+    return placed
 
 
 @kernel
-def _apply_layer(
-    inputs: Array, relu: bool, weights: Array, bias: Array, places: Array, sums: Array
+def _forward(
+    rows: Array,
+    sizes: Array,
+    weights: Array,
+    biases: Array,
+    values: Array,
+    places: Array,
+    scores: Array,
 ) -> None:
-    for row in range(len(inputs)):
-        values, live = inputs[row], np.uint64(0)  # unsigned, so that no index is checked for < 0
-        for place in range(len(places)):
-            places[live] = place
-            live += np.uint64(not values[place] <= 0 if relu else values[place] != 0)
-        for tile in range(len(weights)):
-            _weighted_sum(
-                weights[tile], bias[tile], values, places, np.int64(live), sums[row, tile]
-            )
+    """`values`, by layer, and `places` are scratch."""
+    for row in range(len(rows)):
+        _copy(rows[row], values[0], sizes[0])
+        tile = start = 0
+        for depth in range(len(sizes) - 1):
+            inputs, live = values[depth], 0
+            for word in range(0, sizes[depth], TILE):
+                active = _active(inputs[word:], depth > 0)
+                while active:
+                    places[live], live = word + first(active), live + 1
+                    active &= active - 1
+            for output in range(0, sizes[depth + 1], TILE):
+                sums = values[depth + 1, output:]
+                _weighted_sum(weights[start:], biases[tile], inputs, places, live, sums)
+                tile, start = tile + 1, start + sizes[depth]
+        _copy(values[-1], scores[row], sizes[-1])
+
+
+@compiled
+def _copy(source: Array, target: Array, size: int) -> None:
+    for place in range(np.uint64(size)):  # unsigned, so that no index is checked for < 0
+        target[place] = source[place]
+
+
+def _data(context: Any, builder: Any, kind: Any, array: Any, element: Any = None) -> Any:
+    data = context.make_array(kind)(context, builder, array).data
+    return data if element is None else builder.bitcast(data, element.as_pointer())
+
+
+def _active_in_python(values: Any, relu: bool) -> int:
+    found = np.array(values[:TILE])
+    return sum(1 << int(place) for place in np.flatnonzero(~(found <= 0) if relu else found))
+
+
+@intrinsic(_active_in_python)
+def _active(typing_context: Any, values: Any, relu: Any) -> Any:
+    """The mask of a tile's values that are not zero, after a ReLU if there is one."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        vector = ir.VectorType(ir.FloatType(), TILE)
+        tile = builder.load(_data(context, builder, values, args[0], vector), align=4)
+        tests = (builder.fcmp_unordered(test, tile, vector(None)) for test in (">", "!="))
+        return builder.select(args[1], *(builder.bitcast(bits, ir.IntType(64)) for bits in tests))
+
+    return types.int64(values, types.boolean), generate
 
 
 def _sum_in_python(rows: Any, start: Any, values: Any, places: Any, live: int, out: Any) -> None:
     chosen = np.array(places[:live], np.int64)
-    out[:] = np.array(start) + np.array(values)[chosen] @ np.array(rows)[chosen]
+    out[:TILE] = np.array(start) + np.array(values)[chosen] @ np.array(rows)[chosen]
 
 
 @intrinsic(_sum_in_python)
@@ -79,25 +125,19 @@ def _weighted_sum(
     """For the rows of one tile."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        def data(argument: int) -> Any:
-            return context.make_array(signature.args[argument])(
-                context, builder, args[argument]
-            ).data
+        def data(argument: int, element: Any = None) -> Any:
+            return _data(context, builder, signature.args[argument], args[argument], element)
 
         vector, fused = ir.VectorType(ir.FloatType(), TILE), ["contract"]
-        rows, start, out = (builder.bitcast(data(n), vector.as_pointer()) for n in (0, 1, 5))
-        total = cgutils.alloca_once_value(builder, builder.load(start, align=4))
+        total = cgutils.alloca_once_value(builder, builder.load(data(1, vector), align=4))
         with cgutils.for_range(builder, args[4]) as loop:
             place = builder.load(builder.gep(data(3), [loop.index]))
             value = builder.load(builder.gep(data(2), [place]))
-            first = builder.insert_element(vector(None), value, cgutils.int32_t(0))
-            spread = builder.shuffle_vector(
-                first, first, ir.VectorType(cgutils.int32_t, TILE)(None)
-            )
-            term = builder.fmul(
-                spread, builder.load(builder.gep(rows, [place]), align=4), flags=fused
-            )
+            one = builder.insert_element(vector(None), value, cgutils.int32_t(0))
+            spread = builder.shuffle_vector(one, one, ir.VectorType(cgutils.int32_t, TILE)(None))
+            weights = builder.load(builder.gep(data(0, vector), [place]), align=4)
+            term = builder.fmul(spread, weights, flags=fused)
             builder.store(builder.fadd(builder.load(total), term, flags=fused), total)
-        builder.store(builder.load(total), out, align=4)
+        builder.store(builder.load(total), data(5, vector), align=4)
 
     return types.void(rows, start, values, places, live, out), generate

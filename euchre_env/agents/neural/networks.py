@@ -9,6 +9,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from euchre_env.agents.neural.forward import Forward, SparseMLP
 from euchre_env.engine.core.state import Array
 from euchre_env.errors import EuchreError
 from euchre_env.plugins import build, describe, named_class
@@ -119,6 +120,14 @@ def load_weights(module: nn.Module, tensors: dict[str, Array], path: Path) -> No
             f"The weights in {path} do not fit this network: {str(error).splitlines()[1].strip()} "
             "Use the network, hidden sizes and encoder that they were trained with."
         ) from None
+
+
+def frozen(network: nn.Module) -> Forward:
+    """The fastest way to run a network for as long as its weights stay as they are."""
+    if type(network) is not MLP or not next(network.parameters()).is_cpu:
+        return TorchForward(network)
+    arrays = [tensor.detach().numpy() for tensor in network.parameters()]
+    return SparseMLP(list(zip(arrays[::2], arrays[1::2], strict=True)))
 
 
 class TorchForward:

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from euchre_env.agents.base import Agent, Assessment, records_on_turn, require_turn
-from euchre_env.agents.neural.encoder import ENCODERS, Encoder, Forward, make_encoder, measure
-from euchre_env.agents.neural.forward import SparseMLP
+from euchre_env.agents.neural.encoder import ENCODERS, Encoder, make_encoder, measure
+from euchre_env.agents.neural.forward import Forward, SparseMLP
 from euchre_env.agents.neural.weights import PolicyCard, read_policy
 from euchre_env.engine.action import Action
 from euchre_env.engine.core.cards import NONE, NUM_ACTIONS, PASS

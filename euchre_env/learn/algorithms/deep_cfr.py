@@ -78,7 +78,7 @@ class DeepCFR(Algorithm):
             games.step(actions[rows, output.cpu().numpy()])
 
             ended = torch.as_tensor(games.hand_over, device=device)
-            reward = torch.as_tensor(games.rewards(), device=device)
+            reward = torch.as_tensor(self.setup.payoffs(games), device=device)
             reward = reward.gather(1, traverser[parent, None] % rules.teams)[:, 0]
             is_other = ~is_own & (options > 1)
             levels.append(

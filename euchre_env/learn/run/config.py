@@ -28,6 +28,7 @@ ALGORITHMS = {
     "nfsp": "NFSP",
     "rnad": "RNaD",
     "deep_cfr": "DeepCFR",
+    "vine": "Vine",
 }
 MAY_NAME_CODE = ("algorithm", "network", "encoder", "opponents", "partner", "rest", "baselines")
 DEFAULT_MINUTES = 10
