@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 from hypothesis import settings
 
@@ -5,6 +7,13 @@ from euchre_env.cli import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def no_learning_curve_picture(monkeypatch):
+    """It takes longer than a small run does. `trained` is made before this, and draws one."""
+    if "euchre_env.learn" in sys.modules:
+        monkeypatch.setattr("euchre_env.learn.run.report._plot_curve", lambda *_: None)
 
 
 @pytest.fixture

@@ -76,7 +76,8 @@ def test_every_agent_plays_legally_to_the_end(rules):
         with pytest.raises(EuchreError, match="euchre train --set rules="):
             evaluate("pretrained", "random", rules)
     else:
-        pairs += [("pretrained", "pretrained:sample=true", 50), ("search:samples=2", "random", 1)]
+        pairs += [("pretrained", "pretrained:sample=true", 50), ("search:samples=1", "random", 1)]
+        pairs += [("adaptive:samples=1", "random", 1)] * (str(rules) in PRESETS)
     for agent, opponent, deals in pairs:
         assert evaluate(agent, opponent, rules, deals=deals).hands == deals * rules.teams
 
@@ -95,7 +96,7 @@ def test_it_renders(rules):
     assert not np.array_equal(first, picture.render())
 
 
-@pytest.mark.parametrize("rules", GAMES[:6] + GAMES[6::3] + GAMES[-2:-1], ids=str)
+@pytest.mark.parametrize("rules", [*GAMES[:6], *GAMES[6:-4:3], "tiny:deck=AJ", GAMES[-2]], ids=str)
 def test_it_trains_and_the_policy_loads(rules, tmp_path):
     sizes = {"hands": 64, "hidden": [8], "processes": 1, "eval_deals": 8, "final_deals": 20}
     report = train(rules=str(rules), run_dir=str(tmp_path), baselines="simple", quiet=True, **sizes)

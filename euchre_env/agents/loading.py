@@ -30,6 +30,7 @@ BUILT_IN = {
     "heuristic": "agents.scripted.baselines:HeuristicAgent",
     "pretrained": "agents.neural.pretrained:load_pretrained",
     "search": "agents.search.belief_search:SearchAgent",
+    "adaptive": "agents.search.adaptive:AdaptiveAgent",
     "pimc": "agents.search.pimc:PimcAgent",
     "oracle": "agents.search.pimc:OracleAgent",
     "ismcts": "agents.search.ismcts:IsmctsAgent",

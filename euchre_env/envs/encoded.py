@@ -49,31 +49,37 @@ def with_encoder(env: Any, encoder: EncoderSource = "relative") -> Any:
 
 
 class _Translator:
+    """It keeps what each output stood for in the rows that it last showed."""
+
     def __init__(self, encoder: EncoderSource, rules: Rules, forfeits: bool) -> None:
         self._encoder, self._forfeits = make_encoder(encoder, rules), forfeits
         size, self.outputs = measure(self._encoder)
         self.features = spaces.Box(-np.inf, np.inf, (size,), np.float32)
+        self._actions = np.empty((0, self.outputs), np.int8)
 
-    def shown(self, views: ViewBatch, masks: Array) -> tuple[Array, Array]:
+    def show(self, views: ViewBatch, masks: Array) -> tuple[Array, Array]:
         """The features, and each mask over the outputs. An idle pass stays one harmless output."""
-        features, actions = self._encoder.encode(views)
-        legal = np.take_along_axis(masks, actions, 1) & (actions != NONE)
+        features, self._actions = self._encoder.encode(views)
+        self._illegal = masks.argmin(1)  # a move that forfeits
+        legal = np.take_along_axis(masks, self._actions, 1) & (self._actions != NONE)
         legal[:, 0] |= masks[:, PASS] & ~legal.any(1)
+        self.masks = legal.astype(np.bool_)
         return features, legal.astype(np.int8)
 
-    def output_for(self, views: ViewBatch, move: Any) -> int:
-        (actions,), move = self._encoder.encode(views)[1], Action.parse(move)
-        if move not in actions:
+    def output_for(self, row: int, move: Any) -> int:
+        if (move := Action.parse(move)) not in self._actions[row]:
             raise IllegalActionError(f"{move} is not legal now. Choose from view.legal_actions.")
-        return int((actions == move).argmax())
+        return int((self._actions[row] == move).argmax())
 
-    def moves(self, views: ViewBatch, outputs: Any, live: Array) -> Array:
-        outputs = np.where(live, checked_actions(outputs, len(views)), 0)
+    def moves(self, outputs: Any, live: Array) -> Array:
+        if not len(self._actions):
+            raise EuchreError("Nothing has been dealt yet. Call reset() first.")
+        outputs = np.where(live, checked_actions(outputs, len(live)), 0)
         known = (outputs >= 0) & (outputs < self.outputs)
-        moves = self._encoder.encode(views)[1][np.arange(len(views)), outputs * known]
+        moves = self._actions[np.arange(len(live)), outputs * known]
         for output in outputs[live & (~known | (moves == NONE) & (not self._forfeits))][:1]:
             raise IllegalActionError(f"Output {output} is not legal now. Choose from the mask.")
-        return np.where(moves == NONE, views.action_mask().argmin(1), moves)  # a forfeit
+        return np.where(moves == NONE, self._illegal, moves)
 
 
 class _EncodedTurns(BaseWrapper):
@@ -98,8 +104,9 @@ class _EncodedTurns(BaseWrapper):
 
     def step(self, action: Any) -> None:
         if self.env.agents and not any(self.env.last(observe=False)[2:4]):
-            views = ViewBatch.of([self.env.view(self.env.agent_selection)])
-            action = Action(self._coder.moves(views, np.ravel(action), np.ones(1, np.bool_))[0])
+            on_turn = np.array(self.env.possible_agents) == self.env.agent_selection
+            outputs = checked_actions(np.ravel(action), 1) * on_turn
+            action = Action(self._coder.moves(outputs, on_turn)[self.env.game.seat])
         super().step(action)
         self._translate()
 
@@ -109,14 +116,13 @@ class _EncodedTurns(BaseWrapper):
 
     def output_for(self, move: Any) -> int:
         """The output that makes a move now, for a seat that an `Agent` plays."""
-        views = ViewBatch.of([self.env.view(self.env.agent_selection)])
-        return self._coder.output_for(views, move)
+        return self._coder.output_for(self.env.game.seat, move)
 
     def _translate(self) -> None:
         names = self.env.possible_agents
         masks = np.array([self.env.observe(name)["action_mask"] for name in names])
         views = ViewBatch.of([self.env.view(name) for name in names])
-        self._features, self._masks = self._coder.shown(views, masks)
+        self._features, self._masks = self._coder.show(views, masks)
         self.infos = {
             name: info | {"action_mask": self._masks[names.index(name)].copy()}
             for name, info in self.env.infos.items()
@@ -131,21 +137,18 @@ class _EncodedSeat(gymnasium.Wrapper[Array, Any, Array, Any]):
         self.observation_space = self._coder.features
         self.action_space = spaces.Discrete(self._coder.outputs)
 
-    def reset(self, **options: Any) -> tuple[Array, dict[str, Any]]:
-        return self._shown(self.env.reset(**options)[1])
+    def reset(self, **options: Any) -> Any:
+        return self._shown(*self.env.reset(**options))
 
-    def step(self, action: Any) -> tuple[Array, Any, bool, bool, dict[str, Any]]:
-        (move,) = self._coder.moves(self._play.views(), np.ravel(action), ~self._play.ended)
-        _, reward, terminated, truncated, info = self.env.step(move)
-        features, info = self._shown(info)
-        return features, reward, terminated, truncated, info
+    def step(self, action: Any) -> Any:
+        return self._shown(*self.env.step(*self._coder.moves(np.ravel(action), ~self._play.ended)))
 
     def action_masks(self) -> Array:
-        return self._masks.astype(np.bool_)
+        return self._coder.masks[0].copy()
 
-    def _shown(self, info: dict[str, Any]) -> tuple[Array, dict[str, Any]]:
-        (features,), (self._masks,) = self._coder.shown(self._play.views(), self._play.masks())
-        return features, info | {"action_mask": self._masks.copy()}
+    def _shown(self, _: Array, *rest: Any) -> tuple[Any, ...]:
+        (features,), (mask,) = self._coder.show(self._play.views(), self._play.masks())
+        return features, *rest[:-1], rest[-1] | {"action_mask": mask}
 
 
 class _EncodedSeats(vector.VectorWrapper):
@@ -158,18 +161,15 @@ class _EncodedSeats(vector.VectorWrapper):
         self.observation_space = vector.utils.batch_space(self._coder.features, env.num_envs)
         self.action_space = vector.utils.batch_space(self.single_action_space, env.num_envs)
 
-    def reset(self, **options: Any) -> tuple[Any, dict[str, Any]]:
-        return self._shown(self.env.reset(**options)[1])
+    def reset(self, **options: Any) -> Any:
+        return self._shown(*self.env.reset(**options))
 
-    def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
-        moves = self._coder.moves(self._play.views(), actions, ~self._play.ended)
-        _, rewards, terminated, truncated, info = self.env.step(moves)
-        features, info = self._shown(info)
-        return features, rewards, terminated, truncated, info
+    def step(self, actions: Any) -> Any:
+        return self._shown(*self.env.step(self._coder.moves(actions, ~self._play.ended)))
 
     def action_masks(self) -> Array:
-        return self._masks.astype(np.bool_)
+        return self._coder.masks.copy()
 
-    def _shown(self, info: dict[str, Any]) -> tuple[Array, dict[str, Any]]:
-        features, self._masks = self._coder.shown(self._play.views(), self._play.masks())
-        return features, info | {"action_mask": self._masks.copy()}
+    def _shown(self, _: Array, *rest: Any) -> tuple[Any, ...]:
+        features, masks = self._coder.show(self._play.views(), self._play.masks())
+        return features, *rest[:-1], rest[-1] | {"action_mask": masks}

@@ -77,7 +77,7 @@ class _Recorder(Player):
     def __init__(self, learner: Learner, games: int) -> None:
         super().__init__(learner.agent(), learner.config.rules, 0, borrowed=True)
         self._learner = learner
-        acts_itself = type(learner.algorithm).act is not Algorithm.act
+        acts_itself = getattr(learner.algorithm.act, "__func__", None) is not Algorithm.act
         self._forward = None if acts_itself else frozen(learner.algorithm.policy)
         self._steps: list[tuple[Array, ...]] = []
         self._paid_before: list[Array] = []

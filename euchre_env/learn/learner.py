@@ -80,7 +80,7 @@ class Learner:
             )
 
     def start_from(self, name: str) -> None:
-        path = policy_file(name, self.config.rules)
+        path = policy_file(name, self.config.rules, self.setup.inputs)
         card, tensors = read_policy(path, self.config.rules)
         if _extends(self.encoder, card.encoder) and "0.weight" in tensors:
             # The inputs that are new to it start with no weight, so it plays as it did.

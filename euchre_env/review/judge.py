@@ -141,7 +141,7 @@ class Judge:
 
 
 def _verdict(judge: SearchAgent, view: View, made: Action) -> Verdict:
-    rival = judge.trial(view, view.legal_actions).best_move()
+    rival = judge.race(view, view.legal_actions)
     if rival == made:
         return Verdict(view, made, made)
     # The deals that picked the rival flatter it, so its gain is measured on fresh ones.

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from euchre_env.agents.base import Agent, Assessment, Beliefs, choose
 from euchre_env.agents.player import AgentError
-from euchre_env.agents.search.belief_search import LONG_SHOT, SearchAgent
+from euchre_env.agents.search.belief_search import SearchAgent
 from euchre_env.engine.action import Action
 from euchre_env.engine.view import View
 from euchre_env.envs.rendering.captions import move_in_words
@@ -50,8 +50,7 @@ def hint_from(agent: Any, name: str, view: View) -> Hint:
 def _consult(agent: Any, view: View) -> tuple[Action, Opinions, dict[Action, float]]:
     """Its move, its opinions, and where they are known, the standard errors of the gaps."""
     if type(agent) is SearchAgent:  # one search, or its move and its figures could disagree
-        trial = agent.trial(view, view.legal_actions)
-        best = trial.best_move(LONG_SHOT)
+        best, trial = agent.consult(view)
         _, errors = trial.edges(trial.points, trial.moves.index(best))
         return best, trial.assessments(), dict(zip(trial.moves, errors, strict=True))
     best = choose(agent, view)

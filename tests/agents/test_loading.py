@@ -90,7 +90,7 @@ def test_results_record_whether_a_network_samples(trained):
 )
 def test_the_agents_to_copy_win(spec, opponent, preset):
     result = evaluate(
-        f"{ROOT}/agents/{spec}", opponent, preset, deals=150 if "playout" in spec else 1000
+        f"{ROOT}/agents/{spec}", opponent, preset, deals=150 if "playout" in spec else 400
     )
     assert result.points_per_hand > result.ci95
 

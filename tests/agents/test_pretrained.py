@@ -2,7 +2,7 @@ import pytest
 
 from euchre_env import EuchreError, Game, GameBatch, Rules
 from euchre_env.agents import make_agent, play_out
-from euchre_env.agents.neural.pretrained import FOLDER, shipped_file
+from euchre_env.agents.neural.pretrained import FOLDER, shipped_files
 from euchre_env.agents.neural.weights import read_policy
 from euchre_env.arena import evaluate
 from euchre_env.learn.run.config import resolve
@@ -19,14 +19,14 @@ def test_it_beats_heuristic(preset):
 
 @pytest.mark.parametrize("preset", PRESETS)
 def test_each_file_is_what_its_config_trains(preset):
-    card, _ = read_policy(shipped_file(Rules.preset(preset)))
+    card, _ = read_policy(shipped_files(Rules.preset(preset))[0])
     config = resolve(read_config(ROOT / f"configs/pretrained/{preset}.yaml"))
     asked = config.trainer.hands, config.trainer.hidden, config.trainer.encoder, str(config.rules)
     assert (card.hands, card.hidden, card.encoder, card.rules) == asked
 
 
 def test_the_files_are_small():
-    assert 0 < sum(path.stat().st_size for path in FOLDER.iterdir()) < 15e6
+    assert 0 < sum(path.stat().st_size for path in FOLDER.rglob("*.safetensors")) < 15e6
 
 
 def test_it_says_when_the_rules_are_not_its_own():
@@ -36,7 +36,7 @@ def test_it_says_when_the_rules_are_not_its_own():
 
 def test_house_rules_that_make_another_preset_get_its_network():
     rules = Rules.preset("four_player", euchre_points=2, stick_the_dealer=True)
-    assert shipped_file(rules).stem == "standard"
+    assert shipped_files(rules)[0].stem == "standard"
 
 
 def test_it_risks_fewer_loners_when_a_march_would_win_and_only_if_it_sees_the_score():

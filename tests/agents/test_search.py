@@ -3,8 +3,8 @@ from itertools import permutations
 import numpy as np
 import pytest
 
-from euchre_env import Action, EuchreError, Game, solve
-from euchre_env.agents import make_agent
+from euchre_env import Action, EuchreError, Game, GameBatch, solve
+from euchre_env.agents import make_agent, play_out
 from euchre_env.agents.search.belief_search import KNOWN_EPSILON, Trial
 from euchre_env.agents.search.inference import EPSILON
 
@@ -79,6 +79,30 @@ def test_the_network_is_overruled_only_by_enough_evidence(deals, chosen):
     moves, weights = [Action.PASS, Action.HEARTS], np.full(deals, 1 / deals)
     trial = Trial(moves, np.array([0.99, 0.01]), weights, results, results, None)
     assert str(trial.best_move()) == chosen
+
+
+def test_a_race_drops_moves_that_are_worse_or_no_different_and_pools_by_effective_size():
+    even, swings = np.zeros(100), np.resize([2.0, -2.0], 100)
+    results, weights = np.array([even, even, swings, swings - 1]), np.full(100, 0.01)
+    moves = [Action.PASS, Action.CLUBS, Action.HEARTS, Action.SPADES]
+    first = Trial(moves, np.array([0.4, 0.2, 0.2, 0.2]), weights, results, results, None)
+    assert first.contenders() == [Action.PASS, Action.HEARTS]
+    later = np.array([np.zeros(300), np.ones(300)])
+    second = Trial(moves[::2], np.array([0.4, 0.2]), np.full(300, 1 / 300), later, later, None)
+    assert second.pooled(first).assessments()[Action.HEARTS].value == pytest.approx(0.75)
+
+
+@pytest.mark.parametrize(
+    ("partner", "opponents", "places"),
+    [("pretrained", "heuristic", [0, 1]), ("simple", "pretrained", [2, 0])],
+)
+def test_adaptive_works_out_who_its_partner_and_its_opponents_are(partner, opponents, places):
+    agent, games = make_agent("adaptive", "standard", 0), GameBatch.deal("standard", 15)
+    play_out(games, ["pretrained", opponents, partner, opponents])
+    for view in games.views(0):
+        agent.end_hand(view)
+    found = agent.weights["partner"][places[0]], agent.weights["opponents"][places[1]]
+    assert min(found) > 0.95
 
 
 @pytest.mark.parametrize(

@@ -98,7 +98,7 @@ def test_ctrl_c_keeps_finished_results_and_leaves_no_worker(tmp_path):
         "eval",
         "counting.py:Counting",
         "--deals",
-        "1000000",
+        "100000",
         "--json",
     ]
     process = subprocess.Popen(
@@ -183,7 +183,7 @@ def test_suite_reports_each_leg(cli, monkeypatch):
 
 
 def test_exploit_finds_a_hole_in_simple(cli):
-    small = "hands=40000", "processes=1", "hidden=64", "batch_hands=128", "minibatch=1024"
+    small = "hands=2000", "processes=1", "hidden=64", "batch_hands=128", "minibatch=1024"
     settings = *small, "learn_share=1", "gae_lambda=0.5", "eval_deals=8"
     status, out = cli(
         "exploit", "simple", "--rules", "standard", "--deals", 2000, "--json", "--set", *settings

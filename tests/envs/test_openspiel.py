@@ -1,7 +1,7 @@
 import pyspiel
 import pytest
 from open_spiel.python import policy
-from open_spiel.python.algorithms import exploitability as theirs
+from open_spiel.python.algorithms.best_response import BestResponsePolicy
 
 import euchre_env.envs.openspiel  # noqa: F401
 from euchre_env.arena import exploitability
@@ -16,8 +16,10 @@ def test_openspiels_random_simulation(preset):
     assert game.new_initial_state().is_chance_node()
 
 
-@pytest.mark.slow
+@pytest.mark.examples
 def test_openspiels_own_exploitability_agrees():
     game = pyspiel.load_game("euchre_env_tiny(deck=AJ)")
-    found = theirs.exploitability(game, policy.UniformRandomPolicy(game))
+    root = game.new_initial_state().child(0)  # the other dealer's half of the tree is its mirror
+    uniform = policy.UniformRandomPolicy(game)
+    found = sum(BestResponsePolicy(game, seat, uniform, root).value(root) for seat in (0, 1)) / 2
     assert found == pytest.approx(exploitability("random", "tiny:deck=AJ"), abs=1e-9)

@@ -33,7 +33,10 @@ def test_tiny_has_the_figures_of_an_independent_solver():
     assert count_deals(rules) == 18_480
     assert sum(map(len, tree_of(rules).choices)) == 236_872
     assert exploitability("random", rules) == pytest.approx(0.9932810245, abs=1e-9)
-    assert 0 <= exploitability("cfr", rules) < 0.001
+
+
+def test_cfr_finds_an_equilibrium():
+    assert 0 <= exploitability("cfr", SMALL) < 0.001
 
 
 @pytest.mark.parametrize("agent", ["random", "simple"])

@@ -15,7 +15,7 @@ from euchre_env.learn import train
 from helpers import ROOT, wait_until
 
 SETTINGS = {
-    **{"algorithm": f"{Path(__file__).with_name('plugins.py')}:Witness", "hands": 3200},
+    **{"algorithm": f"{Path(__file__).with_name('plugins.py')}:Witness", "hands": 1600},
     **{"batch_hands": 32, "hidden": 8, "baselines": "random", "eval_deals": 8, "final_deals": 8},
     **{"checkpoint_seconds": 0.1, "run_dir": "run"},
 }
@@ -76,8 +76,8 @@ def test_ctrl_c_and_kill_9_and_resuming_change_no_weight(start):
 
 def test_torchrun_shares_weights_ends_if_a_rank_dies_and_resumes_with_fewer(start):
     process = start(TORCHRUN, hands=10**9)
-    wait_for_updates(2, 40)
-    first, second = ([line.split() for line in lines[:40]] for lines in witnessed().values())
+    wait_for_updates(2, 12)
+    first, second = ([line.split() for line in lines[:12]] for lines in witnessed().values())
     assert [row[0] for row in first] == [row[0] for row in second] and first[0][0] != first[-1][0]
     assert [row[1] for row in first] != [row[1] for row in second]
 

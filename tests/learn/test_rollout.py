@@ -1,7 +1,8 @@
 import pytest
 import torch
 
-from euchre_env.learn import Rollout
+from euchre_env.learn import Rollout, masked_log_softmax
+from euchre_env.learn.drawing import Diverged, draw
 from euchre_env.learn.memory import Memory
 from euchre_env.learn.rollout import epsilon_greedy
 
@@ -48,3 +49,16 @@ def test_memory_keeps_the_latest_rows_or_a_uniform_sample(reservoir, mean):
     for rows in torch.arange(20_000.0).split(400):
         memory.add(rows)
     assert len(memory) == 1000 and memory.sample(5000)[0].mean() == pytest.approx(mean, abs=500)
+
+
+def test_draws_follow_the_softmax_of_the_legal_logits():
+    torch.manual_seed(0)
+    logits = torch.tensor([[1.0, 9, 0, -torch.inf, 2]]).repeat(20_000, 1)
+    mask = torch.tensor([[True, False, True, True, True]]).repeat(20_000, 1)
+    log_probs, outputs = map(torch.from_numpy, draw(logits.numpy(), mask.numpy()))
+    chances = masked_log_softmax(logits, mask).exp()
+    assert torch.allclose(log_probs.exp(), chances) and log_probs.isfinite().all()
+    shares = outputs.bincount() / len(outputs)
+    assert torch.allclose(shares, chances[0], atol=0.012) and shares[1] == shares[3] == 0
+    with pytest.raises(Diverged):
+        draw((logits * torch.nan).numpy(), mask.numpy())

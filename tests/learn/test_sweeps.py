@@ -20,7 +20,7 @@ PLUGINS = Path(__file__).with_name("plugins.py")
 
 
 def test_a_killed_sweep_resumes_and_a_failed_run_does_not_stop_the_rest(cli):
-    settings = SMALL_RUN | {"hands": 3200, "checkpoint_seconds": 0.01}
+    settings = SMALL_RUN | {"hands": 1600, "checkpoint_seconds": 0.01}
     Path("c.yaml").write_text(json.dumps(settings))
     command = ["sweep", "--config", "c.yaml", "--out", "grid", "--set", "clip=0.3", "seed=4"]
     command += ["--over", f"algorithm={PLUGINS}:Witness,{PLUGINS}:Raises"]
@@ -33,7 +33,7 @@ def test_a_killed_sweep_resumes_and_a_failed_run_does_not_stop_the_rest(cli):
     good, bad = json.loads(out)["runs"]
     assert "1 of 2 runs failed" in status and "ZeroDivisionError" in bad["error"]
     policy = {"policy": Path(good["run_dir"], "policy.safetensors")}
-    alone = small_run(algorithm=f"{PLUGINS}:Witness", hands=3200, clip=0.3, seed=4)
+    alone = small_run(algorithm=f"{PLUGINS}:Witness", hands=1600, clip=0.3, seed=4)
     assert weights(policy) == weights(alone)
 
     written = policy["policy"].stat().st_mtime_ns

@@ -38,12 +38,15 @@ def test_ppo_learns_and_fills_its_folder(trained):
 
 
 @pytest.mark.parametrize(
-    "algorithm", ["mmd", "dmc", "nfsp", "rnad", f"{ROOT}/train/my_algorithm.py:Reinforce"]
+    "algorithm", ["mmd", "dmc", "nfsp", "rnad", "vine", f"{ROOT}/train/my_algorithm.py:Reinforce"]
 )
 def test_every_algorithm_learns(algorithm):
     sizes = {"hands": 12_000, "batch_hands": 128, "hidden": [32], "final_deals": 1000}
-    hurried = {"minibatch": 256, "reservoir_size": 5000} if algorithm == "nfsp" else {}
-    report = small_run(algorithm=algorithm, **sizes, **hurried)
+    hurried = {
+        "nfsp": {"minibatch": 256, "reservoir_size": 5000},
+        "vine": {"hands": 4000, "minibatch": 512, "learning_rate": 4e-3, "entropy": 0.4},
+    }
+    report = small_run(algorithm=algorithm, **sizes | hurried.get(algorithm, {}))
     assert report["results"]["random"]["points_per_hand"] > 0.6
 
 
@@ -72,6 +75,7 @@ def test_a_seed_fixes_the_weights_and_no_run_overwrites_another():
         {"opponents": {"self": 1, "past": 1, "random": 1}, "past_every": 2},
         {"algorithm": "nfsp", "reservoir_size": 300, "replay_size": 1000, "target_every": 2},
         {"algorithm": "dmc"},
+        {"algorithm": "vine"},
         {"algorithm": "rnad", "episode": "match", "target": 2},
         {"algorithm": "deep_cfr", "reservoir_size": 500, "max_leaves": 2, "minibatch": 32},
         {"algorithm": f"{PLUGINS}:NumpyRate"},
@@ -158,6 +162,21 @@ def test_starting_from_saved_weights(trained):
     assert all(np.array_equal(before[name], after[name]) for name in before)
     with pytest.raises(EuchreError, match="do not fit this network"):
         small_run(start_from=trained["policy"])
+
+
+@pytest.mark.parametrize(
+    ("encoder", "like"), [("scored", "pretrained:version=1"), ("history", "pretrained")]
+)
+def test_starting_from_pretrained_takes_the_latest_network_that_fits(encoder, like):
+    settings = {"rules": "cutthroat", "hidden": [256, 128], "encoder": encoder, "hands": 32}
+    report = small_run(start_from="pretrained", algorithm=f"{PLUGINS}:Census", **settings)
+    assert not evaluate(report["policy"], like, "cutthroat", deals=200).by_deal.any()
+
+
+def test_a_network_that_is_given_more_inputs_plays_as_it_did(trained):
+    settings = {"hidden": [64], "encoder": "history", "algorithm": f"{PLUGINS}:Census"}
+    report = small_run(start_from=trained["run_dir"], **settings)
+    assert not evaluate(report["policy"], trained["policy"], "standard", deals=200).by_deal.any()
 
 
 def test_a_custom_network_and_encoder_train_and_load_only_when_named():

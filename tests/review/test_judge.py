@@ -70,8 +70,9 @@ def test_the_page_keeps_names_as_text(preset):
     assert "&lt;script&gt;" in page and "<script" not in page and "<img" not in page
 
 
+@pytest.mark.filterwarnings("ignore:pretrained was trained for")
 def test_the_page_opens_with_the_costliest_mistakes_and_folds_the_rest():
-    judged = review(recorded("standard", 2, hands=4)[0], samples=60)
+    judged = review(recorded("standard:target=30", 2, hands=10)[0], samples=60)
     losses = sorted(v.points_lost for hand in judged.hands for v in hand if v.mistake)[::-1]
     opening, *folded = review_page(judged).split("<details>")
     assert len(losses) > 5 and len(folded) == len(judged.hands) + 1

@@ -38,7 +38,7 @@ def test_searchs_hint_is_the_move_that_it_makes_from_the_same_deals():
     for game in positions("standard", 3):
         if not game.hand_over:
             view = game.view(game.seat)
-            first, second = (make_agent("search:samples=30", "standard", 1) for _ in range(2))
+            first, second = (make_agent("search:samples=150", "standard", 1) for _ in range(2))
             assert hint_from(first, "search", view).best == second.act(view)
 
 

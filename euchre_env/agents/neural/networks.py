@@ -16,6 +16,7 @@ from euchre_env.plugins import build, describe, named_class
 
 # The CPU's bfloat16 products are compiled anew for each shape, so batches come in few sizes.
 _ROW_BLOCK = 128
+_CACHED_WEIGHTS = 500_000  # many more spill from a core's cache, which the sparse pass relies on
 
 
 class MLP(nn.Sequential):
@@ -122,9 +123,28 @@ def load_weights(module: nn.Module, tensors: dict[str, Array], path: Path) -> No
         ) from None
 
 
+def mlp_widths(network: nn.Module) -> list[int] | None:
+    """The hidden sizes, if the built-in network could take these very weights."""
+    if type(network) not in (MLP, nn.Sequential):
+        return None
+    layers = list(network._modules.values())
+    kinds = [type(layer) for layer in layers]
+    names = [f"{n}.{part}" for n in range(0, len(layers), 2) for part in ("weight", "bias")]
+    is_plain = kinds == [*[nn.Linear, nn.ReLU] * (len(layers) // 2), nn.Linear]
+    if not is_plain or list(network.state_dict()) != names:
+        return None
+    return [len(weight) for weight in list(network.parameters())[:-2:2]]
+
+
 def frozen(network: nn.Module) -> Forward:
     """The fastest way to run a network for as long as its weights stay as they are."""
-    if type(network) is not MLP or not next(network.parameters()).is_cpu:
+    if (
+        mlp_widths(network) is None
+        or getattr(network, "bfloat16_layers", False)
+        or any(layer._forward_hooks or layer._forward_pre_hooks for layer in network.modules())
+        or not all(tensor.is_cpu for tensor in network.parameters())
+        or sum(tensor.numel() for tensor in network.parameters()) > _CACHED_WEIGHTS
+    ):
         return TorchForward(network)
     arrays = [tensor.detach().numpy() for tensor in network.parameters()]
     return SparseMLP(list(zip(arrays[::2], arrays[1::2], strict=True)))

@@ -1,24 +1,32 @@
 """The networks that come with the package, one for each preset."""
 
+import math
 import warnings
 from functools import cache
 from pathlib import Path
 
 from euchre_env.agents.loading import POLICY_FILE
-from euchre_env.agents.neural.encoder import ScoredEncoder
+from euchre_env.agents.neural.encoder import Encoder
 from euchre_env.agents.neural.policy import PolicyAgent, load_policy
+from euchre_env.agents.neural.weights import read_policy
 from euchre_env.engine.core.state import Array, copy_rows
 from euchre_env.engine.rules import HOUSE_RULES, PRESETS, Rules, same_deal
 from euchre_env.engine.view import records_of
 from euchre_env.engine.view_batch import ViewBatch
-from euchre_env.errors import EuchreError, true_or_false
+from euchre_env.errors import EuchreError, true_or_false, whole_number
 from euchre_env.files import user_path
 
 FOLDER = Path(__file__).parents[1] / "shipped"  # released configs name this path in `start_from`
+VERSIONS = {1: FOLDER, 2: FOLDER / "v2"}  # a version has only the networks that it changed
+LATEST = max(VERSIONS)
 
 
 def load_pretrained(
-    rules: Rules, seed: int | None, sample: bool = False, see_score: bool = True
+    rules: Rules,
+    seed: int | None,
+    sample: bool = False,
+    see_score: bool = True,
+    version: int = LATEST,
 ) -> PolicyAgent:
     """Without `see_score`, it is shown every hand as if at 0-0."""
     trained = nearest_preset(rules)
@@ -26,21 +34,31 @@ def load_pretrained(
         warnings.warn(
             f"pretrained was trained for {trained}, and is playing {rules}.", stacklevel=1
         )
-    network = load_policy(shipped_file(rules), trained, seed).forward
-    encoder = ScoredEncoder if true_or_false("see_score", see_score) else _BlindEncoder
-    return PolicyAgent(rules, seed, encoder(rules), network, sample)
+    path = shipped_files(rules, whole_number("version", version, 1, LATEST))[0]
+    shipped = load_policy(path, trained, seed)
+    encoder = type(shipped.encoder)(rules)
+    if not true_or_false("see_score", see_score):
+        encoder = _Blind(encoder)
+    return PolicyAgent(rules, seed, encoder, shipped.forward, sample)
 
 
-def policy_file(name: str, rules: Rules) -> Path:
-    """The file for `pretrained`, a run's folder or a path, whether or not it exists."""
+def policy_file(name: str, rules: Rules, inputs: float = math.inf) -> Path:
+    """The file for a run's folder or a path, whether or not it exists.
+
+    For `pretrained`, it is the latest network that needs no more than so many `inputs`.
+    """
     if name.lower() == "pretrained":
-        return shipped_file(rules)
+        paths = shipped_files(rules)
+        return next((path for path in paths if read_policy(path)[0].inputs <= inputs), paths[0])
     path = user_path(name)
     return path / POLICY_FILE if path.is_dir() else path
 
 
-def shipped_file(rules: Rules) -> Path:
-    return FOLDER / f"{nearest_preset(rules).name}.safetensors"
+def shipped_files(rules: Rules, version: int = LATEST) -> list[Path]:
+    """The networks for some rules, from one version back to the first."""
+    name = f"{nearest_preset(rules).name}.safetensors"
+    paths = (VERSIONS[number] / name for number in range(version, 0, -1))
+    return [path for path in paths if path.exists()]
 
 
 @cache
@@ -59,8 +77,12 @@ def _differences(first: Rules, second: Rules) -> int:
     return sum(getattr(first, keyword) != getattr(second, keyword) for keyword in HOUSE_RULES)
 
 
-class _BlindEncoder(ScoredEncoder):
+class _Blind(Encoder):
+    def __init__(self, encoder: Encoder) -> None:
+        super().__init__(encoder.rules)
+        self._encoder = encoder
+
     def encode(self, views: ViewBatch) -> tuple[Array, Array]:
         records = copy_rows(records_of(views), slice(None))
         records["score"] = 0
-        return super().encode(ViewBatch(views.rules, records))
+        return self._encoder.encode(ViewBatch(views.rules, records))

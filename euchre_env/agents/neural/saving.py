@@ -8,7 +8,7 @@ from torch import nn
 
 from euchre_env.agents.base import Agent
 from euchre_env.agents.neural.encoder import ENCODERS, Encoder, EncoderSource, make_encoder, measure
-from euchre_env.agents.neural.networks import MLP, TorchForward, check_network
+from euchre_env.agents.neural.networks import TorchForward, check_network, mlp_widths
 from euchre_env.agents.neural.policy import PolicyAgent
 from euchre_env.agents.neural.weights import PolicyCard, write_policy
 from euchre_env.engine.rules import Rules
@@ -85,7 +85,7 @@ def write_network(
     hands: int,
 ) -> None:
     built_in = {kind: name for name, kind in ENCODERS.items()}
-    widths, (inputs, outputs) = _mlp_widths(network), measure(encoder)
+    widths, (inputs, outputs) = mlp_widths(network), measure(encoder)
     card = PolicyCard(
         rules=str(rules),
         encoder=built_in.get(type(encoder), type(encoder).__name__),
@@ -101,19 +101,6 @@ def write_network(
         for name, tensor in network.state_dict().items()
     }
     write_policy(path, card, {name: tensor.numpy() for name, tensor in tensors.items()})
-
-
-def _mlp_widths(network: nn.Module) -> list[int] | None:
-    """The hidden sizes, if the built-in network could take these very weights."""
-    if type(network) not in (MLP, nn.Sequential):
-        return None
-    layers = list(network._modules.values())
-    kinds = [type(layer) for layer in layers]
-    names = [f"{n}.{part}" for n in range(0, len(layers), 2) for part in ("weight", "bias")]
-    is_plain = kinds == [*[nn.Linear, nn.ReLU] * (len(layers) // 2), nn.Linear]
-    if not is_plain or list(network.state_dict()) != names:
-        return None
-    return [len(weight) for weight in list(network.parameters())[:-2:2]]
 
 
 def _fitting_encoder(network: nn.Module, source: EncoderSource, rules: Rules | str) -> Encoder:

@@ -1,7 +1,8 @@
 """A network, improved at the table by playing out the deals that it thinks likely."""
 
+import math
 from collections.abc import Sequence
-from functools import partial
+from functools import partial, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -30,7 +31,10 @@ from euchre_env.errors import EuchreError, whole_number
 
 MAX_SAMPLES = 20_000
 SAMPLES = {2: 200, 3: 600, 4: 240, 6: 180}  # by seats, so that a decision takes about as long
-LONG_SHOT = 1e-6  # `act` does not search a move that the network gives less chance than this
+STAGES = (0.2, 0.25, 0.55)  # shares of the samples; `act` stops when one move is left in the race
+RACE_SAMPLES = 150  # with fewer, the first stage would drop good moves by chance
+MARGIN = 0.025  # in points: a move stays in only if it may well beat the leader by more
+LONG_SHOT = 1e-5  # `act` does not search a move that the network gives less chance than this
 KNOWN_EPSILON = 0.01  # the share of random moves allowed to an agent that it was told of
 TRUST = 2  # in the network's log-odds, against the play-outs' squared error
 
@@ -57,13 +61,33 @@ class Trial(NamedTuple):
         rows = zip(self.moves, self.priors, self.points @ self.weights, strict=True)
         return {move: Assessment(float(prior), float(value)) for move, prior, value in rows}
 
-    def best_move(self, least_prior: float = 0) -> Action:
+    def best_move(self) -> Action:
         """The noisier the play-outs, the more the network's own opinion counts."""
         usual = int(self.priors.argmax())
         gains, errors = self.edges(self.payoffs, usual)
         log_odds = np.log(np.maximum(self.priors, 1e-30) / self.priors[usual])
         merits = gains + TRUST * np.square(errors) * log_odds
-        return self.moves[np.where(self.priors >= least_prior, merits, -np.inf).argmax()]
+        return self.moves[merits.argmax()]
+
+    def contenders(self) -> list[Action]:
+        """The best move so far, and any that more deals could show to be clearly better."""
+        leader = self.best_move()
+        gains, errors = self.edges(self.payoffs, self.moves.index(leader))
+        hopes = zip(self.moves, gains + errors, strict=True)
+        return [move for move, hope in hopes if move == leader or hope > MARGIN]
+
+    def only(self, moves: Sequence[Action]) -> "Trial":
+        rows = [self.moves.index(move) for move in moves]
+        results = self.points[rows], self.payoffs[rows], None
+        return Trial(list(moves), self.priors[rows], self.weights, *results)
+
+    def pooled(self, earlier: "Trial") -> "Trial":
+        """With the deals of a trial of these moves and more. Each counts by its effective size."""
+        earlier = earlier.only(self.moves)
+        weights = np.hstack([w / (w @ w) for w in (self.weights, earlier.weights)])
+        points = np.hstack([self.points, earlier.points])
+        payoffs = np.hstack([self.payoffs, earlier.payoffs])
+        return Trial(self.moves, self.priors, weights / weights.sum(), points, payoffs, None)
 
 
 class SearchAgent(Agent):
@@ -87,6 +111,7 @@ class SearchAgent(Agent):
         super().__init__(rules, seed)
         samples = SAMPLES[self.rules.seats] if samples is None else samples
         self.samples = whole_number("samples", samples, 1, MAX_SAMPLES)
+        self._stages = STAGES if self.samples >= RACE_SAMPLES else (1,)
         network = fresh_agent(policy, self.rules, draw_key(self))
         if not isinstance(network, PolicyAgent):
             raise EuchreError(
@@ -108,27 +133,42 @@ class SearchAgent(Agent):
         return agent
 
     def act(self, view: View) -> Action:
-        moves = [move for move, prior in self._priors(view).items() if prior >= LONG_SHOT]
-        return moves[0] if len(moves) == 1 else self.trial(view, moves).best_move()
+        return self.race(view, self._candidates(view))
+
+    def consult(self, view: View) -> tuple[Action, Trial]:
+        """The move that `act` would make, and every move played out in those deals and the rest."""
+        stages = [self.trial(view, view.legal_actions, share) for share in self._stages]
+        return self.race(view, self._candidates(view), stages), reduce(Trial.pooled, stages)
+
+    def race(self, view: View, moves: Sequence[Action], played: Sequence[Trial] = ()) -> Action:
+        """The best of some moves. Those that fall behind are not played out any further."""
+        trial = None
+        for stage, share in enumerate(self._stages):
+            if len(moves) > 1:
+                latest = played[stage].only(moves) if played else self.trial(view, moves, share)
+                trial = latest.pooled(trial) if trial else latest
+                moves = trial.contenders()
+        return trial.best_move() if trial else moves[0]
 
     def analyse(self, view: View) -> dict[Action, Assessment]:
         """Each move's probability under the network alone, and its mean points when played out."""
         return self.trial(view, view.legal_actions).assessments()
 
     def beliefs(self, view: View) -> Beliefs:
-        games, weights = self._deals(view)
+        games, weights = self._deals(view, self._lineup(view), self.samples)
         return beliefs_in(view, games.states, weights)
 
     def close(self) -> None:
         close_agent(self._opponents)
         close_agent(self._partner)
 
-    def trial(self, view: View, moves: Sequence[Action]) -> Trial:
-        """Play out some of the legal moves."""
-        priors, deals = self._priors(view), self._deals(view)
+    def trial(self, view: View, moves: Sequence[Action], share: float = 1) -> Trial:
+        """Play out some of the legal moves, in a share of the samples."""
+        priors, lineup = self._priors(view), self._lineup(view)
+        deals = self._deals(view, lineup, math.ceil(share * self.samples))
         branches = deals.games[np.tile(np.arange(len(deals.games)), len(moves))]
         branches.step(np.repeat(moves, len(deals.games)))
-        play_out(branches, self._lineup(view))
+        play_out(branches, lineup)
 
         def by_move(by_team: Array) -> Array:
             return by_team[:, view.team].reshape(len(moves), -1)
@@ -148,21 +188,23 @@ class SearchAgent(Agent):
         lineup[view.seat] = self._policy
         return lineup
 
+    def _candidates(self, view: View) -> list[Action]:
+        return [move for move, prior in self._priors(view).items() if prior >= LONG_SHOT]
+
     def _priors(self, view: View) -> dict[Action, float]:
-        opinions = self._policy.analyse(_fair(view))
+        opinions = self._policy.analyse(fair_view(view))
         return {move: opinion.probability for move, opinion in opinions.items()}
 
-    def _deals(self, view: View) -> Deals:
+    def _deals(self, view: View, lineup: list[Agent], count: int) -> Deals:
+        return likely_deals(fair_view(view), list(map(self._model, lineup)), count, self.rng)
+
+    def _model(self, agent: Agent) -> Model:
         # A stranger may be only roughly like the network, so its softmax is the better guess.
-        models = [
-            Model(self._policy.softmax)
-            if agent is self._policy
-            else Model(partial(probabilities_for, agent), KNOWN_EPSILON)
-            for agent in self._lineup(view)
-        ]
-        return likely_deals(_fair(view), models, self.samples, self.rng)
+        if agent is self._policy:
+            return Model(self._policy.softmax)
+        return Model(partial(probabilities_for, agent), KNOWN_EPSILON)
 
 
-def _fair(view: View) -> View:
+def fair_view(view: View) -> View:
     """Without any cards that a spectator's view shows."""
     return concealed(ViewBatch.of([view]))[0] if view.shows_all_cards else view

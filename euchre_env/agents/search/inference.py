@@ -1,12 +1,12 @@
 """Which deals explain the other seats' moves, given a model of how each of them plays."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from euchre_env.engine.batch import GameBatch, try_moves
-from euchre_env.engine.core.cards import NUM_CARDS
+from euchre_env.engine.core.cards import NUM_CARDS, PASS
 from euchre_env.engine.core.rewind import rewound
 from euchre_env.engine.core.rng import MAX_SEED
 from euchre_env.engine.core.state import Array
@@ -40,24 +40,20 @@ def likely_deals(
 ) -> Deals:
     """At most `count` deals that fit the view, weighted by the chance of the others' moves.
 
-    This is a particle filter. Uniform deals are played again from the first bid, and each move by
-    another seat multiplies a deal's weight by the chance that the seat would have made it there.
+    This is a particle filter. Each move by another seat multiplies a uniform deal's weight by the
+    chance that the seat would have made it there.
     """
     first_to_act = all(seat == view.seat for seat, _ in view.history)
     size = count if first_to_act else candidates * count
     games = GameBatch.fitting(view, size, int(rng.integers(MAX_SEED)))
-    states = games.states
-    replay = GameBatch(view.rules, rewound(record_of(view.rules), states))
     kept, weights = np.arange(size), np.ones(size)
-    for turn, mover in enumerate(states["movers"][0, : states["move_count"][0]]):
-        moves = states["moves"][kept, turn]  # an unseen discard differs from deal to deal
-        if mover != view.seat:
-            weights *= _likelihoods(models[mover], replay, kept, moves)
-            # Light deals cost as much as any. Rejection control drops most, and lifts the rest.
-            floor = _LIGHT * weights.max()
-            lucky = rng.random(len(kept)) * floor < weights
-            kept, moves, weights = kept[lucky], moves[lucky], np.maximum(weights[lucky], floor)
-        try_moves(replay, kept, moves)
+    # The most telling moves go first, so that fewer deals are left to weigh by the others.
+    for turn in sorted(_turns_of_others(view, games), key=lambda turn: turn.vagueness):
+        weights *= _likelihoods(models[turn.mover], turn, kept)
+        # Light deals cost as much as any. Rejection control drops most, and lifts the rest.
+        floor = _LIGHT * weights.max()
+        lucky = rng.random(len(kept)) * floor < weights
+        kept, weights = kept[lucky], np.maximum(weights[lucky], floor)
     if len(kept) > count:  # systematic resampling
         marks = (np.arange(count) + rng.random()) / count * weights.sum()
         drawn = np.searchsorted(weights.cumsum()[:-1], marks)
@@ -66,14 +62,49 @@ def likely_deals(
     return Deals(games[kept], weights / weights.sum())
 
 
-def _likelihoods(model: Model, replay: GameBatch, rows: Array, moves: Array) -> Array:
-    """The chance of each game's move. In all of them, one seat is to move after the same play."""
-    states, mover = replay.states, replay.states["seat"][rows[0]]
+def log_evidence(
+    view: View, models: Sequence[Model], count: int, rng: np.random.Generator
+) -> Array:
+    """`[seats, models]`: the log of the chance that a model would have made a seat's moves."""
+    games = GameBatch.fitting(view, count, int(rng.integers(MAX_SEED)))
+    chances = np.ones((view.rules.seats, len(models), count))
+    for turn in _turns_of_others(view, games):
+        chances[turn.mover] *= [_likelihoods(model, turn, np.arange(count)) for model in models]
+    return np.log(chances.mean(2))
+
+
+class _Turn(NamedTuple):
+    """One move of the hand so far, in each of some deals."""
+
+    before: GameBatch
+    mover: int
+    moves: Array  # an unseen discard differs from deal to deal
+
+    @property
+    def vagueness(self) -> int:
+        """0 for a call or a choice about going alone, 1 for a card, and 2 for a pass."""
+        return 2 if self.moves[0] == PASS else int(self.moves[0] < PASS)
+
+
+def _turns_of_others(view: View, games: GameBatch) -> Iterator[_Turn]:
+    """Play the deals again from the first bid."""
+    states, rows = games.states, np.arange(len(games))
+    replay = GameBatch(view.rules, rewound(record_of(view.rules), states))
+    for turn, mover in enumerate(states["movers"][0, : states["move_count"][0]].tolist()):
+        moves = states["moves"][:, turn]
+        if mover != view.seat:
+            yield _Turn(replay[:], mover, moves)
+        try_moves(replay, rows, moves)
+
+
+def _likelihoods(model: Model, turn: _Turn, rows: Array) -> Array:
+    """The chance of the move, in some of the deals."""
+    states, mover = turn.before.states, turn.mover
     secrets = states["hands"][rows, mover]
     if mover == states["dealer"][0]:
         secrets = secrets | states["discard"][rows].astype(np.int64) << NUM_CARDS
     # Late in a hand, thousands of deals give the mover only a few dozen views between them.
     _, examples, kinds = np.unique(secrets, return_index=True, return_inverse=True)
-    views = views_of(replay.rules, states, rows[examples], np.full(len(examples), int(mover)))
+    views = views_of(turn.before.rules, states, rows[examples], np.full(len(examples), mover))
     chances, choices = model.probabilities(views), views.action_mask().sum(1)
-    return (1 - model.epsilon) * chances[kinds, moves] + model.epsilon / choices[kinds]
+    return (1 - model.epsilon) * chances[kinds, turn.moves[rows]] + model.epsilon / choices[kinds]

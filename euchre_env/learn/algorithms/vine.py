@@ -16,22 +16,34 @@ from euchre_env.agents.neural.networks import frozen
 from euchre_env.agents.neural.policy import PolicyAgent
 from euchre_env.agents.seating import play_out
 from euchre_env.engine.batch import GameBatch, try_moves
+from euchre_env.engine.core.cards import NONE
 from euchre_env.engine.core.kernels import play_forced_moves
 from euchre_env.engine.core.state import MAX_MOVES, Array
 from euchre_env.engine.rules import record_of
 from euchre_env.engine.view_batch import views_of
-from euchre_env.learn import Algorithm, MuonAdam, Settings, Setup, masked_log_softmax
+from euchre_env.learn.algorithm import (
+    Algorithm,
+    Count,
+    Fraction,
+    NonNegative,
+    Positive,
+    Settings,
+    Setup,
+)
+from euchre_env.learn.drawing import draw
+from euchre_env.learn.optimisers import MuonAdam
+from euchre_env.learn.rollout import masked_log_softmax
 from euchre_env.learn.updates import anneal, decay, importance_sample, means
 
 
 class VineSettings(Settings):
-    learning_rate: float = Field(default=5e-4, gt=0)
-    entropy: float = Field(default=0.03, ge=0)
-    final_entropy: float = Field(default=0.03, ge=0)
-    temperature: float = Field(default=3, gt=0)
-    breadth: float = Field(default=4, gt=0)
-    wander: float = Field(default=0.3, ge=0, le=1)
-    minibatch: int = Field(default=8192, ge=1)
+    learning_rate: Positive = 4e-4
+    entropy: NonNegative = 0.028
+    final_entropy: NonNegative = 0.022
+    temperature: Positive = 2.5
+    breadth: Positive = 4
+    wander: Fraction = 0.2
+    minibatch: Count = 8192
     learn_share: float = Field(default=0.3, gt=0, le=1)
 
 
@@ -41,22 +53,19 @@ class Choices(NamedTuple):
     features: Tensor  # [n, inputs]
     mask: Tensor  # [n, outputs]
     log_probs: Tensor  # [n, outputs]
-    gains: Tensor  # [n, outputs]: unbiased, as those tried stand in for those that were not
+    gains: Tensor  # [n, outputs], unbiased: the moves tried stand in for those that were not
 
 
 class Fork(NamedTuple):
     """One decision in each of some trunks."""
 
-    games: Array  # [n]
-    team: Array  # [n], the mover's
-    features: Tensor
-    mask: Tensor
-    log_probs: Tensor
+    trunks: Array  # [n]
+    seats: Array  # [n]
+    seen: tuple[Array, Array, Array]  # the first three columns of `Choices`
     likeliest: Array  # [n], an output
     taken: Array  # [n], the output that the trunk went on by
-    branched: Array  # bool [n, outputs]
-    tried_share: Array  # [n, outputs]: the chance of being taken or branched
-    branches: GameBatch
+    weights: Array  # [n, outputs]: one over the chance of being tried, or 0 if it was not
+    payoffs: Array  # [n, outputs, teams], of the branches
 
 
 class Vine(Algorithm):
@@ -68,66 +77,51 @@ class Vine(Algorithm):
         super().__init__(setup, settings)
         self.descent = MuonAdam(self.policy)
 
-    @torch.no_grad()
     def collect(self, games: GameBatch) -> Choices:
-        rules, forks = games.rules, []
-        agent = PolicyAgent(rules, 0, self.setup.encoder, frozen(self.policy), sample=False)
-        while True:
-            play_forced_moves(record_of(rules), games.states, np.arange(len(games)), MAX_MOVES)
-            if games.hand_over.all():
-                break
-            forks.append(fork := self._fork(games, agent))
-            play_out(fork.branches, [agent] * rules.seats)
+        agent = PolicyAgent(games.rules, 0, self.setup.encoder, frozen(self.policy), sample=False)
+        forks, trunks = [], np.arange(len(games))
+        while len(trunks):
+            forks.append(self._fork(games, trunks, agent))
+            play_forced_moves(record_of(games.rules), games.states, trunks, MAX_MOVES)
+            trunks = np.flatnonzero(~games.hand_over)
 
-        # A trunk's worth is what it would pay if the likeliest moves were played from there on.
-        worth, gains = self.setup.payoffs(games), []
-        for fork in reversed(forks):
-            rows = np.arange(len(fork.games))
-            payoffs = np.zeros((*fork.branched.shape, rules.teams), np.float32)
-            payoffs[fork.branched] = self.setup.payoffs(fork.branches)
-            payoffs[rows, fork.taken] = worth[fork.games]
-            worth[fork.games] = payoffs[rows, fork.likeliest]
-            tried = fork.branched.copy()
-            tried[rows, fork.taken] = True
-            gain = payoffs[rows, :, fork.team] - worth[fork.games, fork.team, None]
-            gains.append(torch.from_numpy(gain * tried / fork.tried_share))
-        columns = zip(*((f.features, f.mask, f.log_probs) for f in forks), strict=True)
-        return Choices(*(torch.cat(c).to(self.setup.device) for c in (*columns, gains[::-1])))
+        # Going back, a trunk's worth is what it pays if the likeliest moves are played from there.
+        worth, columns = self.setup.payoffs(games), []
+        for trunks, seats, seen, likeliest, taken, weights, payoffs in reversed(forks):
+            rows, teams = np.arange(len(trunks)), seats % games.rules.teams
+            payoffs[rows, taken] = worth[trunks]
+            worth[trunks] = payoffs[rows, likeliest]
+            columns.append(
+                (*seen, weights * (payoffs[rows, :, teams] - worth[trunks, teams, None]))
+            )
+        arrays = map(np.concatenate, zip(*columns, strict=True))
+        return Choices(*(torch.from_numpy(array).to(self.setup.device) for array in arrays))
 
-    def _fork(self, games: GameBatch, agent: PolicyAgent) -> Fork:
-        settings, live = self.settings, np.flatnonzero(~games.hand_over)
-        seats, rows = games.seat[live], np.arange(len(live))
-        features, actions = agent.encoder.encode(views_of(games.rules, games.states, live, seats))
-        mask, logits = torch.from_numpy(actions >= 0), torch.from_numpy(agent.forward(features))
-        log_probs = masked_log_softmax(logits / settings.temperature, mask)
-        chances, likeliest = log_probs.softmax(1), log_probs.argmax(1)
+    def _fork(self, games: GameBatch, trunks: Array, agent: PolicyAgent) -> Fork:
+        """Move on in each trunk, and play out some of its other moves."""
+        settings, rules = self.settings, games.rules
+        seats, rows = games.seat[trunks], np.arange(len(trunks))
+        features, actions = agent.encoder.encode(views_of(rules, games.states, trunks, seats))
+        log_probs, drawn = draw(agent.forward(features) / settings.temperature, actions != NONE)
+        chances, likeliest = np.exp(log_probs), log_probs.argmax(1)
+        taken = np.where(torch.rand(len(rows)).numpy() < settings.wander, drawn, likeliest)
 
-        walk = settings.wander * chances
-        walk[rows, likeliest] += 1 - settings.wander
-        taken = (walk.cumsum(1) <= torch.rand(len(walk), 1) * (1 - 1e-6)).sum(1).numpy()
-        branching = (settings.breadth * chances).clamp(max=1)
+        branching = np.minimum(settings.breadth * chances, 1)
         branching[rows, likeliest] = 1
-        branched = (torch.rand_like(branching) < branching).numpy()
+        branched = torch.rand(branching.shape).numpy() < branching
         branched[rows, taken] = False
-        tried_share = (walk + (1 - walk) * branching).clamp(min=1e-9).numpy()
-
         parents, outputs = branched.nonzero()
-        branches = games[live[parents]]
+        branches = games[trunks[parents]]
         branches.step(actions[parents, outputs])
-        try_moves(games, live, actions[rows, taken])
-        team = seats % games.rules.teams
-        return Fork(
-            live,
-            team,
-            torch.from_numpy(features),
-            mask,
-            log_probs,
-            likeliest.numpy(),
-            taken,
-            branched,
-            tried_share,
-            branches,
-        )
+        play_out(branches, [agent] * rules.seats)
+        payoffs = np.zeros((*branched.shape, rules.teams), np.float32)
+        payoffs[branched] = self.setup.payoffs(branches)
+
+        try_moves(games, trunks, actions[rows, taken])
+        branched[rows, taken] = True
+        weights = branched / (branching + (1 - branching) * settings.wander * chances + 1e-9)
+        seen = features, actions != NONE, log_probs
+        return Fork(trunks, seats, seen, likeliest, taken, weights, payoffs)
 
     def update(self, rollout: Choices, progress: float) -> dict[str, Tensor]:
         settings, logs = self.settings, []
