@@ -54,7 +54,8 @@ def test_a_stored_run_still_loads_and_resumes(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "trace"), [("relative", "d8215e718e12"), ("scored", "aac89a4d1d7e")]
+    ("name", "trace"),
+    [("relative", "d8215e718e12"), ("scored", "aac89a4d1d7e"), ("history", "7ec7cba8755f")],
 )
 def test_the_encoders_that_stored_weights_rely_on_do_not_change(name, trace):
     seen = hashlib.sha256()

@@ -1,4 +1,4 @@
-"""The one loop that plays games: who sits where, whose turn it is, and telling them the end.
+"""Playing games: who sits where, whose turn it is, and telling them the end.
 
 The arena, the trainer, the Gymnasium environments, search, match equity and the table all use it.
 """
@@ -18,6 +18,7 @@ from euchre_env.engine.core.kernels import play_forced_moves
 from euchre_env.engine.core.rng import derive_seed, resolve_seed
 from euchre_env.engine.core.state import DISCARD, MAX_MOVES, Array
 from euchre_env.engine.rules import record_of
+from euchre_env.engine.view_batch import ViewBatch, joined
 from euchre_env.errors import EuchreError
 
 OUTSIDER = -1  # a seat whose moves the caller makes
@@ -58,6 +59,23 @@ def play_out(games: GameBatch, agents: Sequence[AgentSource], seed: int | None =
         seating = Seating(players, by_seat)
         for rows in seating.waves(np.flatnonzero(~games.hand_over), lanes=1):
             seating.play(games, rows)
+
+
+def watched_moves(source: AgentSource, games: GameBatch, seed: int) -> tuple[ViewBatch, Array]:
+    """Play new hands out with one agent in every seat, and give its views and its moves."""
+    seats, seen = range(games.rules.seats), list[tuple[ViewBatch, Array]]()
+
+    class Watched(Player):
+        def decide(self, games: GameBatch, rows: Array) -> Array:
+            seen.append((games[rows].views(), super().decide(games, rows)))
+            return seen[-1][1]
+
+    players = [Watched(source, games.rules, derive_seed(seed, seat)) for seat in seats]
+    with closing(Seating(players, seats)) as seating:
+        for rows in seating.waves(np.arange(len(games)), lanes=1):
+            seating.play(games, rows)
+    views, moves = zip(*seen, strict=True)
+    return joined(views), np.concatenate(moves)
 
 
 class Seating:

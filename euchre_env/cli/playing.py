@@ -53,7 +53,7 @@ def cluster(scheduler: str | None) -> Iterator[Executor | None]:
 
         client = Client(scheduler, timeout=10, set_as_default=False)
     except ImportError:
-        raise EuchreError("--scheduler needs Dask: pip install 'euchre-env[dask]'") from None
+        raise EuchreError("--scheduler needs Dask: pip install '.[dask]'") from None
     except (OSError, ValueError) as error:
         raise EuchreError(
             f"Cannot reach a Dask scheduler at {scheduler}: {error}. "

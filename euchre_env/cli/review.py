@@ -19,7 +19,7 @@ def review(
     game: GameNumber = 1,
     html: Annotated[Path | None, Option(help="Also write the review as a new page.")] = None,
     samples: Annotated[
-        int | None, Option(help="Deals to play out for a move. By default, 5 times search's.")
+        int | None, Option(help="Deals to play out for a move. By default, 3 times search's.")
     ] = None,
     policy: Annotated[str, Option(help="The network that plays them out.")] = "pretrained",
     seed: Annotated[int, Option(help="Decides the deals that are sampled.")] = 0,

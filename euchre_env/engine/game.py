@@ -18,7 +18,7 @@ from euchre_env.engine.view import Move, View, optional
 from euchre_env.errors import EuchreError, IllegalActionError, whole_number
 
 ActionLike = Action | int | str
-_ONLY_GAME = np.zeros(1, np.int64)
+ONLY_GAME = np.zeros(1, np.int64)  # the rows of a batch of one
 
 
 class Game:
@@ -143,7 +143,7 @@ class Game:
             raise EuchreError("The hand is still being played. Finish it before next_hand().")
         if self.over:
             raise EuchreError("The match is over. Start a new Game to play again.")
-        deal_next(self._record, self._states, _ONLY_GAME)
+        deal_next(self._record, self._states, ONLY_GAME)
 
     @property
     def over(self) -> bool:

@@ -235,7 +235,7 @@ class View:
 
         It holds what the seat knows and no more, even if this view `shows_all_cards`.
         """
-        return json_of(self._concealed())
+        return json_of(fair_view(self))
 
     @classmethod
     def from_json(cls, data: dict[str, Any] | str) -> "View":
@@ -249,14 +249,7 @@ class View:
 
     def describe(self) -> str:
         """Text that a person or a language model can play from. It shows no hidden card."""
-        return description_of(self._concealed())
-
-    def _concealed(self) -> "View":
-        if not self.shows_all_cards:
-            return self
-        fair = new_states(1)
-        take_view(record_of(self.rules).base, records_of(self), self.seat, False, fair)
-        return View(self.rules, fair.tobytes(), self.game)
+        return description_of(fair_view(self))
 
     def __repr__(self) -> str:
         moves = spell(tuple(move.action for move in self.history))
@@ -264,6 +257,15 @@ class View:
             f"<View of seat {self.seat}: hand {spell(self.hand)}, dealer {self.dealer}, "
             f"upcard {self.upcard}, moves [{moves}], score {self.score}>"
         )
+
+
+def fair_view(view: View) -> View:
+    """Without any cards that a spectator's view shows."""
+    if not view.shows_all_cards:
+        return view
+    fair = new_states(1)
+    take_view(record_of(view.rules).base, records_of(view), view.seat, False, fair)
+    return View(view.rules, fair.tobytes(), view.game)
 
 
 def without_discard(view: View) -> View:

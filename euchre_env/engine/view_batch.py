@@ -14,7 +14,7 @@ from euchre_env.engine.core.kernels import (
     write_observations,
 )
 from euchre_env.engine.core.observation import observation_layout, state_layout
-from euchre_env.engine.core.state import Array, copy_rows, new_states, states_from
+from euchre_env.engine.core.state import Array, concatenated, copy_rows, new_states, states_from
 from euchre_env.engine.rules import Rules, record_of
 from euchre_env.engine.view import View
 from euchre_env.errors import EuchreError, RowError
@@ -114,7 +114,7 @@ def concealed(views: ViewBatch) -> ViewBatch:
 
 
 def joined(batches: Sequence[ViewBatch]) -> ViewBatch:
-    records = states_from(b"".join(batch._records.tobytes() for batch in batches))
+    records = concatenated([batch._records for batch in batches])
     return ViewBatch(batches[0].rules, records, np.concatenate([batch.game for batch in batches]))
 
 

@@ -8,12 +8,12 @@ import numpy as np
 from euchre_env.agents.base import probabilities_for
 from euchre_env.agents.loading import AgentSource
 from euchre_env.agents.player import AgentError, Player
-from euchre_env.agents.seating import Seating
+from euchre_env.agents.seating import watched_moves
 from euchre_env.engine.batch import GameBatch
 from euchre_env.engine.core.cards import NUM_ACTIONS
 from euchre_env.engine.core.state import Array
 from euchre_env.engine.rules import Rules
-from euchre_env.engine.view_batch import ViewBatch, joined
+from euchre_env.engine.view_batch import ViewBatch
 from euchre_env.errors import EuchreError
 from euchre_env.exact.tree import Tree
 from euchre_env.plugins import describe
@@ -89,26 +89,10 @@ class Reader:
         raise AgentError(f"The agent {self.label}'s action_probabilities returned {problem}.")
 
     def _real_moves(self, hands: int) -> tuple[ViewBatch, Array]:
-        games = GameBatch.deal(self._rules, hands, seed=hands)
-        witnesses = [_Witness(self._source, self._rules, 2 + seat) for seat in range(2)]
-        with closing(Seating(witnesses, range(2))) as seating:
-            for rows in seating.waves(np.arange(hands), lanes=1):
-                seating.play(games, rows)
-        views, moves = zip(*witnesses[0].seen, *witnesses[1].seen, strict=True)
-        return joined(views), np.concatenate(moves)
+        return watched_moves(self._source, GameBatch.deal(self._rules, hands, seed=hands), 2)
 
     def _refusal(self, reason: str) -> NotAPolicy:
         return NotAPolicy(
             f"Exact exploitability needs a fixed policy, and the agent {self.label} {reason}. "
             "Give it action_probabilities and no memory, or probe it with `euchre exploit`."
         )
-
-
-class _Witness(Player):
-    def __init__(self, source: AgentSource, rules: Rules, seed: int) -> None:
-        super().__init__(source, rules, seed)
-        self.seen: list[tuple[ViewBatch, Array]] = []
-
-    def decide(self, games: GameBatch, rows: Array) -> Array:
-        self.seen.append((games[rows].views(), super().decide(games, rows)))
-        return self.seen[-1][1]

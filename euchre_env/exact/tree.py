@@ -32,10 +32,6 @@ _LONGEST_HAND = 12  # moves: four bids, a discard and six cards
 _ACTION_BITS = 63  # a sequence's key is its information set's, with the action in these
 
 
-class TooLarge(EuchreError):
-    """A game whose tree cannot be walked."""
-
-
 def count_deals(rules: Rules) -> int:
     """For one dealer, and taking the cards on a player's table as part of its hand."""
     deals, left = 1, rules.deck_size
@@ -50,7 +46,7 @@ def is_small(rules: Rules) -> bool:
 
 def require_small(rules: Rules) -> None:
     if not is_small(rules):
-        raise TooLarge(
+        raise EuchreError(
             f"{rules} is too large to solve exactly: it has at least {count_deals(rules):,} deals, "
             f"and the limit is {MAX_DEALS:,}. Use tiny, or probe it with `euchre exploit`."
         )

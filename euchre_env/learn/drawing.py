@@ -19,6 +19,8 @@ class Diverged(EuchreError):
 
 def draw(logits: Array, mask: Array) -> tuple[Array, Array]:
     """The log-probabilities, `[n, outputs]`, and an output for each row, by torch's generator."""
+    if logits.shape != mask.shape:
+        raise EuchreError(f"The policy must give scores of shape {mask.shape}, not {logits.shape}.")
     log_probs, outputs = np.full(mask.shape, ILLEGAL, np.float32), np.empty(len(mask), np.int64)
     logits, uniforms = np.ascontiguousarray(logits), torch.rand(len(mask)).numpy()
     if not _draw(logits, mask, uniforms, log_probs, outputs):

@@ -116,6 +116,12 @@ class Trainer:
                 "partner and learn have no effect on its training.",
                 stacklevel=1,
             )
+        if self.settings.episode == "match" and not collector.calls and not games.over.all():
+            warnings.warn(
+                f"{self.settings.algorithm} does not play its matches to the end, so it may learn "
+                "only at 0-0. Set episode to hand.",
+                stacklevel=1,
+            )
         events = collector.events or [count_events(games.rules, games[games.hand_over].states)]
         hands = int(games.states["hands_played"].clip(min=1).sum())
         return Iteration(metrics, hands, collector.decisions, np.sum(events, 0))

@@ -6,10 +6,9 @@ from euchre_env.engine.action import Action, spell
 from euchre_env.engine.batch import GameBatch, try_moves
 from euchre_env.engine.core.state import DISCARD, HAND_OVER, PHASE_NAMES, PLAY
 from euchre_env.engine.fixed_deal import set_dealer
+from euchre_env.engine.game import ONLY_GAME
 from euchre_env.engine.rules import Rules
 from euchre_env.errors import EuchreError
-
-_ONLY_GAME = np.zeros(1, np.int64)
 
 
 class BlindReplay:
@@ -53,7 +52,7 @@ class BlindReplay:
         if move.is_card and phase >= DISCARD:
             kept = 1 << int(self.state["upcard"]) if phase == DISCARD else 0
             self.state["hands"][seat] = 1 << move | kept
-        if try_moves(self._batch, _ONLY_GAME, np.array([move])) is not None:
+        if try_moves(self._batch, ONLY_GAME, np.array([move])) is not None:
             raise EuchreError(f"seat {seat} {self._objection(move)}")
 
     def _objection(self, move: Action) -> str:

@@ -16,7 +16,7 @@ from euchre_env.records.replaying import Replay, ReplayedHand, replay
 
 FORMAT_VERSION = 1
 STANDARD_ERRORS = 3  # a game has some 150 decisions, so 2 would mark a few by chance
-CARE = 5  # times the samples that `search` takes at the table
+CARE = 3  # times the samples that `search` takes at the table
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class Review:
 
     Attributes:
         game: The game, replayed.
-        samples: The deals that each move was played out in.
+        samples: The most deals that a move was played out in.
         hands: For each hand, a `Verdict` on each choice: the move `made`, the `best`, the
             `points_lost` with its `points_ci95`, and whether that is a `mistake`.
     """
@@ -105,7 +105,7 @@ def review(
 
     Args:
         record: The game.
-        samples: Likely deals to play each move out in. By default, five times as many as `search`.
+        samples: The most deals to play a move out in. By default, three times those of `search`.
         seed: Decides those deals.
         policy: The network that plays them out.
         progress: Called with 1 after each hand.

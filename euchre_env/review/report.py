@@ -22,7 +22,7 @@ PLAYER_HEADER = [
 
 def method(review: Review) -> str:
     return (
-        f"Each choice is judged from its player's view alone, by playing out {review.samples:,} "
+        f"Each choice is judged from its player's view alone, in up to {review.samples:,} "
         "likely deals. Points lost are weighed by what they are worth at the score, and come with "
         "a 95% interval. Match lost is the fall in the chance of winning. A mistake is a loss of "
         f"over {STANDARD_ERRORS} standard errors. A move is not judged if the record does not give "

@@ -1,1 +1,1 @@
-"""TableGame down with the agents, in a browser or in the terminal."""
+"""Sitting down with the agents, in a browser or in the terminal."""

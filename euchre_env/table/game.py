@@ -14,7 +14,7 @@ from euchre_env.agents.seating import OUTSIDER, Seating
 from euchre_env.engine.action import Action
 from euchre_env.engine.batch import GameBatch
 from euchre_env.engine.core.rng import derive_seed, resolve_seed
-from euchre_env.engine.game import Game, states_of
+from euchre_env.engine.game import ONLY_GAME, Game, states_of
 from euchre_env.engine.rules import Rules
 from euchre_env.engine.view import View
 from euchre_env.errors import EuchreError
@@ -27,9 +27,6 @@ from euchre_env.review.judge import Judge, Review, Verdict
 from euchre_env.table.hint import Hint, hint_from
 
 PERSON = "You"
-
-
-_ONLY_GAME = np.zeros(1, np.int64)
 
 
 class TableGame(Host):
@@ -126,7 +123,7 @@ class TableGame(Host):
         if self._game.hand_over:
             self._game.next_hand()
         else:
-            self._players[self._game.seat].move(self._batch, _ONLY_GAME)
+            self._players[self._game.seat].move(self._batch, ONLY_GAME)
         self._changed()
 
     def _changed(self) -> None:
@@ -134,7 +131,7 @@ class TableGame(Host):
         if self._game.hand_over:
             before = np.subtract(self._game.score, self._game.hand_points)
             self._finished.append((HandRecord.of(self._game), tuple(before.tolist())))
-            self._seating.end_hands(self._batch, _ONLY_GAME)
+            self._seating.end_hands(self._batch, ONLY_GAME)
 
     def hint(self) -> Hint:
         """Advice for the seat on turn, from its view alone."""

@@ -1,8 +1,10 @@
 import numpy as np
+import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from euchre_env.agents.neural.forward import SparseMLP
+from euchre_env.agents.neural.networks import MLP, TorchForward, frozen
 
 
 @settings(max_examples=30)
@@ -15,3 +17,16 @@ def test_the_sparse_pass_gives_what_dense_products_do(sizes, rows):
     for depth, (weight, bias) in enumerate(layers):
         expected = (expected.clip(min=0) if depth else expected) @ weight.T + bias
     np.testing.assert_allclose(SparseMLP(layers)(features), expected, atol=1e-4)
+
+
+def test_a_frozen_network_computes_what_its_owner_made_of_it():
+    torch.manual_seed(0)
+    plain, hooked, extended, tied = (MLP(5, 3, [4, 4, 4]) for _ in range(4))
+    hooked[0].register_forward_hook(lambda _, __, values: -values)
+    extended.append(torch.nn.Softmax(1))
+    tied[4] = tied[2]
+    features = torch.rand(6, 5).numpy()
+    assert isinstance(frozen(plain), SparseMLP)
+    for network in plain, hooked, extended, tied:
+        expected = TorchForward(network)(features)
+        np.testing.assert_allclose(frozen(network)(features), expected, atol=1e-6)

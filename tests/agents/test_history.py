@@ -20,6 +20,14 @@ def test_it_begins_as_scored_and_marks_each_card_played(rules, seed):
     assert np.count_nonzero(plays[:, :, :4], axis=(1, 2)).tolist() == played
 
 
+def test_a_deck_with_gaps_marks_each_trump_under_its_own_seat():
+    hands = ["TH 9S TS", "9H 9C TC"]
+    view = play(Game.from_deal("tiny:deck=JT9", dealer=1, hands=hands), "hearts TH 9H").view(0)
+    layout = history_layout(view.rules)
+    row = make_encoder("history", view.rules).features(ViewBatch.of([view]))[0, -layout.size :]
+    assert row[layout["trumps"]].reshape(2, 4).tolist() == [[0, 0, 1, 0], [0, 0, 0, 1]]
+
+
 def test_it_marks_the_unseen_cards_that_a_seat_would_rather_have_played():
     hands = ["KC JH JD AH KH", "QC QS JS TS 9S", "9C KS AS AD KD", "JC QH TH QD TD"]
     game = Game.from_deal("standard:go_alone=false", dealer=3, hands=hands, upcard="9D")

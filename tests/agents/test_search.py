@@ -97,7 +97,10 @@ def test_a_race_drops_moves_that_are_worse_or_no_different_and_pools_by_effectiv
     [("pretrained", "heuristic", [0, 1]), ("simple", "pretrained", [2, 0])],
 )
 def test_adaptive_works_out_who_its_partner_and_its_opponents_are(partner, opponents, places):
-    agent, games = make_agent("adaptive", "standard", 0), GameBatch.deal("standard", 15)
+    agent, games = (
+        make_agent("adaptive:models=(heuristic,simple)", "standard", 0),
+        GameBatch.deal("standard", 15),
+    )
     play_out(games, ["pretrained", opponents, partner, opponents])
     for view in games.views(0):
         agent.end_hand(view)

@@ -172,13 +172,21 @@ def test_league_at_other_tables(cli, preset, partnerships):
 
 
 def test_suite_reports_each_leg(cli, monkeypatch):
-    from euchre_env.arena.suites import SUITES, Leg
+    from euchre_env.arena.suites import SUITES, Leg, run_suite
 
     monkeypatch.setitem(
         SUITES, "tiny-v1", ("standard", [Leg("random", 1, deals=50), Leg("simple", 2, matches=5)])
     )
     status, out = cli("suite", "heuristic", "--suite", "tiny-v1", "--workers", 1)
     assert status == 0 and "50 deals" in out and "5 matches" in out
+    printed = json.loads(
+        cli("suite", "heuristic", "--suite", "tiny-v1", "--workers", 1, "--json")[1]
+    )
+    points = [
+        [leg["points_per_hand"] for leg in r["results"]]
+        for r in (printed, run_suite("heuristic", "tiny-v1"))
+    ]
+    assert points[0] == points[1] and min(points[0]) > 0
     assert "Did you mean 'standard-v1'" in cli("suite", "heuristic", "--suite", "standard")[0]
 
 

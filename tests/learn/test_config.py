@@ -15,7 +15,7 @@ def test_a_shipped_config_resolves_and_reads_back(path):
     assert resolve(config.flat()) == config
 
 
-@pytest.mark.parametrize("name", ["ppo", "mmd", "dmc", "nfsp"])
+@pytest.mark.parametrize("name", ["ppo", "mmd", "dmc", "nfsp", "rnad", "deep_cfr", "vine"])
 def test_an_algorithms_config_holds_its_defaults(name):
     assert (
         resolve(read_config(ROOT / f"configs/{name}.yaml")).settings

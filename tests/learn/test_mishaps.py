@@ -67,6 +67,11 @@ def test_training_for_the_match_without_the_score_warns():
         small_run(goal="match", hands=32)
 
 
+def test_asking_for_whole_matches_of_an_algorithm_that_plays_one_hand_warns():
+    with pytest.warns(UserWarning, match="only at 0-0"):
+        small_run(algorithm="vine", episode="match", hands=4)
+
+
 def test_a_tilde_works_in_every_path(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
     small_run(run_dir="~/first")

@@ -10,6 +10,7 @@ from euchre_env.agents import make_agent, make_encoder, play_out
 from euchre_env.arena import evaluate
 from euchre_env.learn import Algorithm, MuonAdam, network_agent, save_network, train
 from euchre_env.learn.algorithms import PPO
+from euchre_env.learn.run.config import ALGORITHMS
 
 from helpers import ROOT, small_run, weights
 
@@ -111,6 +112,11 @@ def test_hands_are_played_in_evaluation_mode_and_updates_in_training_mode():
 
     small_run(algorithm=Notes, network=TwoHeads, hands=64)
     assert modes == {("act", False), ("update", True)}
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_every_algorithm_takes_a_network_with_several_heads(algorithm):
+    assert small_run(algorithm=algorithm, network=TwoHeads, hands=32)["hands"] == 32
 
 
 def test_every_head_is_stepped_by_adam():

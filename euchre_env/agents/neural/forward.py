@@ -18,6 +18,7 @@ from euchre_env.engine.core.state import Array
 
 Forward = Callable[[Array], Array]  # a network: from features to a score for each output
 TILE = 64  # outputs whose sums stay in the CPU's vector registers together
+WORD = 32  # values tested for zero at once
 
 
 class SparseMLP:
@@ -72,8 +73,9 @@ def _forward(
         tile = start = 0
         for depth in range(len(sizes) - 1):
             inputs, live = values[depth], 0
-            for word in range(0, sizes[depth], TILE):
-                active = _active(inputs[word:], depth > 0)
+            for word in range(0, sizes[depth], WORD):
+                real = (1 << min(sizes[depth] - word, WORD)) - 1  # the rest is padding
+                active = _active(inputs[word:], depth > 0) & real
                 while active:
                     places[live], live = word + first(active), live + 1
                     active &= active - 1
@@ -96,19 +98,20 @@ def _data(context: Any, builder: Any, kind: Any, array: Any, element: Any = None
 
 
 def _active_in_python(values: Any, relu: bool) -> int:
-    found = np.array(values[:TILE])
+    found = np.array(values[:WORD])
     return sum(1 << int(place) for place in np.flatnonzero(~(found <= 0) if relu else found))
 
 
 @intrinsic(_active_in_python)
 def _active(typing_context: Any, values: Any, relu: Any) -> Any:
-    """The mask of a tile's values that are not zero, after a ReLU if there is one."""
+    """The mask of a word's values that are not zero, after a ReLU if there is one."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        vector = ir.VectorType(ir.FloatType(), TILE)
-        tile = builder.load(_data(context, builder, values, args[0], vector), align=4)
-        tests = (builder.fcmp_unordered(test, tile, vector(None)) for test in (">", "!="))
-        return builder.select(args[1], *(builder.bitcast(bits, ir.IntType(64)) for bits in tests))
+        vector = ir.VectorType(ir.FloatType(), WORD)
+        word = builder.load(_data(context, builder, values, args[0], vector), align=4)
+        tests = (builder.fcmp_unordered(test, word, vector(None)) for test in (">", "!="))
+        masks = (builder.bitcast(bits, ir.IntType(WORD)) for bits in tests)
+        return builder.zext(builder.select(args[1], *masks), ir.IntType(64))
 
     return types.int64(values, types.boolean), generate
 

@@ -6,6 +6,7 @@ Lanes and slots are those of `features`. Saved weights depend on every entry her
 from functools import cache
 
 from euchre_env.agents.neural.features import SuitLanes, assign_lanes, mark_slots
+from euchre_env.engine.core.bits import count
 from euchre_env.engine.core.cards import BEATEN_BY, PLACE, SUIT_CARDS, SUIT_OF
 from euchre_env.engine.core.jit import compiled, kernel
 from euchre_env.engine.core.knowledge import unseen_cards
@@ -61,7 +62,8 @@ def write_tricks(
         row[cell + 4] = PLAY_MARK * (1 - PLACE[trump, card] / 8)
         row[cell + 5] = PLAY_MARK * leads
         if suit == trump:
-            row[at.trumps + place * (rules.deck_size // 4 + 1) + PLACE[trump, card]] = 1
+            rank = count(rules.deck & BEATEN_BY[trump, card])
+            row[at.trumps + place * (rules.deck_size // 4 + 1) + rank] = 1
 
         winners = BEATEN_BY[trump, best]
         takes = leads or winners >> card & 1 == 1

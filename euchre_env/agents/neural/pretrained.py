@@ -82,6 +82,9 @@ class _Blind(Encoder):
         super().__init__(encoder.rules)
         self._encoder = encoder
 
+    def features(self, views: ViewBatch) -> Array:
+        return self.encode(views)[0]
+
     def encode(self, views: ViewBatch) -> tuple[Array, Array]:
         records = copy_rows(records_of(views), slice(None))
         records["score"] = 0

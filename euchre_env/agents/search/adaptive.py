@@ -6,10 +6,10 @@ import numpy as np
 
 from euchre_env.agents.base import Agent, close_agent
 from euchre_env.agents.loading import AgentSource
-from euchre_env.agents.search.belief_search import SearchAgent, fair_view
+from euchre_env.agents.search.belief_search import SearchAgent
 from euchre_env.agents.search.inference import EPSILON, log_evidence
 from euchre_env.engine.rules import Rules
-from euchre_env.engine.view import View
+from euchre_env.engine.view import View, fair_view
 
 HEAD_START = 4  # the network's, in log-odds, on each of the other models
 _DEALS = 32  # at a hand's end few cards are still unknown
@@ -33,6 +33,8 @@ class AdaptiveAgent(SearchAgent):
         models: AgentSource | Sequence[AgentSource] = ("heuristic", "simple", "random"),
     ) -> None:
         super().__init__(rules, seed, samples, policy)
+        if isinstance(models, str) and "=" not in models:
+            models = models.split(",")
         sources = models if isinstance(models, list | tuple) else [models]
         self.models: list[Agent] = [self._policy, *map(self._supposed, sources)]
         self._log_odds = np.zeros((2, len(self.models)))  # for its partner, and its opponents

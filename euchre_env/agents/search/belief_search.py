@@ -1,6 +1,5 @@
 """A network, improved at the table by playing out the deals that it thinks likely."""
 
-import math
 from collections.abc import Sequence
 from functools import partial, reduce
 from typing import NamedTuple
@@ -25,15 +24,13 @@ from euchre_env.agents.seating import play_out
 from euchre_env.engine.action import Action
 from euchre_env.engine.core.state import Array
 from euchre_env.engine.rules import Rules, require_partners
-from euchre_env.engine.view import View
-from euchre_env.engine.view_batch import ViewBatch, concealed
+from euchre_env.engine.view import View, fair_view
 from euchre_env.errors import EuchreError, whole_number
 
 MAX_SAMPLES = 20_000
-SAMPLES = {2: 200, 3: 600, 4: 240, 6: 180}  # by seats, so that a decision takes about as long
-STAGES = (0.2, 0.25, 0.55)  # shares of the samples; `act` stops when one move is left in the race
-RACE_SAMPLES = 150  # with fewer, the first stage would drop good moves by chance
-MARGIN = 0.025  # in points: a move stays in only if it may well beat the leader by more
+SAMPLES = {2: 300, 3: 800, 4: 400, 6: 240}  # by seats, so that a decision takes about as long
+FIRST_STAGE = 60  # deals at least, as fewer would drop good moves by chance
+MARGIN = 0.03  # in points: a move stays in only if it may well beat the leader by more
 LONG_SHOT = 1e-5  # `act` does not search a move that the network gives less chance than this
 KNOWN_EPSILON = 0.01  # the share of random moves allowed to an agent that it was told of
 TRUST = 2  # in the network's log-odds, against the play-outs' squared error
@@ -91,7 +88,7 @@ class Trial(NamedTuple):
 
 
 class SearchAgent(Agent):
-    """Tries each move in `samples` likely deals, with the network `policy` playing on.
+    """Tries each move in up to `samples` likely deals, with the network `policy` playing on.
 
     It supposes that everyone else plays like that network, unless told the `opponents` or the
     `partner`. Deals are then weighted, and played out, by how those agents really move.
@@ -111,7 +108,6 @@ class SearchAgent(Agent):
         super().__init__(rules, seed)
         samples = SAMPLES[self.rules.seats] if samples is None else samples
         self.samples = whole_number("samples", samples, 1, MAX_SAMPLES)
-        self._stages = STAGES if self.samples >= RACE_SAMPLES else (1,)
         network = fresh_agent(policy, self.rules, draw_key(self))
         if not isinstance(network, PolicyAgent):
             raise EuchreError(
@@ -137,15 +133,15 @@ class SearchAgent(Agent):
 
     def consult(self, view: View) -> tuple[Action, Trial]:
         """The move that `act` would make, and every move played out in those deals and the rest."""
-        stages = [self.trial(view, view.legal_actions, share) for share in self._stages]
+        stages = [self.trial(view, view.legal_actions, count) for count in self._stages()]
         return self.race(view, self._candidates(view), stages), reduce(Trial.pooled, stages)
 
     def race(self, view: View, moves: Sequence[Action], played: Sequence[Trial] = ()) -> Action:
         """The best of some moves. Those that fall behind are not played out any further."""
         trial = None
-        for stage, share in enumerate(self._stages):
+        for stage, count in enumerate(self._stages()):
             if len(moves) > 1:
-                latest = played[stage].only(moves) if played else self.trial(view, moves, share)
+                latest = played[stage].only(moves) if played else self.trial(view, moves, count)
                 trial = latest.pooled(trial) if trial else latest
                 moves = trial.contenders()
         return trial.best_move() if trial else moves[0]
@@ -162,10 +158,10 @@ class SearchAgent(Agent):
         close_agent(self._opponents)
         close_agent(self._partner)
 
-    def trial(self, view: View, moves: Sequence[Action], share: float = 1) -> Trial:
-        """Play out some of the legal moves, in a share of the samples."""
+    def trial(self, view: View, moves: Sequence[Action], count: int | None = None) -> Trial:
+        """Play out some of the legal moves, by default in all of the samples."""
         priors, lineup = self._priors(view), self._lineup(view)
-        deals = self._deals(view, lineup, math.ceil(share * self.samples))
+        deals = self._deals(view, lineup, count or self.samples)
         branches = deals.games[np.tile(np.arange(len(deals.games)), len(moves))]
         branches.step(np.repeat(moves, len(deals.games)))
         play_out(branches, lineup)
@@ -188,6 +184,12 @@ class SearchAgent(Agent):
         lineup[view.seat] = self._policy
         return lineup
 
+    def _stages(self) -> list[int]:
+        """The samples, split into at most three stages of a race."""
+        first = max(FIRST_STAGE, self.samples // 8)
+        ends = [end for end in (first, 3 * first) if 1.5 * end <= self.samples]
+        return np.diff([0, *ends, self.samples]).tolist()
+
     def _candidates(self, view: View) -> list[Action]:
         return [move for move, prior in self._priors(view).items() if prior >= LONG_SHOT]
 
@@ -203,8 +205,3 @@ class SearchAgent(Agent):
         if agent is self._policy:
             return Model(self._policy.softmax)
         return Model(partial(probabilities_for, agent), KNOWN_EPSILON)
-
-
-def fair_view(view: View) -> View:
-    """Without any cards that a spectator's view shows."""
-    return concealed(ViewBatch.of([view]))[0] if view.shows_all_cards else view

@@ -36,7 +36,6 @@ def likely_deals(
     models: Sequence[Model],
     count: int,
     rng: np.random.Generator,
-    candidates: int = CANDIDATES,
 ) -> Deals:
     """At most `count` deals that fit the view, weighted by the chance of the others' moves.
 
@@ -44,7 +43,7 @@ def likely_deals(
     chance that the seat would have made it there.
     """
     first_to_act = all(seat == view.seat for seat, _ in view.history)
-    size = count if first_to_act else candidates * count
+    size = count if first_to_act else CANDIDATES * count
     games = GameBatch.fitting(view, size, int(rng.integers(MAX_SEED)))
     kept, weights = np.arange(size), np.ones(size)
     # The most telling moves go first, so that fewer deals are left to weigh by the others.

@@ -11,7 +11,7 @@ from euchre_env.engine.core.jit import compiled
 
 RANKS = "AKQJT987"
 SUITS = "CDHS"
-ACE, KING, QUEEN, JACK = range(4)
+JACK = RANKS.index("J")
 
 NUM_CARDS = 32
 PASS = 32

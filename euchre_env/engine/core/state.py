@@ -1,5 +1,6 @@
 """The two records that compiled code works on: the rules, and the state of one game."""
 
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -114,6 +115,11 @@ def new_states(count: int) -> Array:
 def copy_rows(states: Array, rows: Any) -> Array:
     """`states[rows]`, copied as whole bytes: NumPy would go field by field, and skip padding."""
     return np.array(states.view(_BYTES)[rows]).view(STATE)
+
+
+def concatenated(parts: Sequence[Array]) -> Array:
+    """As whole bytes, like `copy_rows`."""
+    return np.concatenate([part.view(_BYTES) for part in parts]).view(STATE)
 
 
 def states_from(data: bytes) -> Array:

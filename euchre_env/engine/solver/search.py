@@ -28,7 +28,7 @@ from euchre_env.engine.solver.position import (
 EVERY_GOAL = (1 << 13) - 2  # a mask of trick counts, from 1 to 12
 
 
-def new_workspace(exact_tricks: int = 12) -> tuple[Search, Array, Array]:
+def new_workspace(exact_tricks: int) -> tuple[Search, Array, Array]:
     """Scratch memory for `tricks_for_makers`, which is exact over the last `exact_tricks`."""
     search = np.zeros(1, SEARCH)[0]
     search["exact_tricks"] = exact_tricks

@@ -17,6 +17,7 @@ from pydantic import Field
 from torch import Tensor
 
 from euchre_env import GameBatch
+from euchre_env.agents.neural.networks import policy_head
 from euchre_env.learn import Algorithm, Memory, MuonAdam, Settings, Setup, masked_log_softmax
 
 
@@ -96,7 +97,7 @@ class DeepCFR(Algorithm):
         """Regret matching. If no regret is above 0, the move with the highest is played."""
         strategy, rows = mask.float(), mask.sum(1) > 1
         if rows.any():
-            regrets = self.regrets(features[rows]).where(mask[rows], -torch.inf)
+            regrets = policy_head(self.regrets(features[rows])).where(mask[rows], -torch.inf)
             weights = regrets.clamp(min=0) + 1e-9 * (regrets == regrets.amax(1, keepdim=True))
             strategy[rows] = weights / weights.sum(1, keepdim=True)
         return strategy
@@ -107,7 +108,7 @@ class DeepCFR(Algorithm):
         losses = {}
         for _ in range(self.settings.steps if len(self.trials) and len(self.strategies) else 0):
             features, mask, regrets, age = self.trials.sample(self.settings.minibatch)
-            errors = (self.regrets(features.float()) - regrets).square() * mask
+            errors = (policy_head(self.regrets(features.float())) - regrets).square() * mask
             losses["regret_loss"] = age @ errors.sum(1) / age.sum()
 
             features, mask, strategy, age = self.strategies.sample(self.settings.minibatch)

@@ -12,7 +12,7 @@ import torch
 from pydantic import Field
 from torch import Tensor
 
-from euchre_env.agents.neural.networks import frozen
+from euchre_env.agents.neural.networks import frozen, policy_head
 from euchre_env.agents.neural.policy import PolicyAgent
 from euchre_env.agents.seating import play_out
 from euchre_env.engine.batch import GameBatch, try_moves
@@ -130,8 +130,8 @@ class Vine(Algorithm):
         sizes = (chances * (merits - (chances * merits).sum(1, keepdim=True))).norm(dim=1)
         parts = max(1, round(len(sizes) / settings.minibatch))
         for rows, weights in importance_sample(sizes, settings.learn_share, parts):
-            logits = self.policy(rollout.features.index_select(0, rows)) / settings.temperature
-            log_probs = masked_log_softmax(logits, rollout.mask[rows])
+            logits = policy_head(self.policy(rollout.features.index_select(0, rows)))
+            log_probs = masked_log_softmax(logits / settings.temperature, rollout.mask[rows])
             chances = log_probs.softmax(1)
             gain = weights @ (chances * rollout.gains[rows]).sum(1)
             entropy = -weights @ (chances * log_probs).sum(1)
