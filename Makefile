@@ -13,7 +13,7 @@ serve: .venv/serve
 	$(BIN)/euchre serve $(ARGS)
 
 test: .venv/dev
-	$(BIN)/python -m pytest -n 2
+	$(BIN)/python -m pytest -n 2 --dist worksteal
 
 lint: .venv/examples
 	$(BIN)/ruff check .

@@ -10,6 +10,8 @@ from euchre_env.learn.run.config_file import read_config
 
 from helpers import PRESETS, ROOT
 
+SHIPPED = sorted(path.relative_to(FOLDER) for path in FOLDER.rglob("*.safetensors"))
+
 
 @pytest.mark.parametrize("preset", PRESETS)
 def test_it_beats_heuristic(preset):
@@ -17,12 +19,21 @@ def test_it_beats_heuristic(preset):
     assert result.points_per_hand > 2 * result.ci95
 
 
-@pytest.mark.parametrize("preset", PRESETS)
-def test_each_file_is_what_its_config_trains(preset):
-    card, _ = read_policy(shipped_files(Rules.preset(preset))[0])
-    config = resolve(read_config(ROOT / f"configs/pretrained/{preset}.yaml"))
+@pytest.mark.parametrize("name", SHIPPED, ids=str)
+def test_each_file_is_what_its_config_trains(name):
+    card, _ = read_policy(FOLDER / name)
+    config = resolve(read_config(ROOT / "configs/pretrained" / name.with_suffix(".yaml")))
     asked = config.trainer.hands, config.trainer.hidden, config.trainer.encoder, str(config.rules)
     assert (card.hands, card.hidden, card.encoder, card.rules) == asked
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_version_1_stays_and_a_later_network_takes_its_place_by_default(preset):
+    first, latest = (
+        evaluate(spec, str(FOLDER / f"{preset}.safetensors"), preset, deals=100).by_deal
+        for spec in ("pretrained:version=1", "pretrained")
+    )
+    assert not first.any() and latest.any() == (FOLDER / f"v2/{preset}.safetensors").exists()
 
 
 def test_the_files_are_small():

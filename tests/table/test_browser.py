@@ -58,7 +58,11 @@ def deal(page, preset):
 
 
 def test_a_whole_match_by_keyboard(page, tmp_path):
-    deal(page, "standard")
+    page.select_option("#preset", "standard")
+    page.click("summary")
+    page.fill("[name=target]", "5")  # which no single hand reaches
+    page.click("#deal")
+    page.wait_for_selector(MY_TURN)
     page.keyboard.press("ArrowRight")
     page.keyboard.press("h")
     page.wait_for_selector("#hint-cards")
@@ -77,7 +81,7 @@ def test_a_whole_match_by_keyboard(page, tmp_path):
         page.click("[data-kind=egn]")
     download.value.save_as(tmp_path / "match.egn")
     score = replay(read_games(tmp_path / "match.egn")[0]).score
-    assert max(score) >= 10
+    assert max(score) >= 5
     assert page.locator(".tile:not(.contract) .big").all_inner_texts() == list(map(str, score))
 
     page.keyboard.press("b")

@@ -1,0 +1,16 @@
+# Version 2 of the shipped network for cutthroat. docs/pretrained.md is its model card.
+# Run it from the repository's root, as it starts from version 1.
+format: 1
+rules: cutthroat
+goal: match
+algorithm: vine
+encoder: history
+start_from: euchre_env/agents/shipped/cutthroat.safetensors
+hands: 400000
+processes: 1
+hidden: [256, 128]
+batch_hands: 1024
+learning_rate: 5e-4
+entropy: 0.018
+final_entropy: 0.012
+baselines: heuristic

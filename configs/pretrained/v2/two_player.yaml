@@ -1,0 +1,18 @@
+# Version 2 of the shipped network for two_player. docs/pretrained.md is its model card.
+# Run it from the repository's root, as it starts from version 1.
+format: 1
+rules: two_player
+goal: match
+encoder: scored
+start_from: euchre_env/agents/shipped/two_player.safetensors
+hands: 3000000
+processes: 1
+hidden: [256, 256]
+critic_hidden: [128, 64]
+batch_hands: 1024
+minibatch: 10000
+gae_lambda: 0.7
+learning_rate: 1.5e-3
+entropy: 0.07
+final_entropy: 0.015
+baselines: heuristic
