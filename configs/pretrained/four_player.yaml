@@ -14,6 +14,7 @@ batch_hands: 2048
 minibatch: 16384
 learn_share: 0.3
 gae_lambda: 0.9
+critic_warmup: 0
 learning_rate: 1e-3
 entropy: 0.06
 final_entropy: 0.012

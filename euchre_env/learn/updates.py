@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 import torch
 from torch import Tensor
 
+WARMUP_RATE = 4e-3  # a new critic needs this much, however gently the policy is to be moved
+
 
 def anneal(start: float, end: float, progress: float) -> float:
     """From `start` to `end` in a straight line."""
@@ -16,6 +18,13 @@ def decay(start: float, end: float, progress: float) -> float:
     if start == 0 or end == 0:
         return anneal(start, end, progress)
     return start ** (1 - progress) * end**progress
+
+
+def critic_first(
+    warming: bool, loss: Tensor, value_loss: Tensor, rate: float
+) -> tuple[Tensor, float]:
+    """What to step on, and how fast. A new critic would lead a trained policy astray."""
+    return (value_loss, WARMUP_RATE) if warming else (loss, rate)
 
 
 def importance_sample(sizes: Tensor, share: float, parts: int) -> Iterator[tuple[Tensor, Tensor]]:

@@ -173,6 +173,18 @@ def test_starting_from_pretrained_takes_the_latest_network_that_fits(encoder, li
     assert not evaluate(report["policy"], like, "cutthroat", deals=200).by_deal.any()
 
 
+@pytest.mark.parametrize("algorithm", ["ppo", "mmd", "rnad"])
+def test_a_trained_policy_waits_while_its_new_critic_learns(trained, algorithm):
+    start = {"start_from": trained["run_dir"], "hidden": [64], "algorithm": algorithm}
+    before = load_file(trained["policy"])["0.weight"]
+    early, late = (
+        small_run(**start, callback=lambda news, end=end: news["progress"] < end)
+        for end in (0.2, 0.3)
+    )
+    assert np.array_equal(load_file(early["policy"])["0.weight"], before)
+    assert not np.array_equal(load_file(late["policy"])["0.weight"], before)
+
+
 def test_a_network_that_is_given_more_inputs_plays_as_it_did(trained):
     settings = {"hidden": [64], "encoder": "history", "algorithm": f"{PLUGINS}:Census"}
     report = small_run(start_from=trained["run_dir"], **settings)

@@ -12,6 +12,7 @@ critic_hidden: [128, 64]
 batch_hands: 1024
 minibatch: 10000
 gae_lambda: 0.7
+critic_warmup: 0
 learning_rate: 1.5e-3
 entropy: 0.07
 final_entropy: 0.015

@@ -11,7 +11,7 @@ from torch import Tensor
 from euchre_env.learn.algorithm import Algorithm, Count, Fraction, Positive, Settings, Setup, Widths
 from euchre_env.learn.optimisers import MuonAdam
 from euchre_env.learn.rollout import Rollout, masked_log_softmax
-from euchre_env.learn.updates import anneal, decay, means
+from euchre_env.learn.updates import anneal, critic_first, decay, means
 
 
 class MMDSettings(Settings):
@@ -22,6 +22,7 @@ class MMDSettings(Settings):
     gae_lambda: Fraction = 0.5
     minibatch: Count = 2048
     critic_hidden: Widths = [64, 64]
+    critic_warmup: Fraction = 0
 
 
 class MMD(Algorithm):
@@ -56,7 +57,11 @@ class MMD(Algorithm):
             value_loss = (self.critic(everything[rows]) - returns[rows]).square().mean()
 
             loss = policy_loss + temperature * magnet_kl + step_kl / settings.step_size + value_loss
-            self.descent.step(loss, anneal(settings.learning_rate, 0, progress))
+            warming, rate = (
+                progress < settings.critic_warmup,
+                anneal(settings.learning_rate, 0, progress),
+            )
+            self.descent.step(*critic_first(warming, loss, value_loss, rate))
             logs.append(
                 {
                     "policy_loss": policy_loss,

@@ -18,7 +18,7 @@ from euchre_env.learn.algorithm import (
 )
 from euchre_env.learn.optimisers import MuonAdam
 from euchre_env.learn.rollout import Rollout, masked_log_softmax
-from euchre_env.learn.updates import anneal, decay, importance_sample, means
+from euchre_env.learn.updates import anneal, critic_first, decay, importance_sample, means
 
 
 class PPOSettings(Settings):
@@ -32,6 +32,7 @@ class PPOSettings(Settings):
     minibatch: Count = 4096
     learn_share: Annotated[float, Field(gt=0, le=1)] = 0.3
     critic_hidden: Widths = [64, 64]
+    critic_warmup: Fraction = 0
 
 
 class PPO(Algorithm):
@@ -78,7 +79,8 @@ class PPO(Algorithm):
                 value_loss = critic_weights @ errors.square().mean(1)
 
                 loss = policy_loss - entropy_bonus * entropy + value_loss
-                self.descent.step(loss, learning_rate)
+                warming = progress < settings.critic_warmup
+                self.descent.step(*critic_first(warming, loss, value_loss, learning_rate))
                 logs.append(
                     {
                         "policy_loss": policy_loss,

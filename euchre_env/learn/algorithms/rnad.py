@@ -16,6 +16,7 @@ from pydantic import Field
 from torch import Tensor
 
 from euchre_env.learn import Algorithm, MuonAdam, Rollout, Settings, Setup, masked_log_softmax
+from euchre_env.learn.updates import critic_first
 
 
 class RNaDSettings(Settings):
@@ -26,6 +27,7 @@ class RNaDSettings(Settings):
     importance_limit: float = Field(default=10, ge=1)
     gae_lambda: float = Field(default=0.5, ge=0, le=1)
     minibatch: int = Field(default=2048, ge=1)
+    critic_warmup: float = Field(default=0, ge=0, le=1)
 
 
 class RNaD(Algorithm):
@@ -54,7 +56,11 @@ class RNaD(Algorithm):
             may_move = mask & (logits * force.sign() < settings.logit_limit)
             policy_loss = -(logits * force * may_move).sum(1).mean()
             value_loss = (self.critic(everything[rows]) - returns[rows]).square().mean()
-            self.descent.step(policy_loss + value_loss, settings.learning_rate * (1 - progress))
+            warming, rate = (
+                progress < settings.critic_warmup,
+                settings.learning_rate * (1 - progress),
+            )
+            self.descent.step(*critic_first(warming, policy_loss + value_loss, value_loss, rate))
 
         for old, new in zip(self.reference.parameters(), self.policy.parameters(), strict=True):
             old.data.lerp_(new.data, settings.reference_step)

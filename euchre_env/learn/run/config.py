@@ -32,6 +32,7 @@ ALGORITHMS = {
 }
 MAY_NAME_CODE = ("algorithm", "network", "encoder", "opponents", "partner", "rest", "baselines")
 DEFAULT_MINUTES = 10
+WARMUP_SHARE = 0.2  # of the budget, in which only the critic learns if the policy is not new
 _NEWER_KEYS = {"deck", "episode", "eval_policy", "eval_points"}  # a plug-in's own of these wins
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -191,6 +192,8 @@ def resolve(values: Mapping[str, Any], code: Mapping[str, Any] | None = None) ->
             {"encoder": card.encoder} if card.encoder in ENCODERS else {}
         )
         trainer = trainer.model_copy(update={k: v for k, v in shape.items() if k not in values})
+    if trainer.start_from is not None:
+        values.setdefault("critic_warmup", WARMUP_SHARE)  # for an algorithm that has that key
     if trainer.partner is not None:
         require_partners(rules)
     return Config(rules, trainer, algorithm, _validated(algorithm.Settings, values), code)
