@@ -117,15 +117,15 @@ class EuchreState(pyspiel.State):
         if self.game is not None:
             self.game.play(action)
             return
-        rules, (dealer, *dealt) = self.rules, [*self.history(), action]
-        if len(dealt) == len(_cards_due(rules)):
-            cards = iter(dealt)
+        rules, chance = self.rules, [*self.history(), action]
+        if len(chance) > len(_cards_due(rules)):
+            cards = iter(chance[1:])
             seats = range(rules.seats)
             hands = [[next(cards) for _ in range(rules.hand_size)] for _ in seats]
             piles = [[(next(cards), next(cards)) for _ in range(rules.piles)] for _ in seats]
             self.game = Game.from_deal(
                 rules,
-                dealer=dealer,
+                dealer=chance[0],
                 hands=hands,
                 piles=piles if rules.piles else None,
                 upcard=next(cards, None),

@@ -1,6 +1,7 @@
 """Search that works out whom it is playing."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -35,7 +36,7 @@ class AdaptiveAgent(SearchAgent):
         super().__init__(rules, seed, samples, policy)
         if isinstance(models, str) and "=" not in models:
             models = models.split(",")
-        sources = models if isinstance(models, list | tuple) else [models]
+        sources: Any = models if isinstance(models, list | tuple) else [models]
         self.models: list[Agent] = [self._policy, *map(self._supposed, sources)]
         self._log_odds = np.zeros((2, len(self.models)))  # for its partner, and its opponents
         self._log_odds[:, 0] = HEAD_START
