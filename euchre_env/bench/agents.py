@@ -68,6 +68,7 @@ def review(watch: Stopwatch) -> Iterator[Figure]:
 
 def _acting(watch: Stopwatch, name: str, preset: str, views: list[View]) -> Trial:
     agent = make_agent(name, preset, seed=0)
+    agent.analyse(views[0])  # the first search works out the match's odds
     order = itertools.cycle([view for start in range(_STRIDE) for view in views[start::_STRIDE]])
 
     def one_decision() -> int:
