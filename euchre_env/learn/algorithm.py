@@ -48,7 +48,8 @@ class Setup:
         outputs: How many the encoder has. They stand for moves, but are not action numbers.
         batch_hands: The most games in a batch.
         device: Where tensors go.
-        network: The config's, as are `hidden` and `precision`.
+        network: The config's, as is `hidden`.
+        precision: `float32` or `bfloat16`, for the built-in networks' hidden layers.
         encoder: Turns views into features, and outputs into actions.
         goal: The config's: `points` or `match`.
     """

@@ -1,7 +1,7 @@
 """Muon (Jordan et al., 2024): momentum, with each matrix's step made nearly orthogonal.
 
 Rare inputs then learn as fast as common ones. It beats Adam here at equal time. Torch has a Muon of
-its own, but that works in bfloat16, which most CPUs can only emulate.
+its own, but that always works in bfloat16, which most CPUs can only emulate.
 """
 
 from collections.abc import Iterable
@@ -35,7 +35,9 @@ class MuonAdam:
         places: dict[Tensor, int] = {each: n for n, each in enumerate(self._networks.parameters())}
         rest = [tensor for tensor in self._networks.parameters() if tensor not in inner]
         self._inner = [places[matrix] for matrix in inner]
-        self._optimisers = [Muon(inner), torch.optim.Adam(rest, fused=True)]
+        halved = any(getattr(network, "bfloat16_layers", False) for network in self._networks)
+        muon = Muon(inner, torch.bfloat16 if halved else None)
+        self._optimisers = [muon, torch.optim.Adam(rest, fused=True)]
 
     def step(self, loss: Tensor, learning_rate: float) -> None:
         """Take one step down the gradient of `loss`, and clear that gradient."""
@@ -63,10 +65,11 @@ class MuonAdam:
 
 
 class Muon(torch.optim.Optimizer):
-    """For matrices only."""
+    """For matrices only. Steps are worked out in `dtype`, or else in the matrices' own."""
 
-    def __init__(self, matrices: Iterable[Tensor]) -> None:
+    def __init__(self, matrices: Iterable[Tensor], dtype: torch.dtype | None = None) -> None:
         super().__init__([{"params": list(matrices)}], {"lr": 1e-3})
+        self._dtype = dtype
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> None:  # type: ignore[override]
@@ -76,7 +79,8 @@ class Muon(torch.optim.Optimizer):
                 if not self.state[matrix]:
                     self.state[matrix]["momentum"] = torch.zeros_like(matrix)
                 momentum = self.state[matrix]["momentum"].lerp_(matrix.grad, 1 - MOMENTUM)
-                direction = orthogonalised(matrix.grad.lerp(momentum, MOMENTUM))
+                ahead = matrix.grad.lerp(momentum, MOMENTUM)
+                direction = orthogonalised(ahead.to(dtype=self._dtype))
                 matrix.mul_(1 - size * WEIGHT_DECAY).sub_(direction, alpha=size)
 
 

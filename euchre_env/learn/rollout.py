@@ -1,6 +1,6 @@
 """What an algorithm is given: decisions to make, and finished hands to learn from."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self, cast
 
@@ -12,6 +12,7 @@ from euchre_env.engine.view_batch import ViewBatch
 from euchre_env.learn.drawing import ILLEGAL
 
 _NO_VIEWS = cast(ViewBatch, None)  # for a program that makes decisions or rollouts of its own
+_CACHED_ROWS = 1024  # few enough to stay in a core's cache
 
 
 class _Columns(NamedTuple):
@@ -79,6 +80,18 @@ class Rollout:
         """The row numbers, shuffled and split into nearly equal parts of about `size`."""
         order = torch.randperm(len(self), device=self.action.device)
         yield from order.tensor_split(max(1, round(len(self) / size)))
+
+    def critic_inputs(self, rows: Tensor) -> Tensor:
+        """For some row numbers, `features` and then `critic_features`."""
+        return torch.cat(
+            [x.index_select(0, rows) for x in (self.features, self.critic_features)], 1
+        )
+
+    @torch.no_grad()
+    def values(self, critic: Callable[[Tensor], Tensor]) -> Tensor:
+        """`[n, teams]`: what a critic makes of every row, with no gradient."""
+        parts = (x.split(_CACHED_ROWS) for x in (self.features, self.critic_features))
+        return torch.cat([critic(torch.cat(pair, 1)) for pair in zip(*parts, strict=True)])
 
     def successors(self, same_seat: bool = False) -> Tensor:
         """`long [n]`: the row of the hand's next decision, or the seat's own next; -1 if none."""

@@ -21,9 +21,10 @@ def decay(start: float, end: float, progress: float) -> float:
 
 
 def critic_first(
-    warming: bool, loss: Tensor, value_loss: Tensor, rate: float
+    settings: object, progress: float, loss: Tensor, value_loss: Tensor, rate: float
 ) -> tuple[Tensor, float]:
     """What to step on, and how fast. A new critic would lead a trained policy astray."""
+    warming = progress < getattr(settings, "critic_warmup", 0)  # a subclass's may lack the key
     return (value_loss, WARMUP_RATE) if warming else (loss, rate)
 
 

@@ -1,7 +1,7 @@
 """The built-in network's forward pass, without torch.
 
 A fifth of its inputs, and about a third of its hidden units, are not zero, so only their rows of
-weights are added up. Each view goes through every layer while its values are still in the cache.
+weights are added up. A block of views goes through one tile of weights while that is in the cache.
 """
 
 from collections.abc import Callable, Sequence
@@ -19,6 +19,7 @@ from euchre_env.engine.core.state import Array
 Forward = Callable[[Array], Array]  # a network: from features to a score for each output
 TILE = 64  # outputs whose sums stay in the CPU's vector registers together
 WORD = 32  # values tested for zero at once
+BLOCK = 32  # views that go through the layers together
 
 
 class SparseMLP:
@@ -35,8 +36,8 @@ class SparseMLP:
     def __call__(self, features: Array) -> Array:
         rows = np.ascontiguousarray(features, np.float32).reshape(len(features), self._sizes[0])
         scores = np.empty((len(rows), self._sizes[-1]), np.float32)
-        width = int(self._sizes.max()) + TILE
-        values, places = np.zeros((len(self._sizes), width), np.float32), np.empty(width, np.int64)
+        block = BLOCK, int(self._sizes.max()) + TILE
+        values, places = np.empty((2, *block), np.float32), np.empty(block, np.uint16)
         _forward(rows, self._sizes, self._weights, self._biases, values, places, scores)
         return scores
 
@@ -67,23 +68,37 @@ def _forward(
     places: Array,
     scores: Array,
 ) -> None:
-    """`values`, by layer, and `places` are scratch."""
-    for row in range(len(rows)):
-        _copy(rows[row], values[0], sizes[0])
-        tile = start = 0
+    """`values`, for a layer's inputs and its outputs, and `places` are scratch."""
+    for low in range(0, len(rows), BLOCK):
+        views, tile, start = min(BLOCK, len(rows) - low), 0, 0
+        inputs, outputs = values[0], values[1]
+        for view in range(views):
+            _copy(rows[low + view], inputs[view], sizes[0])
         for depth in range(len(sizes) - 1):
-            inputs, live = values[depth], 0
-            for word in range(0, sizes[depth], WORD):
-                real = (1 << min(sizes[depth] - word, WORD)) - 1  # the rest is padding
-                active = _active(inputs[word:], depth > 0) & real
-                while active:
-                    places[live], live = word + first(active), live + 1
-                    active &= active - 1
+            for view in range(views):
+                _list_active(inputs[view], sizes[depth], depth > 0, places[view])
             for output in range(0, sizes[depth + 1], TILE):
-                sums = values[depth + 1, output:]
-                _weighted_sum(weights[start:], biases[tile], inputs, places, live, sums)
+                for view in range(views):
+                    sums = outputs[view, output:]
+                    _weighted_sum(weights[start:], biases[tile], inputs[view], places[view], sums)
                 tile, start = tile + 1, start + sizes[depth]
-        _copy(values[-1], scores[row], sizes[-1])
+            inputs, outputs = outputs, inputs
+        for view in range(views):
+            _copy(inputs[view], scores[low + view], sizes[-1])
+
+
+@compiled
+def _list_active(values: Array, size: int, relu: bool, places: Array) -> None:
+    """Write how many of the values are not zero, and then their places."""
+    live = 0
+    for word in range(0, size, WORD):
+        real = (1 << min(size - word, WORD)) - 1  # the rest is padding
+        active = _active(values[word:], relu) & real
+        while active:
+            live += 1
+            places[live] = word + first(active)
+            active &= active - 1
+    places[0] = live
 
 
 @compiled
@@ -116,14 +131,14 @@ def _active(typing_context: Any, values: Any, relu: Any) -> Any:
     return types.int64(values, types.boolean), generate
 
 
-def _sum_in_python(rows: Any, start: Any, values: Any, places: Any, live: int, out: Any) -> None:
-    chosen = np.array(places[:live], np.int64)
+def _sum_in_python(rows: Any, start: Any, values: Any, places: Any, out: Any) -> None:
+    chosen = np.array(places[1 : places[0] + 1], np.int64)
     out[:TILE] = np.array(start) + np.array(values)[chosen] @ np.array(rows)[chosen]
 
 
 @intrinsic(_sum_in_python)
 def _weighted_sum(
-    typing_context: Any, rows: Any, start: Any, values: Any, places: Any, live: Any, out: Any
+    typing_context: Any, rows: Any, start: Any, values: Any, places: Any, out: Any
 ) -> Any:
     """For the rows of one tile."""
 
@@ -133,14 +148,18 @@ def _weighted_sum(
 
         vector, fused = ir.VectorType(ir.FloatType(), TILE), ["contract"]
         total = cgutils.alloca_once_value(builder, builder.load(data(1, vector), align=4))
-        with cgutils.for_range(builder, args[4]) as loop:
-            place = builder.load(builder.gep(data(3), [loop.index]))
+
+        def listed(index: Any) -> Any:
+            return builder.zext(builder.load(builder.gep(data(3), [index])), cgutils.intp_t)
+
+        with cgutils.for_range(builder, listed(cgutils.intp_t(0))) as loop:
+            place = listed(builder.add(loop.index, cgutils.intp_t(1)))
             value = builder.load(builder.gep(data(2), [place]))
             one = builder.insert_element(vector(None), value, cgutils.int32_t(0))
             spread = builder.shuffle_vector(one, one, ir.VectorType(cgutils.int32_t, TILE)(None))
             weights = builder.load(builder.gep(data(0, vector), [place]), align=4)
             term = builder.fmul(spread, weights, flags=fused)
             builder.store(builder.fadd(builder.load(total), term, flags=fused), total)
-        builder.store(builder.load(total), data(5, vector), align=4)
+        builder.store(builder.load(total), data(4, vector), align=4)
 
-    return types.void(rows, start, values, places, live, out), generate
+    return types.void(rows, start, values, places, out), generate

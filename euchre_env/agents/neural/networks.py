@@ -30,11 +30,13 @@ class MLP(nn.Sequential):
         self.bfloat16_layers = False  # for the hidden layers' arithmetic; weights stay float32
 
     def forward(self, features: Tensor) -> Tensor:
-        if not self.bfloat16_layers:
+        if not self.bfloat16_layers or features.ndim < 2:
             return super().forward(features)
         *inner, last = self
         rows = len(features)
-        values = nn.functional.pad(features.bfloat16(), (0, 0, 0, -rows % _ROW_BLOCK))
+        padded = rows + -rows % _ROW_BLOCK, *features.shape[1:]
+        values = features.new_empty(padded, dtype=torch.bfloat16)
+        values[:rows], values[rows:] = features, 0
         with torch.autocast(features.device.type, torch.bfloat16):
             for layer in inner:
                 values = layer(values)
@@ -142,7 +144,6 @@ def frozen(network: nn.Module) -> Forward:
     """The fastest way to run a network for as long as its weights stay as they are."""
     if (
         mlp_widths(network) is None
-        or getattr(network, "bfloat16_layers", False)
         or any(layer._forward_hooks or layer._forward_pre_hooks for layer in network.modules())
         or not all(tensor.is_cpu for tensor in network.parameters())
         or sum(tensor.numel() for tensor in network.parameters()) > _CACHED_WEIGHTS

@@ -5,7 +5,6 @@ Each update maximises
 The magnet keeps self-play from cycling, and its pull fades as the run goes on.
 """
 
-import torch
 from torch import Tensor
 
 from euchre_env.learn.algorithm import Algorithm, Count, Fraction, Positive, Settings, Setup, Widths
@@ -39,11 +38,10 @@ class MMD(Algorithm):
     def update(self, rollout: Rollout, progress: float) -> dict[str, Tensor]:
         settings = self.settings
         temperature = decay(settings.temperature, settings.final_temperature, progress)
-        everything = torch.cat([rollout.features, rollout.critic_features], 1)
-        with torch.no_grad():
-            values = self.critic(everything)
-            returns = rollout.lambda_returns(values, settings.gae_lambda)
-            advantages = (returns - values)[:, 0]
+        rate = anneal(settings.learning_rate, 0, progress)
+        values = rollout.values(self.critic)
+        returns = rollout.lambda_returns(values, settings.gae_lambda)
+        advantages = (returns - values)[:, 0]
 
         logs = []
         for rows in rollout.minibatches(settings.minibatch):
@@ -54,14 +52,10 @@ class MMD(Algorithm):
             policy_loss = -(ratio * advantages[rows]).mean()
             magnet_kl = ((probs * log_probs).sum(1) + mask.sum(1).log()).mean()
             step_kl = (probs * moved).sum(1).mean()
-            value_loss = (self.critic(everything[rows]) - returns[rows]).square().mean()
+            value_loss = (self.critic(rollout.critic_inputs(rows)) - returns[rows]).square().mean()
 
             loss = policy_loss + temperature * magnet_kl + step_kl / settings.step_size + value_loss
-            warming, rate = (
-                progress < settings.critic_warmup,
-                anneal(settings.learning_rate, 0, progress),
-            )
-            self.descent.step(*critic_first(warming, loss, value_loss, rate))
+            self.descent.step(*critic_first(settings, progress, loss, value_loss, rate))
             logs.append(
                 {
                     "policy_loss": policy_loss,

@@ -48,16 +48,14 @@ class PPO(Algorithm):
 
     def update(self, rollout: Rollout, progress: float) -> dict[str, Tensor]:
         settings = self.settings
-        learning_rate = anneal(settings.learning_rate, settings.final_learning_rate, progress)
+        rate = anneal(settings.learning_rate, settings.final_learning_rate, progress)
         entropy_bonus = decay(settings.entropy, settings.final_entropy, progress)
 
-        everything = torch.cat([rollout.features, rollout.critic_features], 1)
-        with torch.no_grad():
-            values = self.critic(everything)
-            returns = rollout.lambda_returns(values, settings.gae_lambda)
-            advantages = (returns - values)[:, 0]  # left in points, the entropy bonus's unit
-            old_log_prob = rollout.log_probs.gather(1, rollout.action[:, None])[:, 0]
-            sizes = gradient_sizes(rollout, advantages, entropy_bonus)
+        values = rollout.values(self.critic)
+        returns = rollout.lambda_returns(values, settings.gae_lambda)
+        advantages = (returns - values)[:, 0]  # left in points, the entropy bonus's unit
+        old_log_prob = rollout.log_probs.gather(1, rollout.action[:, None])[:, 0]
+        sizes = gradient_sizes(rollout, advantages, entropy_bonus)
 
         logs, parts = [], max(1, round(len(rollout) / settings.minibatch))
         for _ in range(settings.epochs):
@@ -75,12 +73,11 @@ class PPO(Algorithm):
                 policy_loss = -weights @ torch.min(ratio * advantage, clipped * advantage)
                 entropy = -weights @ (log_probs.softmax(1) * log_probs).sum(1)
 
-                errors = self.critic(everything.index_select(0, critic_rows)) - returns[critic_rows]
+                errors = self.critic(rollout.critic_inputs(critic_rows)) - returns[critic_rows]
                 value_loss = critic_weights @ errors.square().mean(1)
 
                 loss = policy_loss - entropy_bonus * entropy + value_loss
-                warming = progress < settings.critic_warmup
-                self.descent.step(*critic_first(warming, loss, value_loss, learning_rate))
+                self.descent.step(*critic_first(settings, progress, loss, value_loss, rate))
                 logs.append(
                     {
                         "policy_loss": policy_loss,

@@ -43,10 +43,9 @@ class RNaD(Algorithm):
         self.descent = MuonAdam(self.policy, self.critic)
 
     def update(self, rollout: Rollout, progress: float) -> dict[str, Tensor]:
-        settings = self.settings
-        everything = torch.cat([rollout.features, rollout.critic_features], 1)
+        settings, rate = self.settings, self.settings.learning_rate * (1 - progress)
         with torch.no_grad():
-            forces, returns, drift = self._forces(rollout, self.critic(everything))
+            forces, returns, drift = self._forces(rollout, rollout.values(self.critic))
 
         for rows in rollout.minibatches(settings.minibatch):
             mask, force = rollout.mask[rows], forces[rows]
@@ -55,12 +54,9 @@ class RNaD(Algorithm):
             # NeuRD pushes on the logits themselves, so they would otherwise grow without end.
             may_move = mask & (logits * force.sign() < settings.logit_limit)
             policy_loss = -(logits * force * may_move).sum(1).mean()
-            value_loss = (self.critic(everything[rows]) - returns[rows]).square().mean()
-            warming, rate = (
-                progress < settings.critic_warmup,
-                settings.learning_rate * (1 - progress),
-            )
-            self.descent.step(*critic_first(warming, policy_loss + value_loss, value_loss, rate))
+            value_loss = (self.critic(rollout.critic_inputs(rows)) - returns[rows]).square().mean()
+            loss = policy_loss + value_loss
+            self.descent.step(*critic_first(settings, progress, loss, value_loss, rate))
 
         for old, new in zip(self.reference.parameters(), self.policy.parameters(), strict=True):
             old.data.lerp_(new.data, settings.reference_step)

@@ -75,7 +75,7 @@ class TrainerSettings(Settings):
     encoder: Name = "relative"
     network: Name = "mlp"
     hidden: Widths = [256, 256]
-    precision: Annotated[Literal["float32", "bfloat16"], _ANY_CASE] = "float32"
+    precision: Annotated[Literal["auto", "float32", "bfloat16"], _ANY_CASE] = "auto"
     start_from: str | None = None
 
     episode: Annotated[Literal["hand", "match"], _ANY_CASE] = "hand"

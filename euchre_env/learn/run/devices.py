@@ -1,11 +1,15 @@
-"""Where a rank computes."""
+"""Where a rank computes, and in what precision."""
 
 import os
 import warnings
+from collections.abc import Sequence
 
 import torch
+from llvmlite.binding import get_host_cpu_features
 
 from euchre_env.errors import EuchreError
+
+_WORTH_HALVING = 128  # a narrower layer takes as long to convert as to multiply
 
 
 def choose_device(name: str, rank: int = 0) -> torch.device:
@@ -27,6 +31,14 @@ def choose_device(name: str, rank: int = 0) -> torch.device:
         reason = str(error).partition("\n")[0]
         warnings.warn(f"Torch cannot use the GPU ({reason}), so the CPU is used.", stacklevel=1)
         return torch.device("cpu")
+
+
+def choose_precision(name: str, device: torch.device, hidden: Sequence[int]) -> str:
+    """`auto` is bfloat16 for wide layers, on a CPU that has instructions for it."""
+    if name != "auto":
+        return name
+    gains = device.type == "cpu" and max(hidden, default=0) >= _WORTH_HALVING
+    return "bfloat16" if gains and get_host_cpu_features().get("avx512bf16") else "float32"
 
 
 def _tried(name: str) -> torch.device:
