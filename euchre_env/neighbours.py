@@ -54,7 +54,8 @@ class Neighbours:
     @contextmanager
     def _in_charge_of(self, top: str) -> Iterator[None]:
         def family(modules: dict[str, ModuleType]) -> dict[str, ModuleType]:
-            return {k: v for k, v in list(modules.items()) if k.partition(".")[0] == top}
+            names = [name for name in list(modules) if top in name]  # quick, among thousands
+            return {name: modules[name] for name in names if name.partition(".")[0] == top}
 
         homes = getattr(sys.modules.get(top), "__path__", None)
         homes = homes or [getattr(sys.modules.get(top), "__file__", "")]

@@ -1,4 +1,4 @@
-"""How long it takes to train, from nothing, an agent that is level with `heuristic`."""
+"""How soon an agent trained from nothing is level with `heuristic`, and how far past it gets."""
 
 import tempfile
 import time
@@ -12,6 +12,7 @@ from euchre_env.bench.timing import Figure, Spread, Stopwatch
 from euchre_env.bench.training import maskable_ppo, short_run
 from euchre_env.engine.core.state import Array
 from euchre_env.engine.view_batch import ViewBatch
+from euchre_env.learn.run.launch import train
 
 # As in configs/smoke.yaml.
 SMALL = {
@@ -24,6 +25,7 @@ SMALL = {
 BUDGETS = (5, 7.5, 10, 15, 20, 30, 60, 120)
 PEER_SECONDS = 600
 DEALS, SEED = 20_000, 3_000_001
+STRENGTH_MINUTES, STRENGTH_DEALS = 5, 200_000
 
 
 def level(watch: Stopwatch) -> Iterator[Figure]:
@@ -38,6 +40,21 @@ def level(watch: Stopwatch) -> Iterator[Figure]:
         assert ci95 is not None
         points = Spread(mean, mean - ci95, mean + ci95)
         yield Figure("MaskablePPO against heuristic after 10 minutes", "points a hand, 95%", points)
+
+
+def strength(watch: Stopwatch) -> Iterator[Figure]:
+    """The main job for half of its usual time, with a seed for each repeat."""
+    points = Spread.of([_points_after_training(seed) for seed in range(watch.repeats)])
+    work = f"PPO against heuristic after {STRENGTH_MINUTES} minutes, over seeds"
+    yield Figure(work, "points a hand", points)
+
+
+def _points_after_training(seed: int) -> float:
+    with tempfile.TemporaryDirectory() as folder:
+        budget = {"minutes": STRENGTH_MINUTES, "processes": 2, "final_deals": 2}
+        report = train(budget, seed=seed, run_dir=folder, quiet=True)
+        result = evaluate(report["policy"], deals=STRENGTH_DEALS, seed=SEED, workers=2)
+    return result.points_per_hand
 
 
 def _seconds_until_level(seed: int) -> float:

@@ -20,9 +20,9 @@ PARTS = {
     **dict.fromkeys(["ppo", "arithmetic", "ranks"], "training"),
     **dict.fromkeys(["startup", "arena"], "commands"),
     **dict.fromkeys(["scale", "exact"], "scale"),
-    "level": "level",
+    **dict.fromkeys(["level", "strength"], "level"),
 }
-USUAL_PARTS = [name for name in PARTS if name != "level"]
+USUAL_PARTS = [name for name, module in PARTS.items() if module != "level"]
 
 
 def run_parts(names: Sequence[str], watch: Stopwatch) -> Iterator[Figure]:

@@ -80,10 +80,11 @@ class _InTorch(PPO):
 
 def arithmetic(watch: Stopwatch) -> Iterator[Figure]:
     """Training's matrix products each second, beside the rate of one large product on one core."""
+    alike: dict[str, Any] = {"processes": 1, "precision": "float32"}  # as the large product is
     with tempfile.TemporaryDirectory() as folder, FlopCounterMode(display=False) as counter:
-        decisions = short_run(folder, hands=2048, processes=1, algorithm=_InTorch)["decisions"]
+        decisions = short_run(folder, hands=2048, algorithm=_InTorch, **alike)["decisions"]
     per_decision = counter.get_total_flops() / decisions / 1e9
-    training, square = _self_play(watch, processes=1), torch.rand(1024, 1024)
+    training, square = _self_play(watch, **alike), torch.rand(1024, 1024)
     torch.set_num_threads(1)
     peak = watch.rate(lambda: 2 * len(square @ square) ** 3 / 1e9)
     yield watch.compare(

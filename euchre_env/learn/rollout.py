@@ -83,9 +83,8 @@ class Rollout:
 
     def critic_inputs(self, rows: Tensor) -> Tensor:
         """For some row numbers, `features` and then `critic_features`."""
-        return torch.cat(
-            [x.index_select(0, rows) for x in (self.features, self.critic_features)], 1
-        )
+        parts = self.features, self.critic_features
+        return torch.cat([part.index_select(0, rows) for part in parts], 1)
 
     @torch.no_grad()
     def values(self, critic: Callable[[Tensor], Tensor]) -> Tensor:

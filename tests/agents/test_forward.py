@@ -8,7 +8,7 @@ from euchre_env.agents.neural.networks import MLP, TorchForward, frozen
 
 
 @settings(max_examples=30)
-@given(st.lists(st.integers(1, 200), min_size=2, max_size=4), st.integers(0, 5))
+@given(st.lists(st.integers(1, 200), min_size=2, max_size=4), st.integers(0, 70))
 def test_the_sparse_pass_gives_what_dense_products_do(sizes, rows):
     rng = np.random.default_rng(sizes)
     shapes = zip(sizes[1:], sizes, strict=False)

@@ -3,6 +3,7 @@ from contextlib import nullcontext
 from pathlib import Path
 
 import numpy as np
+import pydantic
 import pytest
 import torch
 from safetensors.numpy import load_file
@@ -12,9 +13,11 @@ from euchre_env import EuchreError
 from euchre_env.agents.equity import match_equity
 from euchre_env.arena import evaluate
 from euchre_env.learn import train
+from euchre_env.learn.algorithms import PPO
 from euchre_env.learn.collect import Collector, deal
 from euchre_env.learn.learner import Learner
 from euchre_env.learn.opponents import Opponents
+from euchre_env.learn.run import devices
 from euchre_env.learn.run.config import resolve
 
 from helpers import ROOT, SMALL_RUN, small_run, weights
@@ -56,6 +59,38 @@ def test_bfloat16_changes_the_arithmetic_but_not_what_is_stored():
     )
     for name, tensor in halved.items():
         assert tensor.dtype == np.float32 and not np.array_equal(tensor, full[name])
+
+
+@pytest.mark.parametrize(
+    ("instructions", "hidden", "chosen"),
+    [(True, 128, "bfloat16"), (True, 8, "float32"), (False, 128, "float32")],
+)
+def test_by_default_wide_layers_are_halved_where_the_cpu_can(
+    instructions, hidden, chosen, monkeypatch
+):
+    monkeypatch.setattr(devices, "get_host_cpu_features", lambda: {"avx512bf16": instructions})
+    learner = Learner(resolve({"hidden": hidden}), torch.device("cpu"), 1)
+    assert learner.setup.precision == chosen
+    assert learner.algorithm.policy.bfloat16_layers == (chosen == "bfloat16")
+
+
+def test_a_subclass_of_ppo_needs_only_the_settings_that_it_first_had():
+    fields = {name: (info.annotation, info) for name, info in PPO.Settings.model_fields.items()}
+    del fields["critic_warmup"]
+
+    class Copied(PPO):
+        Settings = pydantic.create_model("Copied", **fields)
+
+    copied, plain = (load_file(small_run(algorithm=kind)["policy"]) for kind in (Copied, PPO))
+    assert np.array_equal(copied["0.weight"], plain["0.weight"])
+
+
+def test_a_critic_reads_the_same_rows_whole_or_in_parts():
+    learner = Learner(resolve(SMALL_RUN), torch.device("cpu"), 1)
+    rollout = Collector(learner, Opponents(learner), 0)(deal(learner, 0, 200))
+    whole = torch.cat([rollout.features, rollout.critic_features], 1)
+    assert len(whole) > 2048 and torch.equal(rollout.values(lambda rows: rows), whole)
+    assert torch.equal(rollout.critic_inputs(torch.tensor([7, 2])), whole[[7, 2]])
 
 
 def test_a_seed_fixes_the_weights_and_no_run_overwrites_another():
