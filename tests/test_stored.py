@@ -53,6 +53,12 @@ def test_a_stored_run_still_loads_and_resumes(tmp_path):
     assert report["hands"] == 8064
 
 
+def test_a_stored_run_from_saved_weights_resumes_with_no_newer_default(tmp_path):
+    run = copytree(FORMAT_1.with_name("start-from-1"), tmp_path / "run")
+    report = train(run / "config.yaml", run_dir=str(run), hands=640, resume=True, quiet=True)
+    assert (report["config"]["critic_warmup"], report["hands"]) == (0, 640)
+
+
 @pytest.mark.parametrize(
     ("name", "trace"),
     [("relative", "d8215e718e12"), ("scored", "aac89a4d1d7e"), ("history", "7ec7cba8755f")],

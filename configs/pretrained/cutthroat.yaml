@@ -5,6 +5,7 @@ goal: match
 encoder: scored
 hands: 2000000
 processes: 1
+precision: float32
 hidden: [256, 128]
 critic_hidden: [64, 64]
 batch_hands: 1024

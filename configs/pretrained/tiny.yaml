@@ -5,6 +5,7 @@ goal: match
 encoder: scored
 hands: 1500000
 processes: 1
+precision: float32
 hidden: [128, 128]
 batch_hands: 1024
 minibatch: 2048

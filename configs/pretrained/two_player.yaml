@@ -5,6 +5,7 @@ goal: match
 encoder: scored
 hands: 2000000
 processes: 1
+precision: float32
 hidden: [256, 256]
 critic_hidden: [128, 64]
 batch_hands: 1024

@@ -22,7 +22,7 @@ from euchre_env.errors import EuchreError
 
 
 class EuchreSeatEnv(gymnasium.Env[Array, Any]):
-    """The learner has seat 0, and the deal goes round. Other keywords are those of `env`."""
+    """The learner has seat 0, and the deal goes round. Its other keywords are as for `env`."""
 
     metadata = {"render_modes": list(RENDER_MODES), "render_fps": 2}
 

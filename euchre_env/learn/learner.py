@@ -35,7 +35,6 @@ from euchre_env.learn.drawing import Diverged
 from euchre_env.learn.rollout import Decisions, Rollout
 from euchre_env.learn.run.attributes import missing_attributes, restore_attributes, save_attributes
 from euchre_env.learn.run.config import Config
-from euchre_env.learn.run.devices import choose_precision
 from euchre_env.plugins import describe
 from euchre_env.system import require_memory
 
@@ -67,8 +66,7 @@ class Learner:
             "Lower batch_hands.",
         )
         sizes = inputs, critic_inputs, outputs, trainer.batch_hands
-        precision = choose_precision(trainer.precision, device, trainer.hidden)
-        network = config.source(trainer.network), trainer.hidden, precision
+        network = config.source(trainer.network), trainer.hidden, trainer.precision
         self._play: Callable[[GameBatch], Rollout | None] | None = None
         self.setup = Setup(
             rules, *sizes, device, *network, self.encoder, self._play_for_algorithm, trainer.goal

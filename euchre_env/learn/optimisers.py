@@ -71,6 +71,9 @@ class Muon(torch.optim.Optimizer):
         super().__init__([{"params": list(matrices)}], {"lr": 1e-3})
         self._dtype = dtype
 
+    def __getstate__(self) -> dict[str, Any]:
+        return super().__getstate__() | {"_dtype": self._dtype}
+
     @torch.no_grad()
     def step(self, closure: Any = None) -> None:  # type: ignore[override]
         for group in self.param_groups:

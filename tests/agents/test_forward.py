@@ -19,6 +19,12 @@ def test_the_sparse_pass_gives_what_dense_products_do(sizes, rows):
     np.testing.assert_allclose(SparseMLP(layers)(features), expected, atol=1e-4)
 
 
+def test_a_very_wide_input_reaches_its_own_weight():
+    features = np.zeros((1, 70_000))
+    features[0, -1] = 1
+    assert SparseMLP([(np.arange(70_000.0)[None], np.zeros(1))])(features) == [[69_999]]
+
+
 def test_a_frozen_network_computes_what_its_owner_made_of_it():
     torch.manual_seed(0)
     plain, hooked, extended, tied = (MLP(5, 3, [4, 4, 4]) for _ in range(4))

@@ -1,3 +1,5 @@
+import copy
+
 import pytest
 import torch
 
@@ -26,3 +28,14 @@ def test_muon_steps_down_the_gradient_about_equally_in_every_direction():
     step = -left.T @ matrix.detach() @ right.T / (muon.defaults["lr"] * STEP_SCALE)
     assert (step - step.diag().diag()).abs().max() < 1e-3
     assert 0.5 < step.diag().min() <= step.diag().max() < 1.5
+
+
+def test_a_copy_of_muon_takes_the_same_step():
+    torch.manual_seed(0)
+    muon = Muon([torch.nn.Parameter(torch.zeros(4, 6))], torch.bfloat16)
+    gradient, matrices = torch.randn(4, 6), []
+    for each in copy.deepcopy(muon), muon:
+        matrices += each.param_groups[0]["params"]
+        matrices[-1].grad = gradient
+        each.step()
+    assert matrices[0] is not matrices[1] and matrices[0].any() and torch.equal(*matrices)

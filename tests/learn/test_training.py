@@ -69,9 +69,17 @@ def test_by_default_wide_layers_are_halved_where_the_cpu_can(
     instructions, hidden, chosen, monkeypatch
 ):
     monkeypatch.setattr(devices, "get_host_cpu_features", lambda: {"avx512bf16": instructions})
-    learner = Learner(resolve({"hidden": hidden}), torch.device("cpu"), 1)
-    assert learner.setup.precision == chosen
-    assert learner.algorithm.policy.bfloat16_layers == (chosen == "bfloat16")
+    config = resolve({"hidden": hidden, "device": "cpu"})
+    assert config.flat()["precision"] == chosen
+    policy = Learner(config, torch.device("cpu"), 1).algorithm.policy
+    assert policy.bfloat16_layers == (chosen == "bfloat16")
+
+
+def test_a_report_in_bfloat16_is_of_the_file_that_it_names():
+    report = small_run(precision="bfloat16", hidden=[32, 32], final_deals=500)
+    recorded = report["results"]["random"]
+    again = evaluate(report["policy"], "random", "standard", deals=500, seed=recorded["seed"])
+    assert again.points_per_hand == recorded["points_per_hand"]
 
 
 def test_a_subclass_of_ppo_needs_only_the_settings_that_it_first_had():

@@ -8,6 +8,7 @@ encoder: history
 start_from: euchre_env/agents/shipped/four_player.safetensors
 hands: 500000
 processes: 1
+precision: float32
 hidden: [384, 256, 128]
 batch_hands: 512
 learning_rate: 3e-4

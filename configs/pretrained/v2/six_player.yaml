@@ -7,6 +7,7 @@ encoder: scored
 start_from: euchre_env/agents/shipped/six_player.safetensors
 hands: 1600000
 processes: 1
+precision: float32
 hidden: [256, 256]
 batch_hands: 1024
 minibatch: 12000

@@ -8,6 +8,7 @@ encoder: history
 start_from: euchre_env/agents/shipped/three_player.safetensors
 hands: 400000
 processes: 1
+precision: float32
 hidden: [256, 128]
 batch_hands: 1024
 learning_rate: 5e-4

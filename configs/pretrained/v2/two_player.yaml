@@ -7,6 +7,7 @@ encoder: scored
 start_from: euchre_env/agents/shipped/two_player.safetensors
 hands: 3000000
 processes: 1
+precision: float32
 hidden: [256, 256]
 critic_hidden: [128, 64]
 batch_hands: 1024

@@ -109,7 +109,9 @@ class ProgramAgent(Agent):
 
 def _words_of(command: Any) -> list[str]:
     try:
-        words = shlex.split(command, posix=os.name != "nt") if isinstance(command, str) else command
+        # On Windows a backslash is part of a path, and escapes nothing.
+        escaped = str(command).replace("\\", "\\\\") if os.name == "nt" else command
+        words = shlex.split(escaped) if isinstance(command, str) else command
         words = [os.path.expanduser(word) for word in words]  # noqa: PTH111
         found = shutil.which(words[0])
     except (IndexError, TypeError, ValueError):

@@ -37,7 +37,7 @@ class SparseMLP:
         rows = np.ascontiguousarray(features, np.float32).reshape(len(features), self._sizes[0])
         scores = np.empty((len(rows), self._sizes[-1]), np.float32)
         block = BLOCK, int(self._sizes.max()) + TILE
-        values, places = np.empty((2, *block), np.float32), np.empty(block, np.uint16)
+        values, places = np.empty((2, *block), np.float32), np.empty(block, np.uint32)
         _forward(rows, self._sizes, self._weights, self._biases, values, places, scores)
         return scores
 

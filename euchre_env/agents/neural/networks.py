@@ -27,10 +27,11 @@ class MLP(nn.Sequential):
         for fan_in, fan_out in pairwise([inputs, *hidden]):
             self.extend([_linear(fan_in, fan_out, gain=2**0.5), nn.ReLU(inplace=True)])
         self.append(_linear([inputs, *hidden][-1], outputs, gain=0.01))
-        self.bfloat16_layers = False  # for the hidden layers' arithmetic; weights stay float32
+        # For the hidden layers' arithmetic as it learns. It plays in float32, as its file will.
+        self.bfloat16_layers = False
 
     def forward(self, features: Tensor) -> Tensor:
-        if not self.bfloat16_layers or features.ndim < 2:
+        if not (self.bfloat16_layers and self.training) or features.ndim < 2:
             return super().forward(features)
         *inner, last = self
         rows = len(features)

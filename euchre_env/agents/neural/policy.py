@@ -64,27 +64,11 @@ class PolicyAgent(Agent):
         over = records_on_turn(views)["seat"] == NONE
         features, actions = self.encoder.encode(views)
         actions[over, 0] = PASS
-        scores, rows = np.empty(actions.shape, np.float32), np.empty(len(actions), np.int64)
-        rows = rows[: _find_choices(actions, scores, rows)]  # a forced move needs no network
-        if len(rows) == len(views):
-            scores += self.forward(features)
-        elif len(rows):
-            scores[rows] += self.forward(features[rows])
-        return actions, scores
-
-
-@kernel
-def _find_choices(actions: Array, scores: Array, rows: Array) -> int:
-    """Score legal outputs 0 and the rest -inf. List and count the `rows` with a choice."""
-    found = 0
-    for row in range(len(actions)):
-        legal = 0
-        for output in range(actions.shape[1]):
-            scores[row, output] = -np.inf if actions[row, output] == NONE else 0
-            legal += actions[row, output] != NONE
-        rows[found] = row
-        found += legal > 1
-    return found
+        legal, scores = actions != NONE, np.zeros(actions.shape, np.float32)
+        rows = np.flatnonzero(legal.sum(1) > 1)  # a forced move needs no network
+        if len(rows):
+            scores[rows] = self.forward(features if len(rows) == len(views) else features[rows])
+        return actions, np.where(legal, scores, -np.inf)
 
 
 @kernel

@@ -14,9 +14,7 @@ from euchre_env.files import new_folder, user_path
 from euchre_env.learn.run.compare_report import write_comparison
 from euchre_env.learn.run.folder import CONFIG_FILE, REPORT_FILE
 from euchre_env.learn.run.report import FORMAT_VERSION, label_of
-from euchre_env.learn.run.resuming import OPERATIONAL
-
-_ADDED_KEYS = {"episode": "hand", "eval_policy": "likeliest"}  # as older reports imply them
+from euchre_env.learn.run.resuming import ADDED_KEYS, OPERATIONAL
 
 
 class _Run(NamedTuple):
@@ -100,7 +98,7 @@ def _read(folder: Path) -> _Run:
             raise EuchreError(f"It is in format {report['format']}. Upgrade euchre-env.")
         if not report.get("complete", True):
             raise EuchreError("It was stopped before its budget was spent.")
-        config = _ADDED_KEYS | report["config"] | {"processes": report["processes"]}
+        config = ADDED_KEYS | report["config"] | {"processes": report["processes"]}
         baseline = config.pop("baselines")[-1]
         result = report["results"][baseline]
         curve = [

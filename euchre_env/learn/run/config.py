@@ -18,6 +18,7 @@ from euchre_env.engine.core.rng import MAX_SEED
 from euchre_env.engine.rules import HOUSE_RULES, Rules, require_partners
 from euchre_env.errors import EuchreError, one_of, unknown
 from euchre_env.learn.algorithm import Algorithm, Count, Positive, Settings, Widths
+from euchre_env.learn.run.devices import fastest_precision
 from euchre_env.plugins import load_class
 
 FORMAT_VERSION = 1
@@ -194,6 +195,9 @@ def resolve(values: Mapping[str, Any], code: Mapping[str, Any] | None = None) ->
         trainer = trainer.model_copy(update={k: v for k, v in shape.items() if k not in values})
     if trainer.start_from is not None:
         values.setdefault("critic_warmup", WARMUP_SHARE)  # for an algorithm that has that key
+    if trainer.precision == "auto":  # settled here, so that the run records it and keeps to it
+        precision = fastest_precision(trainer.device, trainer.hidden)
+        trainer = trainer.model_copy(update={"precision": precision})
     if trainer.partner is not None:
         require_partners(rules)
     return Config(rules, trainer, algorithm, _validated(algorithm.Settings, values), code)

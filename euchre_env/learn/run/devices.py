@@ -33,11 +33,10 @@ def choose_device(name: str, rank: int = 0) -> torch.device:
         return torch.device("cpu")
 
 
-def choose_precision(name: str, device: torch.device, hidden: Sequence[int]) -> str:
-    """`auto` is bfloat16 for wide layers, on a CPU that has instructions for it."""
-    if name != "auto":
-        return name
-    gains = device.type == "cpu" and max(hidden, default=0) >= _WORTH_HALVING
+def fastest_precision(device: str, hidden: Sequence[int]) -> str:
+    """It is bfloat16 for wide layers, on a CPU that has instructions for it."""
+    on_cpu = device == "cpu" or (device == "auto" and not torch.cuda.is_available())
+    gains = on_cpu and max(hidden, default=0) >= _WORTH_HALVING
     return "bfloat16" if gains and get_host_cpu_features().get("avx512bf16") else "float32"
 
 

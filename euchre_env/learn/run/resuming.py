@@ -15,6 +15,13 @@ OPERATIONAL = (
     *("checkpoint_seconds", "eval_seconds", "eval_points", "eval_deals", "final_deals"),
 )
 ADJUSTABLE = ("minutes", "hands", "processes", *OPERATIONAL)
+# What a run from before these keys existed did, whatever their defaults are now.
+ADDED_KEYS = {
+    "episode": "hand",
+    "eval_policy": "likeliest",
+    "precision": "float32",
+    "critic_warmup": 0,
+}
 
 
 def resumed_config(
@@ -32,7 +39,8 @@ def resumed_config(
             )
     changes = normalise(overrides)
     adjusted = merge(stored, {key: changes[key] for key in ADJUSTABLE if key in changes})
-    config = resolve(adjusted, asked.code)
+    known = resolve(adjusted, asked.code).flat()
+    config = resolve({k: v for k, v in ADDED_KEYS.items() if k in known} | adjusted, asked.code)
     kept = config.flat()
     for key in [key if key in given else "rules" for key in changes]:
         if key not in ADJUSTABLE and given[key] != kept.get(key):
