@@ -1,4 +1,4 @@
-# PPO self-play on the rulebook's four-player game. It takes about 10 minutes on 2 cores.
+# PPO self-play on four_player, where a euchre pays 4. It takes about 10 minutes on 2 cores.
 # Override any key from the command line:  --set minutes=2 rules=standard seed=1
 # docs/training.md lists every key.
 format: 1

@@ -5,15 +5,16 @@ rules: six_player
 goal: match
 encoder: scored
 start_from: euchre_env/agents/shipped/six_player.safetensors
-hands: 1600000
+hands: 11000000
 processes: 1
-precision: float32
+precision: bfloat16
 hidden: [256, 256]
-batch_hands: 1024
-minibatch: 12000
-gae_lambda: 0.7
-critic_warmup: 0
-learning_rate: 1.2e-3
-entropy: 0.05
+critic_hidden: [128, 64]
+batch_hands: 2048
+minibatch: 16384
+gae_lambda: 0.8
+critic_warmup: 0.01
+learning_rate: 2.5e-3
+entropy: 0.13
 final_entropy: 0.012
 baselines: heuristic
