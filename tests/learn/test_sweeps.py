@@ -82,3 +82,13 @@ def test_compare_groups_by_settings_with_intervals_over_runs(cli):
     assert "one run: no interval" in text and "On tiny" in text and "cannot be compared" in text
     with pytest.raises(EuchreError, match="no run in"):
         compare("nowhere")
+
+
+def test_a_report_from_before_a_key_existed_is_grouped_with_its_like():
+    small_run(seed=0), small_run(seed=1)
+    older = Path("runs/ppo-1/report.json")
+    report = json.loads(older.read_text())
+    for key in "episode", "eval_policy", "precision", "critic_warmup":
+        del report["config"][key]
+    older.write_text(json.dumps(report))
+    assert [group["seeds"] for group in compare("runs")["groups"]] == [[0, 1]]

@@ -20,7 +20,7 @@ ADDED_KEYS = {
     "episode": "hand",
     "eval_policy": "likeliest",
     "precision": "float32",
-    "critic_warmup": 0,
+    "critic_warmup": 0.0,
 }
 
 
