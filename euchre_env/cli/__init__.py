@@ -66,3 +66,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         if os.environ.get("EUCHRE_TRACEBACK"):
             raise
         sys.exit(f"Error: {printable_lines(error)}")
+    except ModuleNotFoundError as error:
+        if error.name not in ("torch", "tensorboard"):  # which the lightest install leaves out
+            raise
+        sys.exit(f"Error: This needs {error.name}. Run: pip install torch tensorboard")

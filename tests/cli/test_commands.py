@@ -209,3 +209,10 @@ def test_bench_measures_each_peer_in_the_same_run(cli):
     assert status == 0 and solver["ratio"] is None
     for figure in vector, aec:
         assert figure["ratio"]["median"] == figure["ours"]["median"] / figure["theirs"]["median"]
+
+
+@pytest.mark.parametrize("command", [["train"], ["compare", "runs"]])
+def test_a_command_that_needs_torch_says_so_where_there_is_none(command):
+    code = "import sys; from euchre_env.cli import main; sys.modules['torch'] = None; main()"
+    done = subprocess.run([sys.executable, "-c", code, *command], capture_output=True, text=True)
+    assert done.stderr == "Error: This needs torch. Run: pip install torch tensorboard\n"
