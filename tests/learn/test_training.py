@@ -216,6 +216,16 @@ def test_starting_from_pretrained_takes_the_latest_network_that_fits(encoder, li
     assert not evaluate(report["policy"], like, "cutthroat", deals=200).by_deal.any()
 
 
+def test_starting_from_a_named_version_of_pretrained():
+    first, settings = "pretrained:version=1", {"rules": "cutthroat", "hidden": [256, 128]}
+    settings |= {"encoder": "history", "hands": 32, "algorithm": f"{PLUGINS}:Census"}
+    report = small_run(start_from=first, **settings)
+    assert not evaluate(report["policy"], first, "cutthroat", deals=200).by_deal.any()
+    for option, message in ("version=9", "from 1 to 2"), ("sample=true", "pretrained:version=N"):
+        with pytest.raises(EuchreError, match=message):
+            small_run(start_from=f"pretrained:{option}", **settings)
+
+
 @pytest.mark.parametrize("algorithm", ["ppo", "mmd", "rnad"])
 def test_a_trained_policy_waits_while_its_new_critic_learns(trained, algorithm):
     start = {"start_from": trained["run_dir"], "hidden": [64], "algorithm": algorithm}

@@ -15,6 +15,7 @@ from euchre_env.engine.view import records_of
 from euchre_env.engine.view_batch import ViewBatch
 from euchre_env.errors import EuchreError, true_or_false, whole_number
 from euchre_env.files import user_path
+from euchre_env.specs import parse_spec
 
 FOLDER = Path(__file__).parents[1] / "shipped"  # released configs name this path in `start_from`
 VERSIONS = {1: FOLDER, 2: FOLDER / "v2"}  # a version has only the networks that it changed
@@ -45,9 +46,15 @@ def load_pretrained(
 def policy_file(name: str, rules: Rules, inputs: float = math.inf) -> Path:
     """The file for a run's folder or a path, whether or not it exists.
 
-    For `pretrained`, it is the latest network that needs no more than so many `inputs`.
+    For `pretrained`, it is the latest network that needs no more than so many `inputs`, unless
+    the name gives a version.
     """
-    if name.lower() == "pretrained":
+    if name.partition(":")[0].lower() == "pretrained":
+        if ":" in name:
+            options = parse_spec(name)[1]
+            if list(options) != ["version"]:
+                raise EuchreError(f"Cannot start from {name}. Write pretrained:version=N.")
+            return shipped_files(rules, whole_number("version", options["version"], 1, LATEST))[0]
         paths = shipped_files(rules)
         return next((path for path in paths if read_policy(path)[0].inputs <= inputs), paths[0])
     path = user_path(name)
