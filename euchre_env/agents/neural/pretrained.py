@@ -35,7 +35,7 @@ def load_pretrained(
         warnings.warn(
             f"pretrained was trained for {trained}, and is playing {rules}.", stacklevel=1
         )
-    path = shipped_files(rules, whole_number("version", version, 1, LATEST))[0]
+    path = shipped_files(rules, version)[0]
     shipped = load_policy(path, trained, seed)
     encoder = type(shipped.encoder)(rules)
     if not true_or_false("see_score", see_score):
@@ -54,7 +54,7 @@ def policy_file(name: str, rules: Rules, inputs: float = math.inf) -> Path:
             options = parse_spec(name)[1]
             if list(options) != ["version"]:
                 raise EuchreError(f"Cannot start from {name}. Write pretrained:version=N.")
-            return shipped_files(rules, whole_number("version", options["version"], 1, LATEST))[0]
+            return shipped_files(rules, options["version"])[0]
         paths = shipped_files(rules)
         return next((path for path in paths if read_policy(path)[0].inputs <= inputs), paths[0])
     path = user_path(name)
@@ -63,6 +63,7 @@ def policy_file(name: str, rules: Rules, inputs: float = math.inf) -> Path:
 
 def shipped_files(rules: Rules, version: int = LATEST) -> list[Path]:
     """The networks for some rules, from one version back to the first."""
+    version = whole_number("version", version, 1, LATEST)
     name = f"{nearest_preset(rules).name}.safetensors"
     paths = (VERSIONS[number] / name for number in range(version, 0, -1))
     return [path for path in paths if path.exists()]
