@@ -92,12 +92,11 @@ class MatchEquity:
         return np.sqrt(self._shares @ np.square(by_result).mean(-1))
 
     def _solve(self, probs: Array) -> Array:
-        """Value iteration: a position's probs are the mean of those that it leads to."""
+        """Value iteration: a position's probabilities are the mean of those that it leads to."""
         while True:
             onward = np.tensordot(self._scoring_shares, probs.take(self._next, 0), 1)
-            onward = (self._scoring_dealer @ onward.reshape(self._rules.teams, -1)).reshape(
-                probs.shape
-            )
+            by_dealer = onward.reshape(self._rules.teams, -1)
+            onward = (self._scoring_dealer @ by_dealer).reshape(probs.shape)
             previous, probs = probs, np.where(self._won[:, None], probs, onward)
             if np.abs(probs - previous).max() < _TOLERANCE:
                 return probs

@@ -62,9 +62,8 @@ def require_fit(job: Job, _: None, heartbeat: Any) -> None:
         with closing(Player(source, job.rules, 0)) as player:
             if player.traits.sees_all_cards:
                 raise _refusal(source, "sees all cards")
-            if index == 1 and (
-                player.traits.keeps_memory or _draws_unseen(player.agent, job.rules)
-            ):
+            keeps_memory = player.traits.keeps_memory
+            if index == 1 and (keeps_memory or _draws_unseen(player.agent, job.rules)):
                 raise _refusal(source, "may keep a memory, or gives no action_probabilities")
 
 
@@ -135,9 +134,8 @@ def _is_mirror(job: Job) -> bool:
 
 def _sums(job: Job, moves: Array, workers: Workers) -> Sums:
     blocks = [range(len(moves))[start:][:_BLOCK] for start in range(0, len(moves), _BLOCK)]
-    parts, costliest = zip(
-        *workers.map(_assess, job, [(deals, moves[deals]) for deals in blocks]), strict=True
-    )
+    pieces = [(deals, moves[deals]) for deals in blocks]
+    parts, costliest = zip(*workers.map(_assess, job, pieces), strict=True)
     return Sums(np.concatenate(parts), sorted(chain(*costliest), key=itemgetter("points")))
 
 
@@ -147,9 +145,8 @@ def _assess(job: Job, piece: tuple[range, Array], heartbeat: Any) -> Sums:
     seed, (count, rotations, _) = derive_seed(job.seed, 2**33, deals.start), moves.shape
     players = [Player(source, rules, seed) for source in (job.baseline, job.agents[1])]
     with closing(Seating(players, ())):
-        games = GameBatch.deal(rules, count, job.seed, deals.start)[
-            np.arange(count).repeat(rotations)
-        ]
+        dealt = GameBatch.deal(rules, count, job.seed, deals.start)
+        games = dealt[np.arange(count).repeat(rotations)]
         teams = np.arange(len(games)) % rotations % rules.teams
         found, rows, choices = _departures(games, teams, moves.reshape(len(games), -1), players[0])
         gains = _gains(found, choices, players, seed) if len(rows) else np.zeros(0)
@@ -202,9 +199,8 @@ def _gains(found: GameBatch, choices: Array, players: list[Player], seed: int) -
         raise _refusal(players[1].name, "made a move to which it gives no chance")
     # Systematic resampling, which keeps each candidate's expected share.
     marks = _PLAY_OUTS * weights.cumsum(1) / weights.sum(1, keepdims=True)
-    copies = np.diff(
-        (marks + rng.uniform(0.001, 0.999, (len(found), 1))).astype(int), prepend=0
-    ).ravel()
+    offsets = rng.uniform(0.001, 0.999, (len(found), 1))
+    copies = np.diff((marks + offsets).astype(int), prepend=0).ravel()
     kept = np.flatnonzero(copies)
     owners, results = kept // _CANDIDATES, []
     for moves in choices:
@@ -221,9 +217,8 @@ def _imagined(rules: Rules, real: Array, key: int) -> Array:
     known = [seat for seat in movers if (seat - state["seat"]) % rules.teams == 0]
     # The sampler takes one seat's view, so that seat is lent the others' cards.
     viewer = state["dealer"] if state["dealer"] in known else state["seat"]
-    view = copy_rows(
-        records_of(views_of(rules, real, np.zeros(1, int), np.array([viewer], int))), [0]
-    )
+    seen = views_of(rules, real, np.zeros(1, int), np.array([viewer], int))
+    view = copy_rows(records_of(seen), [0])
     view["hands"][0, viewer], view["hand_sizes"][0, known] = state["hands"][known].sum(), 0
     others = sample_states(record_of(rules), view, _CANDIDATES - 1, key)
     others["hands"][:, known], others["hand_sizes"] = state["hands"][known], state["hand_sizes"]
@@ -234,10 +229,8 @@ def _likelihoods(rules: Rules, states: Array, opponent: Player) -> Array:
     """For each state, the chance of the moves so far by the opponents of the seat on turn."""
     replay, weights = GameBatch(rules, rewound(record_of(rules), states)), np.ones(len(states))
     for turn in range(states["move_count"].max()):
-        rows, moves = (
-            np.flatnonzero(weights * (turn < states["move_count"])),
-            states["moves"][:, turn],
-        )
+        rows = np.flatnonzero(weights * (turn < states["move_count"]))
+        moves = states["moves"][:, turn]
         theirs = rows[(replay.seat[rows] - states["seat"][rows]) % rules.teams != 0]
         if len(theirs):  # many candidates give the mover the same view
             seats = replay.seat[theirs].astype(np.int64)
@@ -259,7 +252,5 @@ def _play_out(games: GameBatch, teams: Any, players: list[Player]) -> Array:
 
 
 def _kinds(states: Array) -> Array:
-    phases = states["phase"]
-    return np.sum(
-        [phases >= GO_ALONE, phases >= DISCARD, phases >= PLAY, states["trick_size"] > 0], 0, int
-    )
+    """Each decision's place in KINDS."""
+    return np.digitize(states["phase"], [GO_ALONE, DISCARD, PLAY]) + (states["trick_size"] > 0)

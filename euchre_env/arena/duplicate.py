@@ -168,9 +168,8 @@ def play_deals(job: Job, deals: range, heartbeat: Heartbeat | None = None) -> Sc
                     seed = derive_seed(job.seed, deals.start, shift, seat)
                     player = Player(job.agents[agent], job.rules, seed, host, role=agent)
                     players.append(stack.enter_context(closing(player)))
-                watched = (
-                    dict(zip(lineup, players, strict=True)) if deals.start == shift == 0 else {}
-                )
+                is_first = deals.start == shift == 0
+                watched = dict(zip(lineup, players, strict=True)) if is_first else {}
                 before = {agent: _state_of(player) for agent, player in watched.items()}
                 seating = Seating(players, range(len(lineup)))
                 _play_rotation(job, deals, shift, seating, host, scores)

@@ -137,9 +137,8 @@ class Evaluation:
         if matches is not None:
             self.size = whole_number("matches", matches, 1, MAX_MATCHES)
         else:
-            self.size = whole_number(
-                "deals", DEFAULT_DEALS if deals is None else deals, 1, MAX_DEALS
-            )
+            deals = DEFAULT_DEALS if deals is None else deals
+            self.size = whole_number("deals", deals, 1, MAX_DEALS)
         rules = Rules.parse(rules)
         lineup = [int(seat % rules.teams > 0) for seat in range(rules.seats)]
         if len(agents) > 2:
@@ -170,10 +169,8 @@ class Evaluation:
         self._chunks: list[Scores] = []
         self._moves: list[Array] = []  # for aivat, as is what it makes of them
         self._assessed: tuple[Array, dict[str, Any]] | None = None
-        self.lifetime = (
-            None if lifetime is None else whole_number("lifetime", lifetime, 1, MAX_DEALS)
-        )
-        self.is_pinned = lifetime is not None  # whether that is known not to vary with the size
+        self.is_pinned = lifetime is not None  # whether the lifetime cannot vary with the size
+        self.lifetime = whole_number("lifetime", lifetime, 1, MAX_DEALS) if self.is_pinned else None
         self.meets_strangers = False  # whether one match should teach it nothing about the next
         self.agent_infos: list[AgentInfo] = []
 
@@ -309,11 +306,10 @@ class Evaluation:
         """Points a hand, and the share of matches won."""
         scores, most = self.scores(), self.job.rules.max_reward
         if self.job.matches:
-            sequential = self.until_significant
-            wins = (
-                anytime_interval(scores.wins, 0, 1) if sequential else share_interval(scores.wins)
-            )
-            return ratio_interval(scores.points, scores.hands), wins
+            points = ratio_interval(scores.points, scores.hands)
+            if self.until_significant:
+                return points, anytime_interval(scores.wins, 0, 1)
+            return points, share_interval(scores.wins)
         if self.until_significant:
             return anytime_interval(scores.points, -most, most), None
         return mean_interval(scores.points), None
@@ -337,6 +333,7 @@ class Evaluation:
 
     def result(self) -> Result:
         job, scores, (points, wins) = self.job, self.scores(), self._estimates()
+        usage = scores.usage.tolist()
         agents = [
             AgentSummary(
                 name=name_of(job.agents[index]),
@@ -348,11 +345,9 @@ class Evaluation:
                 illegal_moves=int(scores.illegal_moves[index]),
                 identity=info.identity,
                 remembers=bool(scores.changes[index]),
-                usage=dict(zip(USAGE, used, strict=True)) if any(used) else None,
+                usage=dict(zip(USAGE, usage[index], strict=True)) if any(usage[index]) else None,
             )
-            for index, (info, used) in enumerate(
-                zip(self.agent_infos, scores.usage.tolist(), strict=True)
-            )
+            for index, info in enumerate(self.agent_infos)
         ]
         return Result(
             rules=str(job.rules),

@@ -40,9 +40,8 @@ class Abandoned(BaseException):
 class Heartbeat:
     def __init__(self, path: Path) -> None:
         self._path, self.is_wanted = path, True
-        self._call = np.memmap(path, _CALL, "r+" if path.exists() else "w+", shape=1).view(
-            np.ndarray
-        )[0]
+        mapped = np.memmap(path, _CALL, "r+" if path.exists() else "w+", shape=1)
+        self._call = mapped.view(np.ndarray)[0]
 
     def __reduce__(self) -> tuple[type["Heartbeat"], tuple[Path]]:
         return Heartbeat, (self._path,)
@@ -70,10 +69,8 @@ class Heartbeat:
 
     def overrun(self, limits: Limits) -> float | None:
         """The limit that the call under way has passed, if it has."""
-        started, limit = (
-            self._call["started"],
-            limits.move if self._call["in_game"] else limits.start,
-        )
+        started = self._call["started"]
+        limit = limits.move if self._call["in_game"] else limits.start
         is_late = started and limit and time.monotonic() - started > limit
         return limit if is_late and started == self._call["started"] else None
 

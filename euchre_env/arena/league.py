@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import Executor
-from itertools import combinations, combinations_with_replacement, permutations, product
+from itertools import combinations, permutations, product
 from pathlib import Path
 from typing import Any
 
@@ -52,10 +52,8 @@ def run_league(
         What `league.json` holds: the `ratings`, the `results` and the `cross_play`.
     """
     league = League(agents, rules, deals, seed, cross_play, lifetime, out)
-    run_all(
-        league.evaluations,
-        Workers(workers, move_timeout, start_timeout, executor, concurrency),
-    )
+    pool = Workers(workers, move_timeout, start_timeout, executor, concurrency)
+    run_all(league.evaluations, pool)
     return league.standings()
 
 
@@ -84,8 +82,8 @@ class League:
 
         # With three teams, one A against two Bs is not the mirror of one B against two As.
         # The anchor comes last, so that its pairings are also cross-play's teams of one agent.
-        anchors = [n for n in numbers if name_of(agents[n]).lower() == ANCHOR][:1]
-        order = sorted(numbers, key=anchors.__contains__)
+        self._anchor = next((n for n in numbers if name_of(agents[n]).lower() == ANCHOR), None)
+        order = sorted(numbers, key=lambda number: number == self._anchor)
         pairings = permutations(numbers, 2) if self.rules.teams == 3 else combinations(order, 2)
 
         def play(name: str, seated: list[AgentSource]) -> Evaluation:
@@ -97,32 +95,25 @@ class League:
         }
         self._partnerships: dict[tuple[int, int], Evaluation] = {}
         if cross_play and seats > self.rules.teams:
-            teams = (
-                combinations_with_replacement(numbers, 2)
-                if seats == 4
-                else product(numbers, numbers)
-            )
+            teams = [(a, b) for a, b in product(numbers, numbers) if a <= b or seats > 4]
             self._partnerships = {
                 (a, b): play(f"{a}-beside-{b}", [agents[a], ANCHOR, *[agents[b]] * (a != b)])
                 for a, b in teams
             }
-            self._partnerships |= {(a, a): e for (a, b), e in self._games.items() if b in anchors}
-        self.evaluations = list(
-            dict.fromkeys([*self._games.values(), *self._partnerships.values()])
-        )
+            anchored = [(a, game) for (a, b), game in self._games.items() if b == self._anchor]
+            self._partnerships |= {(a, a): game for a, game in anchored}
+        self.evaluations = [*dict.fromkeys([*self._games.values(), *self._partnerships.values()])]
 
     def standings(self) -> dict[str, Any]:
         """What `league.json` holds. Only pairings that played every deal count."""
-        games = {
-            pair: evaluation for pair, evaluation in self._games.items() if evaluation.complete
-        }
-        results = {pair: evaluation.result() for pair, evaluation in games.items()}
+        games = {pair: game for pair, game in self._games.items() if game.complete}
+        results = {pair: game.result() for pair, game in games.items()}
         summaries = {
             agent: summary
             for pair, result in results.items()
             for agent, summary in zip(pair, result.agents, strict=True)
         }
-        anchor = next((n for n in summaries if name_of(self.agents[n]).lower() == ANCHOR), None)
+        anchor = self._anchor if self._anchor in summaries else None
         ratings = fit_ratings({pair: game.scores().points for pair, game in games.items()}, anchor)
         return {
             "format": FORMAT_VERSION,
@@ -154,9 +145,7 @@ def _rows(
 ) -> list[dict[str, Any]]:
     """A row for each ordered pair. Swapping a pair multiplies its points by `symmetry`, if any."""
     rows = []
-    for result in (
-        evaluation.result() for evaluation in evaluations.values() if evaluation.complete
-    ):
+    for result in (each.result() for each in evaluations.values() if each.complete):
         labels = [summary.label for summary in result.agents]
         agent, other, points = labels[0], labels[place % len(labels)], result.points
         cells = [(agent, other, points.mean)]

@@ -21,13 +21,16 @@ def write_league(standings: dict[str, Any], folder: Path) -> None:
 
 
 def grid(standings: dict[str, Any], pairs: str, role: str) -> list[list[str]]:
-    """A table of pairs as text, best agent first. Each row starts with its agent's name."""
+    """A table of pairs as text, best agent first. Columns go by rank, as names can be long."""
     names = [row["agent"] for row in standings["ratings"]]
     cells = {
         (row["agent"], row[role]): str(Estimate(row["points_per_hand"], row["ci95"]))
         for row in standings[pairs]
     }
-    return [[agent, *(cells.get((agent, other), "") for other in names)] for agent in names]
+    return [
+        [f"#{rank} {agent}", *(cells.get((agent, other), "") for other in names)]
+        for rank, agent in enumerate(names, 1)
+    ]
 
 
 def rating_rows(standings: dict[str, Any]) -> list[list[str]]:
@@ -87,13 +90,11 @@ def _ratings_plot(ratings: Rows) -> Figure:
 
 
 def _heat_map(standings: dict[str, Any], pairs: str, role: str) -> str:
-    """Columns go by the rows' numbers, as a name can be a long path."""
     names = [row["agent"] for row in standings["ratings"]]
     limit, colours = max([0.01, *(abs(row["points_per_hand"]) for row in standings[pairs])]), {}
     for row in standings[pairs]:
         share = row["points_per_hand"] / limit
         place = names.index(row["agent"]), names.index(row[role])
         colours[place] = f"hsl({210 if share > 0 else 10} 80% {100 - 30 * abs(share):.0f}%)"
-    cells = grid(standings, pairs, role)
-    rows = [[f"{number}. {name}", *rest] for number, (name, *rest) in enumerate(cells, 1)]
-    return table([f"{role}:", *map(str, range(1, len(names) + 1))], rows, colours=colours)
+    header = [f"{role}:", *(f"#{rank + 1}" for rank in range(len(names)))]
+    return table(header, grid(standings, pairs, role), colours=colours)

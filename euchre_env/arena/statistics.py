@@ -37,9 +37,8 @@ def share_interval(samples: Array) -> Estimate:
 
 def ratio_interval(points: Array, hands: Array) -> Estimate:
     """Total points over total hands, by the delta method, as matches differ in length."""
-    return Estimate(
-        float(points.sum() / hands.sum()), mean_interval(linearised(points, hands)).ci95
-    )
+    ci95 = mean_interval(linearised(points, hands)).ci95
+    return Estimate(float(points.sum() / hands.sum()), ci95)
 
 
 def linearised(points: Array, hands: Array) -> Array:

@@ -86,10 +86,8 @@ def run_suite(
         partner. With partners, `overall` has the means of those, with intervals.
     """
     chosen = Suite(suite, agent, share, out)
-    run_all(
-        chosen.evaluations,
-        Workers(workers, move_timeout, start_timeout, executor, concurrency),
-    )
+    pool = Workers(workers, move_timeout, start_timeout, executor, concurrency)
+    run_all(chosen.evaluations, pool)
     return chosen.to_json()
 
 
@@ -133,11 +131,7 @@ class Suite:
             "suite": self.name,
             "share": self.share,
             "complete": self.complete,
-            "results": [
-                evaluation.result().to_json()
-                for evaluation in self.evaluations
-                if evaluation.played
-            ],
+            "results": [each.result().to_json() for each in self.evaluations if each.played],
         }
         if self.has_partners and self.complete:
             keys = "points_per_hand", "ci95", "match_win_rate", "match_ci95"

@@ -5,7 +5,7 @@ import warnings
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from contextlib import closing, nullcontext, suppress
+from contextlib import closing, suppress
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -17,7 +17,7 @@ from euchre_env.arena.heartbeat import Heartbeat, Limits
 from euchre_env.errors import EuchreError, positive_number, whole_number
 from euchre_env.support.files import files_frozen, freeze_files
 from euchre_env.support.hashing import build
-from euchre_env.support.processes import Call, Child, Died, Lane
+from euchre_env.support.processes import Call, Child, ChildThread, Died
 
 MAX_WORKERS = 256
 START_TIMEOUT = 60
@@ -63,7 +63,7 @@ class Workers:
                 "repeat. To keep several games in flight, give concurrency in its place.",
                 stacklevel=3,
             )
-        self._children: dict[Child | Lane, Heartbeat] = {}
+        self._children: dict[Child | ChildThread, Heartbeat] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -85,13 +85,13 @@ class Workers:
         `keep` is given each result first, and from our own workers as soon as it comes.
         """
         if (self._isolated and self._executor is None) or self.in_threads:
-            call = partial(partial, task, job)
             try:
-                with passed_on() if self.in_threads else nullcontext():
-                    yield from self._on_children(
-                        call if self.in_threads else Call(partial, _in_child, task, job),
-                        *(job, pieces, keep),
-                    )
+                if self.in_threads:
+                    with passed_on():
+                        yield from self._on_children(lambda: partial(task, job), job, pieces, keep)
+                else:
+                    call = Call(partial, _in_child, task, job)
+                    yield from self._on_children(call, job, pieces, keep)
             except BaseException:  # an early stop too: the work under way is no longer wanted
                 self.__exit__()
                 raise
@@ -108,7 +108,7 @@ class Workers:
         self, call: Callable[[], Any], job: Job, pieces: Sequence[Any], keep: Keep
     ) -> Generator[Any, None, None]:
         self._start(min(self.count, len(pieces)))
-        waiting, busy = deque(enumerate(pieces)), dict[Child | Lane, int]()
+        waiting, busy = deque(enumerate(pieces)), dict[Child | ChildThread, int]()
         finished: dict[int, Any] = {}
         for number in range(len(pieces)):
             while number not in finished:
@@ -134,7 +134,7 @@ class Workers:
             self._folder = tempfile.TemporaryDirectory(prefix="euchre-", ignore_cleanup_errors=True)
             self._replies: SimpleQueue[tuple[Any, Any]] = SimpleQueue()
         for number in range(len(self._children), wanted):
-            child = (Lane if self.in_threads else Child)(self._replies)
+            child = (ChildThread if self.in_threads else Child)(self._replies)
             self._children[child] = Heartbeat(Path(self._folder.name, str(number)))
 
     def _outcomes(self, job: Job) -> Generator[tuple[Any, Any], None, None]:

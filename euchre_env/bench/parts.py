@@ -33,9 +33,8 @@ def run_parts(names: Sequence[str], watch: Stopwatch) -> Iterator[Figure]:
 def machine() -> dict[str, Any]:
     processor = platform.processor() or platform.machine()
     with suppress(OSError, IndexError):
-        processor = (
-            Path("/proc/cpuinfo").read_text().split("model name")[1].splitlines()[0].strip("\t :")
-        )
+        about = Path("/proc/cpuinfo").read_text().split("model name")[1]
+        processor = about.splitlines()[0].strip("\t :")
     return {
         "processor": processor,
         "cores": usable_cores(),

@@ -1,4 +1,4 @@
-"""Face-up solves a second."""
+"""Double-dummy solves a second."""
 
 import itertools
 import time
@@ -18,11 +18,8 @@ _DEALS_A_SECOND = 50_000  # only sets the size of a trial
 
 def solver(watch: Stopwatch) -> Iterator[Figure]:
     """The makers' exact tricks from the opening lead. No deal is solved twice."""
-    rules, work, seeds = (
-        Rules.preset("standard", go_alone=False),
-        Workspace.new(),
-        itertools.count(),
-    )
+    rules = Rules.preset("standard", go_alone=False)
+    work, seeds = Workspace.new(), itertools.count()
 
     def trial() -> float:
         states = _after_bidding(rules, next(seeds), int(_DEALS_A_SECOND * watch.seconds) + 1)

@@ -56,23 +56,16 @@ def league(
 def _show(standings: dict[str, Any], folder: Path) -> None:
     from euchre_env.arena.league_report import grid, rating_rows
 
-    # Columns are headed by rank, as names can be long paths.
     header = ["", *(f"#{rank + 1}" for rank in range(len(standings["ratings"])))]
     print(f"Points a hand (95%) on {standings['deals']:,} duplicate deals of {standings['rules']}.")
     zero = standings["anchor"] or "the mean"
     print_table(
         f"Ratings, where 0 is {zero}:", ["agent", "rating", "ms a decision"], rating_rows(standings)
     )
-    print_table(
-        "Each row against each column:", header, _ranked(grid(standings, "results", "opponent"))
-    )
+    print_table("Each row against each column:", header, grid(standings, "results", "opponent"))
     if standings["cross_play"]:
         title = f"Each row partnered by each column, against {standings['cross_play_opponent']}:"
-        print_table(title, header, _ranked(grid(standings, "cross_play", "partner")))
+        print_table(title, header, grid(standings, "cross_play", "partner"))
     if not standings["complete"]:
         print("\nStopped early: some pairings are missing.")
     show(f"\nreport.html, league.json and the CSV files are in {folder}.")
-
-
-def _ranked(rows: list[list[str]]) -> list[list[str]]:
-    return [[f"#{rank} {name}", *cells] for rank, (name, *cells) in enumerate(rows, start=1)]

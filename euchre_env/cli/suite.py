@@ -42,9 +42,8 @@ def suite(
             print_json(chosen.to_json())
         elif results:
             agents, rows = results[0].agents, [*map(_row, results)]
-            title = (
-                f"{agents[0].label} on {f'the first {share:.2%} of ' * (share < 1)}{chosen.name}"
-            )
+            part = f"the first {share:.2%} of " if share < 1 else ""
+            title = f"{agents[0].label} on {part}{chosen.name}"
             if chosen.has_partners:
                 title += f", against {agents[1].label}"
             if chosen.has_partners and chosen.complete:
@@ -60,7 +59,5 @@ def suite(
 
 def _row(result: "Result") -> list[str]:
     size = f"{result.deals:,} {'matches' if result.matches else 'deals'}"
-    wins = (
-        f"{percent(result.match_win_rate)} ± {percent(result.match_ci95)}" if result.matches else ""
-    )
-    return [result.agents[-1].label, size, str(result.points), wins]
+    wins = f"{percent(result.match_win_rate)} ± {percent(result.match_ci95)}"
+    return [result.agents[-1].label, size, str(result.points), wins if result.matches else ""]

@@ -32,19 +32,15 @@ def train(
     if as_json:
         print_json(report)
         return
-    partners = map(label_of, next(iter(report["results"].values()))["agents"][2:])
-    beside = "".join(f", beside {partner}" for partner in partners)
     first = next(iter(report["results"].values()))
+    beside = "".join(f", beside {label_of(partner)}" for partner in first["agents"][2:])
+    unit = "matches" if first["matches"] else "deals"
     by_rules = report.get("by_rules", {first["rules"]: report["results"]})
     games = f"{len(by_rules)} rule sets" if len(by_rules) > 1 else first["rules"]
     print_table(
         f"After {report['hands']:,} hands of {games} "
         f"in {report['seconds'] / 60:.1f} minutes, {STYLES[report['eval_policy']]}{beside}:",
-        [
-            "against",
-            "points a hand (95%)",
-            f"duplicate {'matches' if first['matches'] else 'deals'}",
-        ],
+        ["against", "points a hand (95%)", f"duplicate {unit}"],
         [
             [
                 label_of(result["agents"][1]) + f" on {rules}" * (len(by_rules) > 1),

@@ -151,10 +151,8 @@ def tree_of(rules: Rules) -> Tree:
         InfoSets({k: np.concatenate(each.pop(k)) for k in list(each)}) for each in found
     )
     for place, (last, points) in enumerate(terminals):
-        terminals[place] = (
-            np.stack([first.sequences(last[:, 0]), second.sequences(last[:, 1])]),
-            points,
-        )
+        sequences = first.sequences(last[:, 0]), second.sequences(last[:, 1])
+        terminals[place] = np.stack(sequences), points
     cells, points = (np.concatenate(column, axis=-1) for column in zip(*terminals, strict=True))
     shape = first.starts[-1], second.starts[-1]
     payoffs = csr_array((points.astype(np.float64) / len(deals), tuple(cells)), shape)

@@ -128,25 +128,15 @@ class VectorEnv:
 
     def _advance(self, actions: Array) -> int:
         rules, offsets = record_of(self.rules), self.layout.offsets
-        return _step(
-            rules,
-            offsets,
-            *self._episode,
-            self._states,
-            self._view,
-            self._legal,
-            actions,
-            self._batch,
-        )
+        games = self._states, self._view, self._legal
+        return _step(rules, offsets, *self._episode, *games, actions, self._batch)
 
 
 def checked_batch_size(rules: Rules, num_envs: int) -> int:
     """Refuse a batch that cannot fit, before any of it is allocated."""
     games = whole_number("num_envs", num_envs, 1, MAX_GAMES)
-    game_bytes = (
-        STATE.itemsize + observation_layout(rules).size + NUM_ACTIONS + 4 * rules.seats + 18
-    )
-    require_memory(games * game_bytes, f"A batch of {games:,} games", "Lower num_envs.")
+    row = STATE.itemsize + observation_layout(rules).size + NUM_ACTIONS + 4 * rules.seats + 18
+    require_memory(games * row, f"A batch of {games:,} games", "Lower num_envs.")
     return games
 
 

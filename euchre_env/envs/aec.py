@@ -193,10 +193,8 @@ class EuchreEnv(AECEnv):
     def _retire(self, action: Any) -> None:
         """PettingZoo has each seat take one last step, so that it collects its reward."""
         if action is not None or not self.agents:
-            advice = (
-                "Step each seat with None, or call reset()." if self.agents else "Call reset()."
-            )
-            raise IllegalActionError(f"The episode is over. {advice}")
+            fix = "Step each seat with None, or call reset()." if self.agents else "Call reset()."
+            raise IllegalActionError(f"The episode is over. {fix}")
         self._was_dead_step(None)
 
     def observe(self, agent: str) -> dict[str, Array]:

@@ -44,10 +44,8 @@ def with_encoder(env: Any, encoder: EncoderSource = "relative") -> Any:
     if isinstance(env, EuchreParallelEnv):
         env = copy.copy(env)
         env.aec = _EncodedTurns(env.aec, encoder)
-        env.observation_spaces, env.action_spaces = (
-            env.aec.observation_spaces,
-            env.aec.action_spaces,
-        )
+        env.observation_spaces = env.aec.observation_spaces
+        env.action_spaces = env.aec.action_spaces
         return env
     if isinstance(env, EuchreEnv):
         return _EncodedTurns(env, encoder)

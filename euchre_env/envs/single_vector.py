@@ -72,11 +72,9 @@ class EuchreSeatVectorEnv(vector.VectorEnv[Array, Array, Array]):
         options: dict[str, Any] | None = None,
     ) -> tuple[Array, dict[str, Any]]:
         """With a list of seeds, each game is dealt what `gymnasium.make` deals from its seed."""
-        mask = np.asarray((options or {}).get("reset_mask", np.ones(self.num_envs, np.bool_)))
-        if (options or {}).keys() - {"reset_mask"} or (mask.dtype, mask.shape) != (
-            bool,
-            (self.num_envs,),
-        ):
+        options = dict(options or {})
+        mask = np.asarray(options.pop("reset_mask", np.ones(self.num_envs, np.bool_)))
+        if options or mask.dtype != bool or mask.shape != (self.num_envs,):
             raise EuchreError(
                 "The vector form's one reset option is reset_mask, a bool for each game. "
                 "For any other, use gymnasium.make instead."
@@ -105,13 +103,8 @@ class EuchreSeatVectorEnv(vector.VectorEnv[Array, Array, Array]):
             final = {"final_obs": final_observations(self.views().observation(), ended)}
             final |= {"final_info": self._infos(ended), "_final_obs": ended, "_final_info": ended}
             self._deal(np.flatnonzero(ended))
-        return (
-            self.views().observation(),
-            rewards,
-            terminated,
-            truncated | late,
-            self._infos() | final,
-        )
+        infos = self._infos() | final
+        return self.views().observation(), rewards, terminated, truncated | late, infos
 
     def _deal(self, rows: Array) -> None:
         self._play.deal(rows, self._new_games)

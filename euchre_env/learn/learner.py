@@ -61,9 +61,8 @@ class Learner:
         views = opening_views(rules, all_cards=True)
         critic_inputs = self.encoder.critic_features(views).shape[1] if uses_hidden_cards else 0
         # About three copies of every decision's floats are alive at once.
-        hand_bytes = (
-            rules.seats * rules.tricks * 12 * (inputs + critic_inputs + sum(trainer.hidden))
-        )
+        floats = inputs + critic_inputs + sum(trainer.hidden)
+        hand_bytes = rules.seats * rules.tricks * 12 * floats
         require_memory(
             processes * trainer.batch_hands * hand_bytes,
             f"A batch of {trainer.batch_hands:,} hands in each of {processes} processes",

@@ -139,9 +139,8 @@ class _Training:
         against = {"opponents": mix_of(rival) or [rival], "baselines": [rival]}
         report = self._launch("exploit", seconds, config, self._settings | against)
         parts: dict[str, Any] = {key: self._settings.get(key) for key in ("network", "encoder")}
-        if classes := {
-            key: part for key, part in parts.items() if not isinstance(part, str | None)
-        }:
+        classes = {key: part for key, part in parts.items() if not isinstance(part, str | None)}
+        if classes:
             named = {key: part for key, part in parts.items() if ":" in str(part)}
             return report, partial(make_agent, report["policy"], **named | classes)
         (result,) = report["results"].values()

@@ -237,9 +237,8 @@ def _difference(best: Option, rival: Option) -> str:
     gains |= {key: -gains[key] for key in ("euchred", "they_made", "they_march")}
     # Making it is no gain in place of a march. Nor does it need saying that a call stops theirs.
     gains["made"] += min(0, gains["march"])
-    gains["they_made"] = (gains["they_made"] + min(0, gains["they_march"])) * (
-        ours["they_made"] > 0
-    )
+    gains["they_made"] += min(0, gains["they_march"])
+    gains["they_made"] *= ours["they_made"] > 0
     if gains[ending := max(gains, key=gains.__getitem__)] < NOTABLE:
         return ""
     return f": {ENDINGS[ending]} {ours[ending]:.0%} of the time, against {theirs[ending]:.0%}"

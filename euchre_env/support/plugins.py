@@ -94,9 +94,7 @@ def _import_file(path: Path) -> ModuleType:
         module = sys.modules[name] = ModuleType(name)
         vars(module).update(__file__=str(path), __builtins__=neighbours_in(path.parent).builtins)
         try:
-            vars(module)["__source_hash__"] = source_hash(
-                path
-            )  # as loaded, whatever is saved later
+            vars(module)["__source_hash__"] = source_hash(path)  # whatever is saved later
             exec(compile(path.read_bytes(), path, "exec"), vars(module))
         except BaseException:
             del sys.modules[name]

@@ -113,7 +113,7 @@ class Child:
         replies.put((self, Died(self._process.wait())))
 
 
-class Lane:
+class ChildThread:
     """A thread that works as a `Child` does, but cannot be killed."""
 
     def __init__(self, replies: "SimpleQueue[tuple[Any, Any]]") -> None:

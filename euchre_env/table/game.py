@@ -97,9 +97,8 @@ class TableGame(Host):
             return None
         if self._game.winner is None:
             return f"Nobody has won after {self.rules.max_hands} hands, so the match ends."
-        return (
-            f"The match goes to {' and '.join(self.names[self._game.winner :: self.rules.teams])}."
-        )
+        winners = self.names[self._game.winner :: self.rules.teams]
+        return f"The match goes to {' and '.join(winners)}."
 
     @property
     def formats(self) -> list[str]:

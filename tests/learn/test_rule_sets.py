@@ -57,6 +57,15 @@ def test_an_encoder_that_hides_the_rules_is_warned_of():
         small_run(rules=RULES[:2], hands=32)
 
 
+def test_a_baseline_made_for_other_rules_does_not_warn_at_each_point_of_the_curve():
+    def count(points):
+        with pytest.warns(UserWarning, match="was trained for standard") as caught:
+            small_run(rules=RULES[1], baselines="pretrained:version=2", eval_points=points)
+        return len(caught)
+
+    assert count(1) == count(4)
+
+
 def test_the_encoder_shows_every_house_rule_that_changes_a_hand():
     base, encoder = Rules.parse("standard:defend_alone=always"), make_encoder("rules", "standard")
     changed = [

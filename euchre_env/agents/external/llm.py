@@ -33,7 +33,6 @@ AGAIN = 'That names none of the legal actions. Answer with "Move:" and then one 
 
 _PATIENCE = {"timeout", "server_retries", "key_variable"}  # these may change on resuming
 _RANKS = {name: rank for rank, name in RANK_NAMES.items()} | {"10": "T"}
-_SUITS = dict(zip("♣♦♥♠", "CDHS", strict=True))
 _MOVES = re.compile(
     rf"\b(?:(?P<rank>(?i:{'|'.join(_RANKS)}|[AKQJT987]))"
     r"(?P<suit>(?i:[ ]of[ ](?:club|diamond|heart|spade)s?\b)|[ ]?[♣♦♥♠]|(?i:[CDHS])\b)"
@@ -161,8 +160,7 @@ def move_in(answer: str, legal: tuple[Action, ...], is_cut_off: bool = False) ->
 
 
 def _card(rank: str, suit: str) -> str:
-    letter = suit.lower().removeprefix(" of ").strip()[0]
-    return _RANKS.get(rank.lower(), rank) + _SUITS.get(letter, letter)
+    return _RANKS.get(rank.lower(), rank) + suit.lower().removeprefix(" of ").strip()[0]
 
 
 def _without(key: str, text: str) -> str:

@@ -72,9 +72,8 @@ def write_double_dummy(
         if state.phase <= NAME_TRUMP:
             make_move(rules, state, CALL + trump)
         else:
-            make_move(
-                rules, state, weakest(legal, trump) if state.phase == DISCARD else last(legal)
-            )
+            move = weakest(legal, trump) if state.phase == DISCARD else last(legal)
+            make_move(rules, state, move)
     solve_play(rules, state, work)
     side = rules.tricks + 1 if is_making(rules, state, me) else 0
     row[at.tricks + side + state.tricks[rules.team[state.maker]]] = 1

@@ -187,9 +187,8 @@ def mlp_widths(network: nn.Module) -> list[int] | None:
     kinds = [type(layer) for layer in layers]
     names = [f"{n}.{part}" for n in range(0, len(layers), 2) for part in ("weight", "bias")]
     is_plain = kinds == [*[nn.Linear, nn.ReLU] * (len(layers) // 2), nn.Linear]
-    if (
-        not is_plain or [name for name, _ in network.named_parameters()] != names
-    ):  # or some are tied
+    own_names = [name for name, _ in network.named_parameters()]  # fewer, if some are tied
+    if not is_plain or own_names != names:
         return None
     return [len(weight) for weight in list(network.parameters())[:-2:2]]
 

@@ -60,12 +60,8 @@ def write_odds(
 def write_suit(
     rules: RulesRecord, at: Offsets, view: State, canon: Canonical, suit: int, row: Array
 ) -> None:
-    trump, order, mine, shown = (
-        canon.trump,
-        canon.suit[suit],
-        own_cards(view),
-        view.face_up[1 - view.seat],
-    )
+    trump, order = canon.trump, canon.suit[suit]
+    mine, shown = own_cards(view), view.face_up[1 - view.seat]
     cards, trumps = SUIT_CARDS[trump, suit], SUIT_CARDS[trump, trump]
     void = 0.0 if shown & cards else chance_without(rules, view, cards)
     ruff = void if suit != trump else 0.0

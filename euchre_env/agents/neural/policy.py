@@ -71,9 +71,8 @@ class PolicyAgent(Agent):
         legal, scores = actions != NONE, np.zeros(actions.shape, np.float32)
         rows = np.flatnonzero(legal.sum(1) > 1)  # a forced move needs no network
         if len(rows):
-            scores[rows] = self.logits(
-                features if len(rows) == len(views) else features[rows], views, rows
-            )
+            asked = features if len(rows) == len(views) else features[rows]
+            scores[rows] = self.logits(asked, views, rows)
         return actions, np.where(legal, scores, -np.inf)
 
     def logits(self, features: Array, views: ViewBatch, rows: Array | slice = slice(None)) -> Array:

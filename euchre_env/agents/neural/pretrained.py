@@ -71,11 +71,8 @@ def shipped_files(rules: Rules, version: int = LATEST) -> list[Path]:
     """The networks for some rules, from one version back to the first."""
     version = whole_number("version", version, 1, LATEST)
     paths, preset = [], _nearest_preset(rules)
-    if (
-        version >= 3
-        and rules.seats == 4
-        and (not preset or _differences(preset, rules) & _ITS_RULES)
-    ):
+    needs_house = not preset or _differences(preset, rules) & _ITS_RULES
+    if version >= 3 and rules.seats == 4 and needs_house:
         paths.append(HOUSE)
     if preset:
         paths += [VERSIONS[n] / f"{preset.name}.safetensors" for n in range(version, 0, -1)]

@@ -67,15 +67,13 @@ def _log_likelihoods(views: ViewBatch, moves: Array) -> Array:
     records, scores = records_of(views), plain_network(_STANDARD).action_scores(views)
     actions = np.argsort(-scores)[:, :_MOST_CHOICES].T
     scores, is_made = np.take_along_axis(scores.T, actions, 0), actions == moves
-    at_random, chances = 1 / np.isfinite(scores).sum(0), []
+    at_random, probs = 1 / np.isfinite(scores).sum(0), []
     for habit, strength in [("careless", 0.0), *SUSPECTS]:
         logits = (scores - strength * penalties(habit, records, actions.T).T) / TEMPERATURE
-        odds, slips = (
-            np.exp(logits - logits.max(0)),
-            EPSILON + slip_rate(records, strength * (habit == "careless")),
-        )
-        chances.append((1 - slips) * (odds * is_made).sum(0) / odds.sum(0) + slips * at_random)
-    return np.log(chances)
+        odds = np.exp(logits - logits.max(0))
+        slips = EPSILON + slip_rate(records, strength * (habit == "careless"))
+        probs.append((1 - slips) * (odds * is_made).sum(0) / odds.sum(0) + slips * at_random)
+    return np.log(probs)
 
 
 def added(evidence: Array, features: Array) -> Array:
@@ -88,7 +86,7 @@ def believe(evidence: Array) -> Array:
 
 
 class _Network(SparseMLP):
-    """The trained network hedges, which costs beside a sound partner. Its say grows with belief."""
+    """The trained network hedges, which costs beside a sound partner, so belief weights it."""
 
     def initial_state(self, count: int) -> State:
         return [np.zeros((count, len(SUSPECTS)), np.float32)]
@@ -96,11 +94,9 @@ class _Network(SparseMLP):
     def step(self, features: Array, state: State) -> tuple[Array, State]:
         evidence = added(state[0], features)
         position, beliefs = features[:, : -len(SUSPECTS)], believe(evidence)
-        plain, say = (
-            plain_network(_STANDARD).forward(position),
-            beliefs.max(1, keepdims=True) ** 0.5,
-        )
-        return (1 - say) * plain + say * self(np.hstack([position, beliefs])), [evidence]
+        plain = plain_network(_STANDARD).forward(position)
+        weight = beliefs.max(1, keepdims=True) ** 0.5
+        return (1 - weight) * plain + weight * self(np.hstack([position, beliefs])), [evidence]
 
 
 class _Forgetful(HabitEncoder):

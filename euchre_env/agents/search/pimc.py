@@ -1,4 +1,4 @@
-"""Agents that solve deals face up: `pimc` on guessed deals, and `oracle` on the real one."""
+"""Double-dummy agents: `pimc` solves determinizations, and `oracle` the real deal."""
 
 import numpy as np
 

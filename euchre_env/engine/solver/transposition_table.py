@@ -12,12 +12,7 @@ import numpy as np
 from euchre_env.engine.core.bits import count, last
 from euchre_env.engine.core.jit import compiled
 from euchre_env.engine.core.state import Array
-from euchre_env.engine.solver.position import (
-    LANE,
-    TRUMPS,
-    Node,
-    Search,
-)
+from euchre_env.engine.solver.position import LANE, TRUMPS, Node, Search
 
 NO_KEY = 0
 _INDEX_BITS = 16

@@ -25,9 +25,7 @@ class Renderer:
 
     def render(self, game: Game) -> str | Array | None:
         if self.mode == "rgb_array":
-            from euchre_env.envs.rendering.picture import (
-                table_picture,  # only this mode needs Pillow
-            )
+            from euchre_env.envs.rendering.picture import table_picture  # which needs Pillow
 
             return table_picture(self._view(game))
         if self.mode == "ansi":

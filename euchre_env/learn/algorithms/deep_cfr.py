@@ -83,10 +83,9 @@ class DeepCFR(base.BuiltIn):
             branched = chooses & (wait <= 0) & (leaves <= self.settings.max_leaves)
 
             weights = mask.float().where((chooses & (wait > 0))[:, None], strategy)
-            drawn = weights.cumsum(1) <= torch.rand_like(weights[:, :1]) * weights.sum(1, True) * (
-                1 - 1e-6
-            )
-            only = torch.zeros_like(mask).scatter_(1, drawn.sum(1, keepdim=True), True)
+            marks = torch.rand_like(weights[:, :1]) * weights.sum(1, keepdim=True) * (1 - 1e-6)
+            drawn = (weights.cumsum(1) <= marks).sum(1, keepdim=True)
+            only = torch.zeros_like(mask).scatter_(1, drawn, True)
             parent, output = mask.where(branched[:, None], only).nonzero().T
             rows = parent.cpu().numpy()
             games = games[rows]
@@ -100,11 +99,8 @@ class DeepCFR(base.BuiltIn):
                 Level(features, mask, strategy, branched, is_other, parent, output, ended, reward)
             )
             live, games = parent[~ended], games[np.flatnonzero(~games.hand_over)]
-            leaves, wait = (
-                (leaves * options.where(branched, 1))[live],
-                (wait - chooses.long())[live],
-            )
-            traverser = traverser[live]
+            leaves = (leaves * options.where(branched, 1))[live]
+            wait, traverser = (wait - chooses.long())[live], traverser[live]
         return levels
 
     def count_decisions(self, rollout: list[Level]) -> int:

@@ -31,9 +31,8 @@ class _Imitation(BuiltIn):
         self.examples = ReplayBuffer(100_000, setup.device)
 
     def collect(self, games: GameBatch) -> list[Tensor]:
-        with closing(
-            Watcher(self.teacher[0], games.rules, int(torch.randint(2**62, ())))
-        ) as teacher:
+        seed = int(torch.randint(2**62, ()))
+        with closing(Watcher(self.teacher[0], games.rules, seed)) as teacher:
             views, moves = teacher.play(games)
         features, actions = self.setup.encoder.encode(views)
         legal, made = actions >= 0, (actions == moves[:, None]).argmax(1)

@@ -67,9 +67,8 @@ class PPO(base.ActorCritic):
                 for_actor = ((r, sizes.new_ones(len(r)) / len(r)) for r in rollout.episodes(parts))
             by_error = importance_sample(by_team.norm(dim=1), settings.learn_share, parts)
             for (rows, weights), for_critic in zip(for_actor, by_error, strict=False):
-                log_probs = masked_log_softmax(
-                    rollout.logits(self.policy, rows), rollout.mask[rows]
-                )
+                logits = rollout.logits(self.policy, rows)
+                log_probs = masked_log_softmax(logits, rollout.mask[rows])
                 log_ratio = chosen(log_probs, rollout.action[rows]) - old_log_prob[rows]
                 ratio = log_ratio.exp()
                 log = {

@@ -60,13 +60,8 @@ class RNaD(base.ActorCritic):
         shares = torch.full((teams,), 1 / (teams - 1), device=kl.device)
         shares[0] = -1  # the mover pays the penalty to the other teams
         returns, sampled = self._returns(rollout.shaped(settings.eta * kl * shares))
-        advantages = regularised_advantages(
-            probs,
-            settings.eta * log_ratios,
-            rollout.action,
-            sampled[:, 0],
-            settings.importance_limit,
-        )
+        penalties, limit = settings.eta * log_ratios, settings.importance_limit
+        advantages = regularised_advantages(probs, penalties, rollout.action, sampled[:, 0], limit)
 
         for rows in rollout.minibatches(settings.minibatch):
             mask = rollout.mask[rows]

@@ -94,9 +94,8 @@ class Vine(base.BuiltIn):
             rows, teams = np.arange(len(trunks)), seats % games.rules.teams
             payoffs[rows, taken] = values[trunks]
             values[trunks] = payoffs[rows, likeliest]
-            columns.append(
-                (*seen, weights * (payoffs[rows, :, teams] - values[trunks, teams, None]))
-            )
+            gains = payoffs[rows, :, teams] - values[trunks, teams, None]
+            columns.append((*seen, weights * gains))
         arrays = map(np.concatenate, zip(*columns, strict=True))
         return Choices(*tensors(self.setup.device, *arrays))
 

@@ -114,10 +114,8 @@ def normalise(values: Mapping[str, Any]) -> dict[str, Any]:
 
 def resolve(values: Mapping[str, Any], code: Mapping[str, Any] | None = None) -> Config:
     code = dict(code or {})
-    values = with_names(normalise(values), code)
-    values = {
-        key: str(value) if isinstance(value, Path) else value for key, value in values.items()
-    }
+    named = with_names(normalise(values), code)
+    values = {key: str(value) if isinstance(value, Path) else value for key, value in named.items()}
     if str(values.get("processes")).lower() == "auto":
         del values["processes"]
     name, algorithm = values.get("algorithm"), algorithm_of(values, code)
@@ -128,10 +126,8 @@ def resolve(values: Mapping[str, Any], code: Mapping[str, Any] | None = None) ->
     for_trainer = {key: value for key, value in values.items() if key not in own}
     trainer = _validated(TrainerSettings, for_trainer)
     for key in values:
-        if key not in known and key not in algorithm.Settings.model_fields:
-            raise EuchreError(
-                unknown("config key", key, [*known, *algorithm.Settings.model_fields])
-            )
+        if key not in known and key not in own:
+            raise EuchreError(unknown("config key", key, [*known, *own]))
 
     if trainer.minutes is not None and trainer.hands is not None:
         raise EuchreError("The config has both minutes and hands. Keep one as the budget.")
@@ -141,9 +137,8 @@ def resolve(values: Mapping[str, Any], code: Mapping[str, Any] | None = None) ->
     if trainer.start_from is not None and not {"hidden", "encoder"} <= values.keys():
         given = {key: getattr(trainer, key) for key in ("encoder", "hidden") if key in values}
         card, _ = read_policy(policy_file(trainer.start_from, rules, partial(can_start, **given)))
-        shape = {"hidden": card.hidden} | (
-            {"encoder": card.encoder} if card.encoder in ENCODERS else {}
-        )
+        shape: dict[str, Any] = {"hidden": card.hidden}
+        shape |= {"encoder": card.encoder} if card.encoder in ENCODERS else {}
         shape |= {"network": card.network} if card.network in NETWORKS else {}
         trainer = trainer.model_copy(update={k: v for k, v in shape.items() if k not in values})
     if trainer.start_from is not None:
@@ -210,10 +205,8 @@ def _rule_sets(values: dict[str, Any]) -> tuple[Rules, ...]:
 def _validated(model: type[Model], values: dict[str, Any]) -> Model:
     chosen = {key: value for key, value in values.items() if key in model.model_fields}
     for key, value in chosen.items():
-        if isinstance(value, bool) and model.model_fields[key].annotation not in (
-            bool,
-            bool | None,
-        ):
+        takes_bool = model.model_fields[key].annotation in (bool, bool | None)
+        if isinstance(value, bool) and not takes_bool:
             chosen[key] = str(value).lower()  # or pydantic reads it as 0 or 1
     try:
         return model(**chosen)

@@ -77,11 +77,8 @@ class _Loader(yaml.SafeLoader):
     def construct_mapping(self, node: Any, deep: bool = False) -> Any:
         seen = set()
         for key, value in node.value:
-            if (
-                _names_a_path(str(key.value))
-                and isinstance(value, yaml.ScalarNode)
-                and not value.tag.endswith("null")
-            ):
+            is_text = isinstance(value, yaml.ScalarNode) and not value.tag.endswith("null")
+            if is_text and _names_a_path(str(key.value)):
                 value.tag, value.style = "tag:yaml.org,2002:str", "'"
             if str(key.value) in seen:
                 problem = f"{key.value} is set twice; keep one"

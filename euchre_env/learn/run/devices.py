@@ -18,9 +18,8 @@ def choose_device(name: str, rank: int = 0) -> torch.device:
         return torch.device("cpu")
     wanted = name
     if name in ("auto", "cuda"):
-        wanted = (
-            f"cuda:{int(os.environ.get('LOCAL_RANK', rank)) % (torch.cuda.device_count() or 1)}"
-        )
+        local_rank = int(os.environ.get("LOCAL_RANK", rank))
+        wanted = f"cuda:{local_rank % (torch.cuda.device_count() or 1)}"
     try:
         return _tried(wanted)
     except (AssertionError, ImportError, RuntimeError) as error:

@@ -48,9 +48,7 @@ class RunFolder:
         if chosen is not None and never_began(chosen):
             return cls(chosen)
         resumable = chosen is not None and (chosen / CHECKPOINT_FILE).is_file()
-        advice = "Set another run_dir" + (
-            ", or add --resume to continue its run." if resumable else "."
-        )
+        advice = f"Set another run_dir{', or add --resume to continue its run' * resumable}."
         return cls(new_folder(chosen, RUNS / name, advice))
 
     @classmethod

@@ -16,11 +16,7 @@ from euchre_env.learn.algorithm import Algorithm
 from euchre_env.learn.learner import Learner
 from euchre_env.learn.run.config import Config, algorithm_of, merge, normalise, resolve, with_names
 from euchre_env.learn.run.config_file import read_config
-from euchre_env.learn.run.folder import (
-    CHECKPOINT_FILE,
-    read_checkpoint,
-    read_report,
-)
+from euchre_env.learn.run.folder import CHECKPOINT_FILE, read_checkpoint, read_report
 from euchre_env.learn.run.group import Group
 from euchre_env.learn.run.identity import Identity, changed_parts, recorded_identity
 from euchre_env.learn.run.resuming import OPERATIONAL
@@ -127,9 +123,7 @@ def is_finished(run: Run) -> bool:
         stored = read_report(run.folder) or read_checkpoint(run.folder / CHECKPOINT_FILE)
     except (EuchreError, FileNotFoundError):  # a damaged file fails its own run alone
         return False
-    asked = {
-        key: value for key, value in run.values.items() if (key, value) != ("precision", "auto")
-    }
+    asked = dict(pair for pair in run.values.items() if pair != ("precision", "auto"))
     for key in [key for key in asked if stored["config"].get(key, asked[key]) != asked[key]]:
         if key not in OPERATIONAL:
             raise EuchreError(

@@ -46,9 +46,7 @@ def recorded_identity(stored: Mapping[str, Any]) -> Identity:
     if "identity" in stored:
         return stored["identity"]
     values = stored["config"]
-    version = stored.get(
-        "version", "0.2" if "episode" in values else "0.1"
-    )  # checkpoints have none
+    version = stored.get("version", "0.2" if "episode" in values else "0.1")  # a checkpoint's guess
     shipped = 1 if version.startswith("0.1") else 2
     rules = Rules.parse(values["rules"])
 
@@ -90,8 +88,5 @@ def resumed_identity(earlier: Identity, now: Identity) -> Identity:
         warnings.warn(
             f"The run's {key} has changed since it began. Its report will name both.", stacklevel=1
         )
-    return (
-        earlier
-        | {"baseline": now["baseline"]}
-        | {key: f"{earlier[key]}, then {now[key]}" for key in changed}
-    )
+    both = {key: f"{earlier[key]}, then {now[key]}" for key in changed}
+    return earlier | {"baseline": now["baseline"]} | both

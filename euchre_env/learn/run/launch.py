@@ -105,10 +105,8 @@ def launch(
             verb = "Resuming" if resume else "Training"
             more = f" and {len(config.rule_sets) - 1} more" * (len(config.rule_sets) > 1)
             where = f"{size} process{'es' * (size > 1)} on {learner.device}"
-            print(
-                printable(f"{verb} {config.rules}{more} in {folder.path}: {where}."),
-                file=sys.stderr,
-            )
+            line = f"{verb} {config.rules}{more} in {folder.path}: {where}."
+            print(printable(line), file=sys.stderr)
         try:
             place = size, bool(torchrun_size)
             trainer = _lead(learner, folder, checkpoint, *place, quiet, callback, stopped)
@@ -135,11 +133,10 @@ def _lead(
     """Rank 0's part, up to the last checkpoint."""
     with ExitStack() as stack:
         signalled = stack.enter_context(_deferring_signals())
-        group = (
-            Group(0, size)
-            if under_torchrun
-            else stack.enter_context(local_group(size, run_other_rank))
-        )
+        if under_torchrun:
+            group = Group(0, size)
+        else:
+            group = stack.enter_context(local_group(size, run_other_rank))
         stack.callback(group.close)
         if size > 1:
             group.exchange((Call(resolve, learner.config.flat(), learner.config.code), checkpoint))

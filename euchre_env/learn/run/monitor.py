@@ -13,6 +13,8 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
 from euchre_env.agents.base import Agent
+from euchre_env.arena.duplicate import passed_on
+from euchre_env.arena.result import Result
 from euchre_env.arena.statistics import Estimate
 from euchre_env.engine.core.state import Array
 from euchre_env.engine.events import rates
@@ -69,7 +71,7 @@ class Monitor:
         learner, state = self._learner, self._state
         self._logs = Logs(self._folder, state.hands)
         for name in self._settings.baselines:
-            self._label = against(learner, name, 1, CURVE_SEED).agents[1].label
+            self._label = self._against(name, 1).agents[1].label
         if is_small(learner.config.rules):
             tree_of(learner.config.rules)
         self._logged, self._marks = time.perf_counter(), self._marks_passed()
@@ -109,7 +111,7 @@ class Monitor:
         scalars = {}
         for baseline in settings.baselines:
             share = settings.eval_deals // (1 if baseline == settings.baselines[-1] else 4)
-            result = against(self._learner, baseline, share, CURVE_SEED)
+            result = self._against(baseline, share)
             point[baseline] = {"points_per_hand": result.points_per_hand, "ci95": result.ci95}
             scalars[f"strength/{baseline}"] = result.points_per_hand
         if (exploitability := exact_exploitability(self._learner)) is not None:
@@ -128,14 +130,14 @@ class Monitor:
         self._bar.stop()
         self._log({})
 
+    def _against(self, baseline: str, deals: int) -> Result:
+        with passed_on():  # the agents gave their warnings when the run began
+            return against(self._learner, baseline, deals, CURVE_SEED)
+
     def _marks_passed(self) -> int:
         """A budget in hands is measured at fixed shares of it, so that runs' curves line up."""
-        hands = self._settings.hands
-        return (
-            0
-            if hands is None
-            else math.isqrt(self._settings.eval_points**2 * self._state.hands // hands)
-        )
+        hands, points = self._settings.hands, self._settings.eval_points
+        return 0 if hands is None else math.isqrt(points**2 * self._state.hands // hands)
 
     def _summary(self) -> dict[str, float]:
         """Of the updates that are not yet logged."""

@@ -15,15 +15,11 @@ from typing import Any
 from euchre_env.arena.workers import MAX_WORKERS, require_build, require_executor, result_of
 from euchre_env.errors import EuchreError, printable_lines, whole_number
 from euchre_env.learn.run.config import normalise
-from euchre_env.learn.run.folder import (
-    CHECKPOINT_FILE,
-    hold,
-    wait_until_free,
-)
+from euchre_env.learn.run.folder import CHECKPOINT_FILE, wait_until_free
 from euchre_env.learn.run.grid import Run, is_finished, plan
 from euchre_env.learn.run.launch import launch
 from euchre_env.learn.run.resuming import OPERATIONAL
-from euchre_env.support.files import files_frozen, user_path, write_json
+from euchre_env.support.files import files_frozen, hold, user_path, write_json
 from euchre_env.support.hashing import build
 from euchre_env.support.processes import Call, Child, Died, handling
 from euchre_env.support.system import usable_cores
