@@ -17,8 +17,9 @@ from euchre_env.arena import evaluate
 from euchre_env.arena.evaluation import run_all
 from euchre_env.arena.suites import Suite
 from euchre_env.arena.workers import Workers
-from euchre_env.learn import train
+from euchre_env.learn import compare, sweep, train
 from euchre_env.learn.run.attributes import _unpacked
+from euchre_env.learn.run.config_file import read_config
 from euchre_env.records import read_games, replay
 
 from helpers import PRESETS, house_variant
@@ -159,6 +160,18 @@ def test_a_run_of_release_2_resumes_with_its_optimizers_state(algorithm, tmp_pat
     before = adam_steps()
     assert train(run / "config.yaml", hands=80, resume=True, quiet=True)["hands"] == 80
     assert before < adam_steps() < 1.5 * before
+
+
+def test_a_sweep_of_release_2_is_compared_and_goes_on(tmp_path):
+    out = copytree(RELEASE_2 / "sweep", tmp_path / "sweep")
+    before = {path: path.read_bytes() for path in out.glob("*/*")}
+    (group,) = compare(out)["groups"]
+    assert (group["seeds"], group["paired"]) == ([0, 1], False)
+    config = read_config(out / "seed-0/config.yaml")
+    assert sweep(config, {"seed": [0, 1, 2]}, out, quiet=True)["complete"]
+    assert {path: path.read_bytes() for path in before} == before
+    (longer,) = compare(out)["groups"]
+    assert sorted(longer["seeds"]) == [0, 1, 2] and set(group["by_run"]) < set(longer["by_run"])
 
 
 def test_games_and_views_of_release_2_play_on():
