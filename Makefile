@@ -4,7 +4,7 @@ CONFIG ?= configs/ppo.yaml
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: train serve test slow lint examples wheel
+.PHONY: train serve test slow lint docs examples wheel
 
 train: .venv/base
 	$(BIN)/python train/selfplay.py --config $(CONFIG) $(ARGS)
@@ -24,11 +24,15 @@ lint: .venv/examples
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
+# The manual as a site, in site/. A broken link or a bad docstring fails it.
+docs: .venv/examples
+	NO_MKDOCS_2_WARNING=1 $(BIN)/mkdocs build
+
 # The outside trainers and the notebooks.
 examples: .venv/examples
 	$(BIN)/python -m pytest -n 2 -m examples
 
-# The built wheel, in a clean environment.
+# The built wheel and the tutorial, each in a clean environment.
 wheel: .venv/dev
 	$(BIN)/python -m pytest -m wheel tests/test_install.py
 
@@ -58,5 +62,5 @@ endif
 	touch $@
 
 .venv/examples: pyproject.toml constraints.txt | .venv/torch
-	$(INSTALL) '.[dev,optuna,sb3,tianshou,torchrl,notebooks]'
+	$(INSTALL) '.[dev,docs,optuna,sb3,tianshou,torchrl,notebooks]'
 	touch $@

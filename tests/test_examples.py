@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+from importlib import import_module
 
 import pytest
 
@@ -44,3 +45,19 @@ def test_a_clone_plays_like_its_player_and_trains_on(tmp_path):
     assert "ppo-1 against heuristic" in subprocess.check_output(command, text=True, cwd=tmp_path)
     clone = evaluate(tmp_path / "clone.safetensors", "simple", "standard", deals=2000)
     assert clone.points_per_hand > 0.15
+
+
+def test_the_site_documents_every_public_name(tmp_path):
+    subprocess.run([sys.executable, "-m", "mkdocs", "build", "-d", tmp_path], cwd=ROOT, check=True)
+    page = (tmp_path / "reference/index.html").read_text(encoding="utf-8")
+    for part in "", ".agents", ".envs", ".records", ".arena", ".learn", ".learn.algorithms", ".cli":
+        package = import_module(f"euchre_env{part}")
+        assert [n for n in package.__all__ if f'id="{package.__name__}.{n}"' not in page] == []
+
+
+def test_self_play_wins_matches_about_as_often_as_an_independent_simulator_says():
+    out = subprocess.check_output(
+        [sys.executable, ROOT / "train/match_chances.py", "pretrained", "3000"], text=True
+    )
+    pairs = re.findall(r"([\d.]+)% ± .* has (\d+)%", out)
+    assert len(pairs) == 6 and all(abs(float(ours) - int(his)) < 6 for ours, his in pairs)

@@ -1,8 +1,9 @@
-"""The built wheel, in a clean environment away from the checkout. `make wheel` runs this."""
+"""The package in clean environments, away from the checkout. `make wheel` runs this."""
 
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from urllib.request import ProxyHandler, build_opener
@@ -65,3 +66,21 @@ def test_it_serves_the_page(start):
             assert "standard" in json.load(fetch(f"{address}api/options"))["presets"]
         finally:
             server.terminate()
+
+
+def test_the_tutorial_runs_to_the_letter_in_a_fresh_copy(tmp_path):
+    for name in subprocess.check_output(["git", "ls-files"], cwd=ROOT, text=True).splitlines():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(ROOT / name, tmp_path / name)
+    text = (ROOT / "docs/tutorial.md").read_text(encoding="utf-8")
+    for name, code in re.findall(r"(?s)Save\sthis\sas\s`(\S+)`:\n\n```python\n(.*?)```", text):
+        (tmp_path / name).write_text(code, encoding="utf-8")
+    script = "".join(re.findall(r"(?s)```bash\n(.*?)```", text))
+    out = subprocess.check_output(["bash", "-ec", script], cwd=tmp_path, text=True)
+
+    mentioned = re.findall(r"`(runs/\S+\.\w+)`", text)
+    assert len(mentioned) == 3 and all((tmp_path / name).is_file() for name in mentioned)
+    assert "ThreeTrumps against heuristic: -" in out
+    comparison = json.loads((tmp_path / "runs/comparison/compare.json").read_bytes())
+    best = max(comparison["groups"], key=lambda group: group["points_per_hand"])
+    assert len(comparison["groups"]) == 2 and best["label"] == "algorithm=ppo"

@@ -84,10 +84,9 @@ def test_playing_and_evaluating_a_network_never_imports_torch(trained):
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
 
 
-def test_the_reference_is_current():
-    script = runpy.run_path(str(ROOT / "docs/make_reference.py"))
-    for path, page in script["PAGES"].items():
-        assert path.read_text(encoding="utf-8") == page()
+def test_the_page_of_config_keys_is_current():
+    page = runpy.run_path(str(ROOT / "docs/config_page.py"))["page"]()
+    assert (ROOT / "docs/config.md").read_text(encoding="utf-8") == page
 
 
 def test_every_config_key_has_a_description():
