@@ -87,7 +87,7 @@ class TrainerSettings(Settings, coerce_numbers_to_str=True):
     episode: Annotated[Literal["hand", "match"], _ANY_CASE] = "hand"
     """`hand`, or a whole `match`. The run is measured on the same."""
     horizon: Annotated[Literal["episode", "hand"], _ANY_CASE] = "episode"
-    """What a move answers for: the rest of its `episode`, or, with less noise, of its `hand`."""
+    """How far a move's return extends: through its `episode`, or with less noise its `hand`."""
     goal: Annotated[Literal["points", "match"], _ANY_CASE] = "points"
     """What is rewarded: `points`, or `match`, which needs an encoder that reads the score."""
     batch_hands: Annotated[Count, Field(le=2**20)] = 512

@@ -17,7 +17,7 @@ WARMUP_RATE = 4e-3  # a new critic needs this much, however gently the policy is
 
 LearningRate = Annotated[Positive, Field(description="At the start. It falls linearly to 0.")]
 Minibatch = Annotated[Count, Field(description="The decisions for each gradient step.")]
-LearnShare = Annotated[Share, Field(description="The share of a minibatch kept, by gradient size.")]
+LearnShare = Annotated[Share, Field(description="The share of rows kept, favouring big gradients.")]
 GaeLambda = Annotated[Fraction, Field(description="GAE's lambda. Lower leans on the critic more.")]
 CriticHidden = Annotated[Widths, Field(description="The widths of the critic's hidden layers.")]
 CriticWarmup = Annotated[

@@ -45,7 +45,7 @@ class VineSettings(Settings):
     breadth: Positive = 4
     """A move is played out with this many times its probability."""
     wander: Fraction = 0.2
-    """The share of a trunk's moves that are drawn, and not the likeliest."""
+    """The share of a hand's own moves that are sampled, and not the likeliest."""
     minibatch: base.Minibatch = 8192
     learn_share: base.LearnShare = 0.3
 
