@@ -35,7 +35,7 @@ def test_version_1_stays_and_a_later_network_takes_its_place_by_default(preset):
         evaluate(spec, str(FOLDER / f"{preset}.safetensors"), preset, deals=100).by_deal
         for spec in ("pretrained:version=1", "pretrained")
     )
-    assert not first.any() and latest.any() == (FOLDER / f"v2/{preset}.safetensors").exists()
+    assert not first.any() and latest.any() == any(FOLDER.glob(f"v*/{preset}.safetensors"))
 
 
 def test_the_files_are_small():
@@ -74,7 +74,7 @@ def test_version_2_keeps_its_choice_of_network():
     ]
     assert shipped_files(Rules.parse("two_player"), 2)[0].parent.name == "v2"
     rules = Rules.parse("standard:canadian_loner=true")
-    assert shipped_files(rules, 2) == [FOLDER / "standard.safetensors"] == shipped_files(rules)[1:]
+    assert shipped_files(rules, 2) == [FOLDER / "standard.safetensors"] == shipped_files(rules)[-1:]
 
 
 @pytest.mark.parametrize(

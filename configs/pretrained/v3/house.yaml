@@ -1,26 +1,62 @@
 # Version 3: the shipped network for four players under house rules. docs/pretrained.md is its model
-# card. Run it from the repository's root, as it starts from the network for standard.
+# card. Run house_stage1.yaml first.
 format: 1
 goal: match
 encoder: rules
-start_from: euchre_env/agents/shipped/standard.safetensors
-hands: 5000000
+start_from: runs/house_stage1-1
+seed: 7
+hands: 13000000
 processes: 1
-precision: float32
+precision: bfloat16
 hidden: [384, 256, 128]
 critic_hidden: [128, 64]
-batch_hands: 1024
+batch_hands: 2048
 minibatch: 16384
-gae_lambda: 0.85
-critic_warmup: 0.03
+gae_lambda: 0.8
+critic_warmup: 0.015
 learning_rate: 9e-4
 final_learning_rate: 1e-5
-entropy: 0.06
-final_entropy: 0.01
+entropy: 0.055
+final_entropy: 0.007
 baselines: heuristic
-final_deals: 2000
+final_deals: 200
 eval_deals: 10000
+eval_points: 5
 rules:
+  # Open bidding has the most left to learn, so it gets a third of the batches.
+  - standard:bidding=open
+  - standard:bidding=open
+  - standard:bidding=open
+  - standard:bidding=open
+  - standard:bidding=open
+  - standard:bidding=open
+  - standard:bidding=open
+  - standard:bidding=open
+  - standard:bidding=open
+  - standard:bidding=open
+  - standard:bidding=open
+  - standard:bidding=open
+  - standard:bidding=open
+  - standard:bidding=open
+  - standard:bidding=open
+  - standard:bidding=open
+  - standard:bidding=open
+  - standard:bidding=open
+  - standard:bidding=open
+  - standard:bidding=open
+  - standard:bidding=open
+  - standard:bidding=open
+  - standard:bidding=open
+  - standard:bidding=open
+  - standard:bidding=open
+  - standard:bidding=open
+  - standard:bidding=open
+  - standard:bidding=open
+  - four_player:bidding=open
+  - four_player:bidding=open
+  - four_player:bidding=open
+  - four_player:bidding=open
+  # The sets of the first stage.
   - standard:canadian_loner=true
   - standard:bidding=open
   - standard:deck=akqjt98

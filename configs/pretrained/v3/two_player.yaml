@@ -1,22 +1,23 @@
 # Version 3 of the shipped network for two_player. docs/pretrained.md is its model card.
+# Run two_player_stage2.yaml first.
 format: 1
 rules: two_player
 goal: match
 encoder: odds
-start_from: pretrained:version=2
-hands: 5500000
+start_from: runs/two_player_stage2-1
+hands: 9000000
 processes: 1
-precision: float32
+precision: bfloat16
 hidden: [384, 256, 256]
-critic_hidden: [128, 64]
+critic_hidden: [256, 128]
 batch_hands: 1024
-minibatch: 16384
-gae_lambda: 0.7
-critic_warmup: 0.02
-learning_rate: 1.4e-3
+minibatch: 12288
+gae_lambda: 0.5
+critic_warmup: 0.025
+learning_rate: 7e-4
 final_learning_rate: 1e-5
-entropy: 0.07
-final_entropy: 0.012
+entropy: 0.025
+final_entropy: 0.006
 baselines: pretrained:version=2
 eval_deals: 4000
-seed: 3
+seed: 8

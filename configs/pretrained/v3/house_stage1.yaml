@@ -1,0 +1,87 @@
+# The first stage of the network for house rules, which house.yaml goes on from.
+# Run it from the repository's root, as it starts from the network for standard.
+format: 1
+goal: match
+encoder: rules
+start_from: euchre_env/agents/shipped/standard.safetensors
+hands: 5000000
+processes: 1
+precision: float32
+hidden: [384, 256, 128]
+critic_hidden: [128, 64]
+batch_hands: 1024
+minibatch: 16384
+gae_lambda: 0.85
+critic_warmup: 0.03
+learning_rate: 9e-4
+final_learning_rate: 1e-5
+entropy: 0.06
+final_entropy: 0.01
+baselines: heuristic
+final_deals: 2000
+eval_deals: 10000
+rules:
+  - standard:canadian_loner=true
+  - standard:bidding=open
+  - standard:deck=akqjt98
+  - standard:deck=akqjt987
+  - four_player:canadian_loner=true
+  - four_player:bidding=open
+  - standard:stick_the_dealer=false
+  - standard:defend_alone=always
+  - standard:stick_the_dealer=false,euchre_points=4
+  - standard:defend_alone=against_loner
+  - standard:euchre_points=4,canadian_loner=true,loner_euchred_points=6
+  - standard:march_points=3,lone_march_points=6,loner_lead=left_of_loner,deck=akqjt987
+  - standard:stick_the_dealer=false,canadian_loner=true
+  - standard:euchre_points=4,loner_lead=left_of_loner,discard_upcard=true
+  - standard:go_alone=false
+  - standard:euchre_points=4,canadian_loner=true,deck=akqjt98
+  - standard:stick_the_dealer=false,euchre_points=3,loner_lead=left_of_loner,defend_alone=against_loner
+  - standard:go_alone=false,discard_upcard=true,super_euchre_points=4
+  - standard:canadian_loner=true,deck=akqjt98
+  - standard:euchre_points=4,lone_march_points=8,loner_lead=left_of_loner
+  - standard:stick_the_dealer=false,lone_march_points=5,defend_alone=always
+  - standard:bidding=open,lone_march_points=6,loner_lead=left_of_loner,defend_alone=always,lone_defence_points=3,deck=akqjt987
+  - standard:euchre_points=4,loner_lead=left_of_loner,super_euchre_points=6
+  - standard:lone_march_points=6,canadian_loner=true,discard_upcard=true,defend_alone=against_loner,deck=akqjt987
+  - standard:stick_the_dealer=false,euchre_points=4,deck=akqjt987
+  - standard:stick_the_dealer=false,euchre_points=4,canadian_loner=true
+  - standard:bidding=open,defend_alone=always,lone_defence_points=3,super_euchre_points=6
+  - standard:target=5
+  - standard:canadian_loner=true,loner_euchred_points=4
+  - standard:target=7,deck=akqjt98
+  - standard:stick_the_dealer=false,loner_euchred_points=6,deck=akqjt98
+  - standard:stick_the_dealer=false,loner_lead=left_of_loner,canadian_loner=true
+  - standard:target=15,stick_the_dealer=false,euchre_points=4,deck=akqjt98
+  - standard:stick_the_dealer=false,canadian_loner=true,super_euchre_points=4
+  - standard:bidding=open,loner_lead=left_of_loner
+  - standard:loner_lead=left_of_loner,deck=akqjt98
+  - standard:go_alone=false,discard_upcard=true
+  - standard:euchre_points=3,lone_march_points=5
+  - standard:stick_the_dealer=false,loner_lead=left_of_loner,defend_alone=against_loner,super_euchre_points=4
+  - standard:bidding=open,euchre_points=4,loner_lead=left_of_loner
+  - standard:target=11,bidding=open,loner_lead=left_of_loner
+  - standard:stick_the_dealer=false,canadian_loner=true,defend_alone=against_loner
+  - standard:target=5,stick_the_dealer=false,euchre_points=4,canadian_loner=true
+  - standard:target=15,stick_the_dealer=false,loner_lead=left_of_loner,defend_alone=always
+  - standard:euchre_points=4
+  - standard:canadian_loner=true,discard_upcard=true
+  - standard:target=7,canadian_loner=true,defend_alone=always,lone_defence_points=6,deck=akqjt98
+  - standard:canadian_loner=true,super_euchre_points=6
+  - standard:canadian_loner=true,discard_upcard=true,deck=akqjt987
+  - standard:target=7,canadian_loner=true
+  - standard:bidding=open,march_points=3,defend_alone=against_loner
+  - standard:bidding=open,lone_march_points=8,defend_alone=always
+  - standard:target=11,stick_the_dealer=false,defend_alone=always,super_euchre_points=6,deck=akqjt98
+  - standard:euchre_points=4,loner_lead=left_of_loner,deck=akqjt987
+  - standard:euchre_points=3,canadian_loner=true,discard_upcard=true
+  - standard:lone_march_points=3,super_euchre_points=4
+  - standard:euchre_points=3,defend_alone=always,lone_defence_points=6
+  - standard:super_euchre_points=4
+  - standard:target=15,canadian_loner=true,defend_alone=against_loner
+  - standard:stick_the_dealer=false,defend_alone=against_loner
+  - standard:target=7,stick_the_dealer=false,lone_march_points=6
+  - standard:target=7,stick_the_dealer=false,loner_lead=left_of_loner,canadian_loner=true,loner_euchred_points=6
+  - standard:target=15,stick_the_dealer=false,super_euchre_points=6,deck=akqjt987
+  - standard:stick_the_dealer=false,lone_march_points=6,loner_lead=left_of_loner,defend_alone=against_loner,lone_defence_points=3,deck=akqjt987
