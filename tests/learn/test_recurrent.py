@@ -124,7 +124,7 @@ def test_learning_replays_the_states_of_the_play(episode):
 
 def test_a_gru_starts_as_the_shipped_network_and_is_measured_as_it_is_saved():
     start = {"network": "gru", "start_from": "pretrained", "hidden": [384, 256, 128]}
-    run = {"encoder": "scored", "episode": "match", "hands": 64, "baselines": "pretrained"}
+    run = {"encoder": "history", "episode": "match", "hands": 64, "baselines": "pretrained"}
     unmoved = small_run(**start, **run, critic_warmup=1, final_deals=100)["results"]["pretrained"]
     assert (unmoved["episode"], unmoved["matches"], unmoved["points_per_hand"]) == ("match", 10, 0)
 
