@@ -74,7 +74,9 @@ def test_version_2_keeps_its_choice_of_network():
     ]
     assert shipped_files(Rules.parse("two_player"), 2)[0].parent.name == "v2"
     rules = Rules.parse("standard:canadian_loner=true")
-    assert shipped_files(rules, 2) == [FOLDER / "standard.safetensors"] == shipped_files(rules)[-1:]
+    assert shipped_files(rules, 2) == [FOLDER / "standard.safetensors"]
+    later = [FOLDER / "v3/house.safetensors", FOLDER / "v3/standard.safetensors"]
+    assert shipped_files(rules) == later + shipped_files(rules, 2)
 
 
 @pytest.mark.parametrize(

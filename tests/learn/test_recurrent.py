@@ -123,14 +123,15 @@ def test_learning_replays_the_states_of_the_play(episode):
 
 
 def test_a_gru_starts_as_the_shipped_network_and_is_measured_as_it_is_saved():
+    same = "pretrained:version=2"  # the latest network that reads `scored`
     start = {"network": "gru", "start_from": "pretrained", "hidden": [384, 256, 128]}
-    run = {"encoder": "history", "episode": "match", "hands": 64, "baselines": "pretrained"}
-    unmoved = small_run(**start, **run, critic_warmup=1, final_deals=100)["results"]["pretrained"]
+    run = {"encoder": "scored", "episode": "match", "hands": 64, "baselines": same}
+    unmoved = small_run(**start, **run, critic_warmup=1, final_deals=100)["results"][same]
     assert (unmoved["episode"], unmoved["matches"], unmoved["points_per_hand"]) == ("match", 10, 0)
 
     report = small_run(**start, **run, critic_warmup=0, learning_rate=0.02, final_deals=100)
-    result = report["results"]["pretrained"]
-    saved = evaluate(report["policy"], "pretrained", "standard", matches=10, seed=result["seed"])
+    result = report["results"][same]
+    saved = evaluate(report["policy"], same, "standard", matches=10, seed=result["seed"])
     assert saved.points_per_hand == result["points_per_hand"] != 0
 
 
