@@ -22,6 +22,7 @@ from euchre_env.agents.neural.pretrained import FOLDER
 from euchre_env.arena import evaluate, run_league
 from euchre_env.arena.duplicate import Job, warm_up
 from euchre_env.learn import compare, network_agent, sweep
+from euchre_env.learn.run.identity import recorded_identity
 from euchre_env.support.hashing import content_hash
 
 from helpers import SMALL_RUN, small_run
@@ -79,6 +80,7 @@ import argparse, functools, logging, threading
 import numpy as np, torch
 from euchre_env.agents import Agent
 from euchre_env.learn import Settings
+from euchre_env.learn.run.identity import recorded_identity
 
 seed = {seed}
 N, args, table = {0}, argparse.Namespace(k={1}), dict(a=np.array([{2}]))
@@ -217,6 +219,13 @@ def test_an_older_report_against_pretrained_is_of_the_network_that_it_had(versio
     as_released(small_run(baselines="pretrained", **run), version)
     small_run(baselines="pretrained:version=2", seed=1, **run)
     assert seeds() == groups and not compare("runs")["unchecked"]
+
+
+@pytest.mark.parametrize(("version", "searches"), [("0.1.0", "search-v1"), ("0.2.0", "search-v2")])
+def test_an_older_report_against_search_is_of_the_search_that_it_had(version, searches):
+    config = small_run()["config"] | {"baselines": ["search:samples=2"]}
+    found = recorded_identity({"version": version, "config": config})["baseline"]
+    assert found.startswith(f"{searches}:")
 
 
 def test_an_older_report_of_a_plug_in_is_matched_by_name_and_that_is_said(cli):

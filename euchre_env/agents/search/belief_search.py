@@ -36,6 +36,8 @@ MARGIN = 0.03  # in points: a move stays in only if it may well beat the leader 
 LONG_SHOT = 1e-5  # `act` does not search a move that the network gives less chance than this
 KNOWN_EPSILON = 0.01  # the share of random moves allowed to an agent that it was told of
 TRUST = 2  # in the network's log-odds, against the play-outs' squared error
+# In two_player one card can swing 14 points, and a network can be sure of the wrong one.
+TWO_PLAYER_TEMPERATURE = 5
 
 Kind = TypeVar("Kind", bound=Agent)
 
@@ -139,6 +141,7 @@ class SearchAgent(Agent):
         for count in self._stages():
             if len(moves) > 1:
                 latest = self.trial(view, moves, count)
+                latest = latest._replace(priors=self._tempered(latest.priors))
                 trial = latest.pooled(trial) if trial else latest
                 moves = trial.contenders()
         return trial.best_move() if trial else moves[0]
@@ -189,7 +192,11 @@ class SearchAgent(Agent):
         return np.diff([0, *ends, self.samples]).tolist()
 
     def _candidates(self, view: View) -> list[Action]:
-        return [move for move, prior in self._priors(view).items() if prior >= LONG_SHOT]
+        priors = self._priors(view)
+        return [move for move in priors if self._tempered(priors[move]) >= LONG_SHOT]
+
+    def _tempered(self, priors: Any) -> Any:
+        return priors ** (1 / TWO_PLAYER_TEMPERATURE) if self.rules.piles else priors
 
     def _priors(self, view: View) -> dict[Action, float]:
         opinions = self._policy.analyse(fair_view(view))

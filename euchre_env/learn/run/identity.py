@@ -1,5 +1,6 @@
 """What a run is made with: each setting that names code or weights, by its content."""
 
+import re
 import warnings
 from collections.abc import Mapping
 from contextlib import suppress
@@ -54,7 +55,9 @@ def recorded_identity(stored: Mapping[str, Any]) -> Identity:
         name, options = parse_spec(text)
         if name.lower() not in BUILT_IN or any(isinstance(v, str) for v in options.values()):
             raise LookupError
-        return identity_of(text, rules, shipped).replace("search-v2", f"search-v{shipped}")
+        # In those releases, the searches had the same version as their networks.
+        today = identity_of(text, rules, shipped)
+        return re.sub(r"^(search|adaptive)-v\d+", rf"\1-v{shipped}", today)
 
     named, found = named_parts(values), Identity()
     for key, value in named.items():
