@@ -5,7 +5,7 @@ import pytest
 
 from euchre_env import Action, EuchreError, Game, GameBatch, solve
 from euchre_env.agents import make_agent, play_out
-from euchre_env.agents.search.belief_search import KNOWN_EPSILON, Trial
+from euchre_env.agents.search.belief_search import KNOWN_EPSILON, LONG_SHOT, Trial
 from euchre_env.agents.search.inference import EPSILON
 
 from helpers import PRESETS, never_seen, play, positions, relabel, with_tricks_left
@@ -79,6 +79,16 @@ def test_the_network_is_overruled_only_by_enough_evidence(deals, chosen):
     moves, weights = [Action.PASS, Action.HEARTS], np.full(deals, 1 / deals)
     trial = Trial(moves, np.array([0.99, 0.01]), weights, results, results, None)
     assert str(trial.best_move()) == chosen
+
+
+def test_with_two_players_it_finds_a_sure_euchre_that_the_network_has_ruled_out():
+    game, network = Game("two_player", 3110011), "pretrained:version=3"
+    play(game, "pass clubs KD TC AC JC 9D QC AH TH JS 9C KH JH 9H QS 9S")
+    view, ace = game.view(game.seat), Action.parse("AS")
+    search = make_agent("search", "two_player", 0, policy=network)
+    opinion = search.analyse(view)[ace]
+    assert opinion.probability < LONG_SHOT and opinion.value == pytest.approx(12)
+    assert search.act(view) == ace
 
 
 def test_a_race_drops_moves_that_are_worse_or_no_different_and_pools_by_effective_size():
