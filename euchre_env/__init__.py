@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from euchre_env.envs.aec import env
     from euchre_env.errors import EuchreError, IllegalActionError
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 __all__ = [
     "Action",
