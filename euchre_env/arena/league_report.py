@@ -20,14 +20,14 @@ def write_league(standings: dict[str, Any], folder: Path) -> None:
     (folder / "report.html").write_text(_page(standings), encoding="utf-8")
 
 
-def grid(standings: dict[str, Any], pairs: str, role: str) -> list[list[str]]:
-    """A table of pairs as text, best agent first. Columns go by rank, as names can be long."""
+def grid(standings: dict[str, Any], pairs: str, role: str) -> tuple[list[str], list[list[str]]]:
+    """A header and rows of text, best agent first. Columns go by rank, as names can be long."""
     names = [row["agent"] for row in standings["ratings"]]
     cells = {
         (row["agent"], row[role]): str(Estimate(row["points_per_hand"], row["ci95"]))
         for row in standings[pairs]
     }
-    return [
+    return [f"{role}:", *(f"#{rank + 1}" for rank in range(len(names)))], [
         [f"#{rank} {agent}", *(cells.get((agent, other), "") for other in names)]
         for rank, agent in enumerate(names, 1)
     ]
@@ -96,5 +96,4 @@ def _heat_map(standings: dict[str, Any], pairs: str, role: str) -> str:
         share = row["points_per_hand"] / limit
         place = names.index(row["agent"]), names.index(row[role])
         colours[place] = f"hsl({210 if share > 0 else 10} 80% {100 - 30 * abs(share):.0f}%)"
-    header = [f"{role}:", *(f"#{rank + 1}" for rank in range(len(names)))]
-    return table(header, grid(standings, pairs, role), colours=colours)
+    return table(*grid(standings, pairs, role), colours=colours)

@@ -56,16 +56,15 @@ def league(
 def _show(standings: dict[str, Any], folder: Path) -> None:
     from euchre_env.arena.league_report import grid, rating_rows
 
-    header = ["", *(f"#{rank + 1}" for rank in range(len(standings["ratings"])))]
     print(f"Points a hand (95%) on {standings['deals']:,} duplicate deals of {standings['rules']}.")
     zero = standings["anchor"] or "the mean"
     print_table(
         f"Ratings, where 0 is {zero}:", ["agent", "rating", "ms a decision"], rating_rows(standings)
     )
-    print_table("Each row against each column:", header, grid(standings, "results", "opponent"))
+    print_table("Each row against each column:", *grid(standings, "results", "opponent"))
     if standings["cross_play"]:
         title = f"Each row partnered by each column, against {standings['cross_play_opponent']}:"
-        print_table(title, header, grid(standings, "cross_play", "partner"))
+        print_table(title, *grid(standings, "cross_play", "partner"))
     if not standings["complete"]:
         print("\nStopped early: some pairings are missing.")
     show(f"\nreport.html, league.json and the CSV files are in {folder}.")
