@@ -24,7 +24,7 @@ from euchre_env.errors import EuchreError
 from euchre_env.support.plugins import describe
 
 FORMAT_VERSION = 1
-TRIALS = 10  # a person can wait for this many times the deals that `search` plays with
+TRIALS = {2: 8, 3: 10, 4: 10, 6: 10}  # by seats: as many searches as a person can wait for
 CLOSE = 0.02  # points; a smaller gap means little, whether or not the noise is known
 NOTABLE = 0.02  # a smaller difference in how hands end explains nothing
 ENDINGS = {  # in the order of `Trial.endings`
@@ -165,7 +165,7 @@ def advice_from(agent: Any, name: str, view: View) -> Advice:
     """An agent need have no more than `act`."""
     if getattr(type(agent), "act", None) is not SearchAgent.act:
         return Advice(name, view, _opinions(agent, view))
-    trials = (agent.trial(view, view.legal_actions) for _ in range(TRIALS))
+    trials = (agent.trial(view, view.legal_actions) for _ in range(TRIALS[view.rules.seats]))
     return Advice(name, view, judged(reduce(Trial.pooled, trials)))
 
 
