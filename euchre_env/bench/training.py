@@ -54,6 +54,7 @@ def maskable_ppo() -> Any:
     Its defaults, one game and ten passes in minibatches of 64, are many times slower.
     """
     from sb3_contrib import MaskablePPO
+    from stable_baselines3.common.logger import Logger
 
     from euchre_env.envs.sb3 import SB3VecEnv
 
@@ -61,7 +62,9 @@ def maskable_ppo() -> Any:
     envs = gymnasium.make_vec(ENV_ID, 1024, rules="standard", episode="hand", idle_mask="pass")
     batches: dict[str, Any] = {"n_steps": 8, "batch_size": 1024, "n_epochs": 1}
     learning: dict[str, Any] = {"learning_rate": 2e-3, "gamma": 1, "ent_coef": 0.05}
-    return MaskablePPO("MlpPolicy", SB3VecEnv(envs, 0), seed=0, device="cpu", **batches, **learning)
+    peer = MaskablePPO("MlpPolicy", SB3VecEnv(envs, 0), seed=0, device="cpu", **batches, **learning)
+    peer.set_logger(Logger(None, []))  # its own leaves a folder behind at every `learn`
+    return peer
 
 
 def _updates(model: Any) -> Work:
