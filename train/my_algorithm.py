@@ -1,9 +1,11 @@
 """A whole algorithm in one file: REINFORCE, with a baseline that sees every hand.
 
     python train/my_algorithm.py
-    python train/selfplay.py --set algorithm=train/my_algorithm.py:Reinforce minutes=1
+    python train/selfplay.py --set algorithm=train/my_algorithm.py:Reinforce \
+        rules=standard learning_rate=3e-4 minutes=1
 
-The kit plays the hands, and evaluates, logs, checkpoints and resumes.
+The kit plays the hands, and evaluates, logs, checkpoints and resumes. The second command trains a
+wider network, which can collapse to one bid unless its learning rate is lower.
 """
 
 import torch
