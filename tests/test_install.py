@@ -78,7 +78,7 @@ def test_the_tutorial_runs_to_the_letter_in_a_fresh_copy(tmp_path):
     script = "".join(re.findall(r"(?s)```bash\n(.*?)```", text))
     out = subprocess.check_output(["bash", "-ec", script], cwd=tmp_path, text=True)
 
-    mentioned = re.findall(r"`((?:runs|league-1)/\S+\.\w+)`", text)
+    mentioned = re.findall(r"`(runs/\S+\.\w+)`", text)
     assert len(mentioned) == 3 and all((tmp_path / name).is_file() for name in mentioned)
     assert "ThreeTrumps against heuristic: -" in out
     comparison = json.loads((tmp_path / "runs/comparison/compare.json").read_bytes())
