@@ -1,6 +1,7 @@
 """Versioned behaviour that must not change, and stored files that must always load."""
 
 import hashlib
+import json
 import pickle
 from pathlib import Path
 from shutil import copytree
@@ -13,7 +14,7 @@ import torch
 from euchre_env import VectorEnv, View
 from euchre_env.agents import make_agent, play_out
 from euchre_env.agents.neural.encoder import make_encoder
-from euchre_env.arena import evaluate
+from euchre_env.arena import evaluate, run_league
 from euchre_env.arena.evaluation import run_all
 from euchre_env.arena.suites import Suite
 from euchre_env.arena.workers import Workers
@@ -25,7 +26,7 @@ from euchre_env.records import read_games, replay
 from helpers import PRESETS, house_variant
 
 FORMAT_1 = Path(__file__).parent / "stored" / "format-1"
-RELEASE_2 = FORMAT_1.with_name("release-2")
+RELEASE_2, RELEASE_3 = FORMAT_1.with_name("release-2"), FORMAT_1.with_name("release-3")
 TRACES = {
     "four_player": "6fd017edeede",
     "standard": "c7836ca2a52f",
@@ -182,3 +183,58 @@ def test_games_and_views_of_release_2_play_on():
     assert make_encoder("history", "standard").features(views).any()
     play_out(games, ["heuristic"] * 4)
     assert games.hand_over.all()
+
+
+@pytest.mark.parametrize("name", ["recurrent", "rule-sets"])
+def test_a_run_of_release_3_plays_as_its_report_says_and_resumes(name, tmp_path):
+    run = copytree(RELEASE_3 / name, tmp_path / "run")
+    stored = json.loads((run / "report.json").read_text())
+    for results in stored.get("by_rules", {"": stored["results"]}).values():
+        old = results["random"]
+        size = {"matches" if old["matches"] else "deals": old["deals"]}
+        again = evaluate(run, "random", old["rules"], seed=old["seed"], **size)
+        assert again.points_per_hand == pytest.approx(old["points_per_hand"])
+    report = train(run / "config.yaml", hands=160, resume=True, quiet=True)
+    assert report["hands"] >= 160 and report["curve"][: len(stored["curve"])] == stored["curve"]
+    assert (stored["config"] | {"hands": 160}).items() <= report["config"].items()
+
+
+def test_the_snapshots_of_release_3_play():
+    early, last = sorted((RELEASE_3 / "rule-sets/snapshots").iterdir())
+    results = (
+        evaluate(RELEASE_3 / "rule-sets", old, "standard", deals=50) for old in (early, last)
+    )
+    assert [result.by_deal.any() for result in results] == [True, False]
+
+
+def test_a_sweep_of_release_3_goes_on_and_is_compared_deal_by_deal(tmp_path):
+    out = copytree(RELEASE_3 / "sweep", tmp_path / "sweep")
+    before = {path: path.read_bytes() for path in out.glob("*/*")}
+    config = read_config(out / "seed-0/config.yaml")
+    assert sweep(config, {"seed": [0, 1, 2]}, out, quiet=True)["complete"]
+    assert {path: path.read_bytes() for path in before} == before
+    (group,) = compare(out)["groups"]
+    assert (sorted(group["seeds"]), group["paired"]) == ([0, 1, 2], True)
+
+
+@pytest.mark.parametrize(
+    ("name", "agents", "deals", "points"),
+    [
+        ("batched", ["heuristic", "random"], 20, 1.375),
+        ("by-deal", ["pimc:deals=2", "simple"], 3, -2 / 3),
+    ],
+)
+def test_the_deals_that_release_3_kept_are_not_played_again(
+    name, agents, deals, points, tmp_path, monkeypatch
+):
+    monkeypatch.delattr("euchre_env.agents.seating.Seating.play")
+    out = copytree(RELEASE_3 / name, tmp_path / "out")
+    result = evaluate(*agents, "standard", deals=deals, seed=3, out=out)
+    assert result.points_per_hand == pytest.approx(points)
+
+
+def test_the_pairings_that_release_3_kept_are_not_played_again(tmp_path, monkeypatch):
+    monkeypatch.delattr("euchre_env.agents.seating.Seating.play")
+    out = copytree(RELEASE_3 / "league_out", tmp_path / "out")
+    league = run_league(["heuristic", "simple", "random"], "standard", deals=10, seed=3, out=out)
+    assert [row["rating"] for row in league["ratings"]] == pytest.approx([0, -7 / 30, -7 / 6])
