@@ -3,11 +3,16 @@ PYTHON ?= $(if $(filter Windows_NT,$(OS)),python,python3)
 CONFIG ?= configs/ppo.yaml
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+HAS_GPU := $(shell nvidia-smi -L 2>/dev/null | grep ^GPU)
 
-.PHONY: train serve test slow lint docs examples wheel
+.PHONY: train gpu serve test slow lint docs examples wheel
 
-train: .venv/base
+train: .venv/$(if $(HAS_GPU),gpu,base)
 	$(BIN)/python train/selfplay.py --config $(CONFIG) $(ARGS)
+
+# Checks the GPU's games against the CPU's, and times them and the main job.
+gpu: .venv/gpu
+	$(BIN)/euchre bench gpu
 
 serve: .venv/serve
 	$(BIN)/euchre serve $(ARGS)
@@ -51,6 +56,10 @@ endif
 
 .venv/base: pyproject.toml constraints.txt | .venv/torch
 	$(INSTALL) .
+	touch $@
+
+.venv/gpu: pyproject.toml constraints.txt | .venv/torch
+	$(INSTALL) '.[gpu]'
 	touch $@
 
 .venv/serve: pyproject.toml constraints.txt | .venv/torch

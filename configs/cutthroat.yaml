@@ -1,4 +1,4 @@
-# PPO self-play on cutthroat. Every other key is as in ppo.yaml, which explains them.
+# Two minutes of PPO on cutthroat, sized for a CPU. On a GPU, use ppo.yaml --set rules=cutthroat
 format: 1
 rules: cutthroat
 minutes: 2

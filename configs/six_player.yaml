@@ -1,4 +1,4 @@
-# PPO self-play on six_player. Every other key is as in ppo.yaml, which explains them.
+# Two minutes of PPO on six_player, sized for a CPU. On a GPU, use ppo.yaml --set rules=six_player
 format: 1
 rules: six_player
 minutes: 2

@@ -1,4 +1,4 @@
-# PPO self-play on three_player. Every other key is as in ppo.yaml, which explains them.
+# Two minutes of PPO on three_player, sized for a CPU. On a GPU, use ppo.yaml --set rules=three_player
 format: 1
 rules: three_player
 minutes: 2

@@ -1,4 +1,4 @@
-# PPO self-play on two_player. Every other key is as in ppo.yaml, which explains them.
+# Two minutes of PPO on two_player, sized for a CPU. On a GPU, use ppo.yaml --set rules=two_player
 format: 1
 rules: two_player
 minutes: 2

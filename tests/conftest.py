@@ -9,6 +9,8 @@ from euchre_env.support.system import ONE_THREAD
 
 # Many tests start processes, each of which would otherwise compile the package's Python again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+# `auto` is then the CPU on every machine, in child processes too. `make gpu` checks a GPU.
+os.environ["CUDA_VISIBLE_DEVICES"] = "-1"
 # The tests already run on every core.
 os.environ.update(ONE_THREAD)
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

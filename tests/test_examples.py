@@ -22,6 +22,16 @@ def test_an_outside_trainer_beats_random_in_the_arena(script):
     assert points - ci95 > 0.3
 
 
+@pytest.mark.parametrize("rules", ["standard", "cutthroat"])
+def test_the_single_file_learns_and_what_it_saves_opens(rules, tmp_path):
+    script, out = ROOT / "train/ppo_single_file.py", tmp_path / "mine.safetensors"
+    command = [sys.executable, script, "--rules", rules, "--hands", "60000", "--out", out]
+    subprocess.run(command, check=True)
+    assert evaluate(out, "simple", rules, deals=2000).points_per_hand > 0
+    assert subprocess.run(command, capture_output=True).returncode == 2  # it overwrites nothing
+    assert len(script.read_text(encoding="utf-8").splitlines()) <= 160
+
+
 def test_optuna_tunes_a_config(tmp_path):
     command = [sys.executable, ROOT / "train/tune_optuna.py", "--trials", "3", "--hands", "1500"]
     out = subprocess.check_output([*command, "--config", ROOT / "configs/smoke.yaml"], cwd=tmp_path)

@@ -3,20 +3,22 @@
 It takes hands to be independent, and to end as they do when `heuristic` plays every seat.
 """
 
-from functools import cache, cached_property, reduce
+from functools import cache, cached_property
 
 import numpy as np
 
 from euchre_env.agents.scripted.baselines import HeuristicAgent
 from euchre_env.agents.seating import play_out
 from euchre_env.engine.batch import GameBatch
-from euchre_env.engine.core.state import Array
-from euchre_env.engine.rules import Rules
+from euchre_env.engine.core.jit import compiled, kernel
+from euchre_env.engine.core.state import Array, RulesRecord
+from euchre_env.engine.rules import Rules, record_of
 from euchre_env.errors import EuchreError
 
 MAX_TARGET = {2: 100, 3: 31}  # by teams; the largest table takes a few seconds to work out
 _SAMPLE_HANDS = 20_000
 _TOLERANCE = 1e-12
+_SCALE, _LIMIT = -2, -1  # the last columns of `MatchEquity.table`
 
 
 def has_match_equity(rules: Rules) -> bool:
@@ -39,15 +41,15 @@ class MatchEquity:
     def __init__(self, rules: Rules) -> None:
         self._rules, teams = rules, rules.teams
         # A position is the dealer's team and the score.
-        self._shape = (teams, *[rules.target + 1] * teams)
-        positions = np.indices(self._shape).reshape(1 + teams, -1).T
+        positions = np.indices((teams, *[rules.target + 1] * teams)).reshape(1 + teams, -1).T
         dealers, self._scores = positions[:, 0], positions[:, 1:]
         at_target = self._scores == rules.target
         self._won = at_target.sum(1) == 1
 
         results, self._shares = _usual_results(rules)
         points = results[:, (np.arange(teams) - dealers[:, None]) % teams]
-        self._next = self._position(self._scores + points, dealers + 1)  # [result, position]
+        # [result, position]
+        self._next = np.stack([self._position(self._scores + won, dealers + 1) for won in points])
         # Hands that are thrown in only pass the deal on. Summing that geometric series here lets
         # each step below be a hand that scores, however rare those are.
         scoring = results.any(1) | ~results.any()
@@ -59,7 +61,10 @@ class MatchEquity:
         rewards = (results - results.mean(1, keepdims=True)) * teams / (teams - 1)
         spread_of_points = self._spread(rewards - self._shares @ rewards)
         spread_of_probs = self._spread(self._win_probs[self._next] - self._win_probs)
-        self._points_per_prob = spread_of_points / np.maximum(spread_of_probs, 1e-9)
+        points_per_prob = spread_of_points / np.maximum(spread_of_probs, 1e-9)
+        # Only a freak result in a lost match gets as far as the limit.
+        limit = np.full(len(positions), 3 * rules.max_reward)
+        self.table = np.column_stack([self._win_probs, points_per_prob, limit])
 
     def win_probs(self, score: Array, dealer: Array) -> Array:
         """`[games, teams]`: the chance of winning the match, before `dealer` deals."""
@@ -70,11 +75,10 @@ class MatchEquity:
 
         It is scaled to vary as much as a hand's points do, so that every score counts alike.
         """
-        before = self._position(score, dealer)
-        swing = self.win_probs(score + points, dealer + 1) - self._win_probs[before]
-        limit = 3 * self._rules.max_reward  # only a freak result in a lost match gets this far
-        payoffs = swing * self._points_per_prob[before, None]
-        return payoffs.clip(-limit, limit).astype(np.float32)
+        payoffs = np.empty(score.shape, np.float32)
+        score, dealer, points = _copies(score, dealer, points)
+        _write_payoffs(record_of(self._rules), self.table, score, dealer, points, payoffs)
+        return payoffs
 
     def draw_scores(self, dealer: Array, rng: np.random.Generator) -> Array:
         """`[games, teams]`: scores, each as often as it comes up in a match."""
@@ -82,11 +86,10 @@ class MatchEquity:
         return from_team_of(self._scores[drawn], -dealer)
 
     def _position(self, score: Array, dealer: Array) -> Array:
-        by_team = np.moveaxis(score, -1, 0)
-        # Past the target only the gaps between teams matter.
-        excess = reduce(np.maximum, by_team, self._rules.target) - self._rules.target
-        coordinates = dealer % self._rules.teams, *(points - excess for points in by_team)
-        return np.ravel_multi_index(coordinates, self._shape, mode="clip")
+        positions = np.empty(len(score), np.int64)
+        score, dealer = _copies(score, dealer)
+        _write_positions(record_of(self._rules), score, dealer, positions)
+        return positions
 
     def _spread(self, by_result: Array) -> Array:
         return np.sqrt(self._shares @ np.square(by_result).mean(-1))
@@ -114,6 +117,51 @@ class MatchEquity:
             if reaching.sum() < _TOLERANCE:
                 break
         return visits[0] / visits[0].sum()
+
+
+@compiled
+def _position(rules: RulesRecord, score: Array, dealer: int) -> int:
+    highest = rules.target
+    for team in range(rules.teams):
+        highest = max(highest, score[team])
+    position = dealer % rules.teams
+    for team in range(rules.teams):
+        # Past the target only the gaps between teams matter.
+        position = position * (rules.target + 1) + max(score[team] - highest + rules.target, 0)
+    return position
+
+
+@compiled
+def pay_equity(
+    rules: RulesRecord, table: Array, score: Array, dealer: int, points: Array, payoffs: Array
+) -> None:
+    """Add a hand's `points` to the `score`, and write what that is worth to each team."""
+    before = table[_position(rules, score, dealer)]
+    for team in range(rules.teams):
+        score[team] += points[team]
+    after = table[_position(rules, score, dealer + 1)]
+    for team in range(rules.teams):
+        payoff = (after[team] - before[team]) * before[_SCALE]
+        payoffs[team] = min(max(payoff, -before[_LIMIT]), before[_LIMIT])
+
+
+@kernel
+def _write_positions(rules: RulesRecord, scores: Array, dealers: Array, positions: Array) -> None:
+    for game in range(len(scores)):
+        positions[game] = _position(rules, scores[game], dealers[game])
+
+
+@kernel
+def _write_payoffs(
+    rules: RulesRecord, table: Array, scores: Array, dealers: Array, points: Array, payoffs: Array
+) -> None:
+    for game in range(len(scores)):
+        pay_equity(rules, table, scores[game], dealers[game], points[game], payoffs[game])
+
+
+def _copies(*arrays: Array) -> list[Array]:
+    """All of one kind, so that a kernel is compiled once."""
+    return [np.array(array, np.int64, order="C") for array in arrays]
 
 
 def hand_results(batch: GameBatch) -> tuple[Array, Array, Array]:

@@ -15,14 +15,16 @@ from euchre_env.support.system import usable_cores
 FORMAT_VERSION = 1
 PARTS = {
     **dict.fromkeys(["vector", "presets", "cores", "aec"], "environments"),
+    "tensor": "tensors",
     "solver": "solving",
     **dict.fromkeys(["decisions", "program", "review", "advice", "waiting", "aivat"], "agents"),
     **dict.fromkeys(["ppo", "arithmetic", "ranks"], "training"),
     **dict.fromkeys(["startup", "arena"], "commands"),
     **dict.fromkeys(["scale", "exact"], "scale"),
     **dict.fromkeys(["level", "strength"], "level"),
+    "gpu": "tensors",
 }
-USUAL_PARTS = [name for name, module in PARTS.items() if module != "level"]
+USUAL_PARTS = list(PARTS)[:-3]
 
 
 def run_parts(names: Sequence[str], watch: Stopwatch) -> Iterator[Figure]:

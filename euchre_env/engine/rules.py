@@ -2,6 +2,7 @@
 
 import reprlib
 import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cache
 from typing import Any, NamedTuple
@@ -25,6 +26,7 @@ from euchre_env.support.specs import parse_spec
 
 MAX_TARGET = 10_000
 MAX_POINTS = 100
+MAX_RULE_SETS = 256  # for one network
 
 
 class Preset(NamedTuple):
@@ -238,6 +240,18 @@ def same_deal(first: Rules, second: Rules, any_deck: bool = False) -> bool:
         (any_deck or first.deck == second.deck)
         and PRESETS[first.name][:-1] == PRESETS[second.name][:-1]
     )
+
+
+def require_one_table(rule_sets: Sequence[Rules]) -> None:
+    """Refuse rule sets that one network could not play."""
+    if not 1 <= len(rule_sets) <= MAX_RULE_SETS:
+        raise EuchreError(f"rules takes 1 to {MAX_RULE_SETS} rule sets, not {len(rule_sets):,}.")
+    for rules in rule_sets:
+        if not same_deal(rule_sets[0], rules, any_deck=True):
+            raise EuchreError(
+                f"{rule_sets[0]} and {rules} do not seat the same players with the same number of "
+                "cards, so one network cannot play both. Train each in a run of its own."
+            )
 
 
 def require_partners(rules: Rules) -> None:

@@ -10,6 +10,7 @@ from euchre_env.learn.run.compare import compare
 from euchre_env.learn.run.launch import train
 from euchre_env.learn.run.sweep import sweep
 from euchre_env.learn.settings import Settings
+from euchre_env.learn.tensor.env import TensorEnv
 
 __all__ = [
     "Algorithm",
@@ -21,6 +22,7 @@ __all__ = [
     "Rollout",
     "Settings",
     "Setup",
+    "TensorEnv",
     "best_response",
     "compare",
     "load_network",

@@ -9,16 +9,17 @@ from typing import Any, ClassVar, cast
 import torch
 from torch import Tensor, nn
 
-from euchre_env.agents.neural.encoder import Encoder
+from euchre_env.agents.neural.encoder import Encoder, score_columns
 from euchre_env.agents.neural.growing import start_from
 from euchre_env.agents.neural.networks import MLP, make_network, policy_head
 from euchre_env.engine.batch import GameBatch
 from euchre_env.engine.core.state import Array
 from euchre_env.engine.rules import Rules
 from euchre_env.errors import EuchreError
-from euchre_env.learn.collect import Collector, payoffs
+from euchre_env.learn.collect import Act, Collector, payoffs
 from euchre_env.learn.rollout import Decisions
 from euchre_env.learn.settings import Settings
+from euchre_env.support.plugins import blaming
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,9 @@ class Setup:
     def new_policy(self) -> nn.Module:
         """The config's network, with `start_from`'s weights: `[n, inputs]` to `[n, outputs]`."""
         policy = self._placed(make_network(self.network, self.inputs, self.outputs, self.hidden))
+        if type(policy) is MLP and self.goal == "points":
+            # Every hand may be at 0-0, so weights that never learn must not sway it at 9-9.
+            next(policy.parameters()).data[:, score_columns(self.encoder)] = 0
         if self.start_from:
             with suppress(EuchreError):  # they may be for a policy that the algorithm makes itself
                 start_from(policy, self.start_from, self.encoder)
@@ -91,6 +95,8 @@ class Algorithm:
     Settings: ClassVar[type[Settings]] = Settings
     uses_hidden_cards: ClassVar[bool] = False  # whether to fill `Rollout.critic_features`
     trains_recurrent: ClassVar[bool] = False  # whether `update` goes through `Rollout.logits`
+    defaults: ClassVar[Mapping[str, Any]] = {}  # its own, for the trainer's keys
+    gpu_batch_hands: ClassVar[int] = 16_384  # in 8 GB, this many can go through a network at once
 
     def __init__(self, setup: Setup, settings: Any) -> None:
         self.setup = setup
@@ -106,11 +112,10 @@ class Algorithm:
 
         By default, it plays them out with `act`, among the config's opponents and partners, and
         returns a `Rollout`, or None if the learner never had a choice. An override may call that,
-        or step and branch the games itself.
+        or step and branch the games itself. Either way, its games are played on the CPU.
         """
         assert self.setup._collector, "only a run's own setup can collect"
-        own_act = getattr(self.act, "__func__", None) is not Algorithm.act
-        return self.setup._collector.play(games, self.policy, self.act if own_act else None)
+        return self.setup._collector.play(games, self.policy, own_act(self))
 
     def count_decisions(self, rollout: Any) -> int:
         """For the report: the choices behind `rollout`, if `collect` played the games itself."""
@@ -127,3 +132,21 @@ class Algorithm:
             Numbers to log, by name, if there are any.
         """
         raise NotImplementedError
+
+
+def own_act(algorithm: Algorithm) -> Act | None:
+    """Its `act`, with the result checked, unless that only asks the policy."""
+    assert algorithm.setup._collector, "only a run's own setup can collect"
+    culprit = f"The algorithm {algorithm.setup._collector.settings.algorithm}"
+
+    def act(decisions: Decisions) -> Tensor:
+        with blaming(f"{culprit} failed in act"):
+            logits, shape = algorithm.act(decisions), tuple(decisions.mask.shape)
+        if not isinstance(logits, Tensor) or logits.shape != shape:
+            found = tuple(logits.shape) if isinstance(logits, Tensor) else type(logits).__name__
+            raise EuchreError(
+                f"{culprit} must return a tensor of shape {shape} from act, not {found}."
+            )
+        return logits.float()
+
+    return None if getattr(algorithm.act, "__func__", None) is Algorithm.act else act

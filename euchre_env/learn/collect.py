@@ -25,7 +25,6 @@ from euchre_env.errors import EuchreError
 from euchre_env.learn.opponents import Opponents
 from euchre_env.learn.rollout import Decisions, Rollout, tensors
 from euchre_env.learn.settings import TrainerSettings
-from euchre_env.support.plugins import blaming
 
 Act = Callable[[Decisions], Tensor]
 
@@ -52,10 +51,10 @@ class Collector:
         opponents: Opponents,
         encoder: Encoder,
         device: torch.device,
-        uses_hidden_cards: bool,
+        critic_inputs: int,
     ) -> None:
         self.settings, self.opponents, self.encoder = settings, opponents, encoder
-        self.device, self.uses_hidden_cards = device, uses_hidden_cards
+        self.device, self.critic_inputs = device, critic_inputs
         self._begin(settings.seed)
 
     def _begin(self, seed: int) -> None:
@@ -132,9 +131,9 @@ class _Recorder(Player):
         logits = self._logits(features, mask, views)
         _, log_probs, outputs = masked_softmax(logits, mask, torch.rand(len(rows)).numpy())
         hidden = np.empty((len(rows), 0), np.float32)
-        if self._collector.uses_hidden_cards:
+        if columns := self._collector.critic_inputs:
             all_cards = views_of(games.rules, games.states, rows, seats, all_cards=True)
-            hidden = self.agent.encoder.critic_features(all_cards)
+            hidden = self.agent.encoder.critic_features(all_cards)[:, :columns]
         self._steps.append(
             (features, mask, rows, seats, hidden, outputs, log_probs, self._paid[rows])
         )
@@ -144,16 +143,8 @@ class _Recorder(Player):
     def _logits(self, features: Array, mask: Array, views: ViewBatch) -> Array:
         if self._act is None:
             return self.agent.logits(features, views)
-        culprit = f"The algorithm {self._collector.settings.algorithm}"
         columns = tensors(self._collector.device, features, mask, views.game, views.seat)
-        with blaming(f"{culprit} failed in act"):
-            logits = self._act(Decisions(*columns, views))  # type: ignore[call-arg]
-        if not isinstance(logits, Tensor) or logits.shape != mask.shape:
-            found = tuple(logits.shape) if isinstance(logits, Tensor) else type(logits).__name__
-            raise EuchreError(
-                f"{culprit} must return a tensor of shape {mask.shape} from act, not {found}."
-            )
-        return logits.float().cpu().numpy()
+        return self._act(Decisions(*columns, views)).cpu().numpy()  # type: ignore[call-arg]
 
     def rollout(self) -> Rollout:
         *columns, paid_before = map(np.concatenate, zip(*self._steps, strict=True))

@@ -17,12 +17,14 @@ from euchre_env.agents.composite import SplitAgent
 from euchre_env.agents.equity import match_equity
 from euchre_env.agents.loading import fresh_agent
 from euchre_env.agents.neural.encoder import (
+    COMPILED,
     ENCODERS,
     make_encoder,
     measure,
     opening_views,
     reads_score,
 )
+from euchre_env.agents.neural.encoding import encoding_of
 from euchre_env.agents.neural.growing import start_from
 from euchre_env.agents.neural.networks import TorchForward, is_recurrent
 from euchre_env.agents.neural.policy import policy_agent
@@ -38,16 +40,18 @@ from euchre_env.learn.collect import Collector
 from euchre_env.learn.opponents import OWN, Opponents
 from euchre_env.learn.run.attributes import missing_attributes, restore_attributes, save_attributes
 from euchre_env.learn.run.config import Config, can_start
-from euchre_env.learn.run.devices import choose_device
+from euchre_env.learn.run.devices import choose_device, fastest_precision, require_room
+from euchre_env.learn.run.placement import hand_bytes, needs_seating
+from euchre_env.learn.tensor.games import CPU
+from euchre_env.learn.tensor.self_play import SelfPlay
 from euchre_env.support.plugins import blaming
-from euchre_env.support.system import require_memory
 
 
 class Learner:
-    def __init__(
-        self, config: Config, rank: int = 0, processes: int = 1, is_new: bool = True
-    ) -> None:
+    def __init__(self, config: Config, rank: int = 0, is_new: bool = True) -> None:
         self.config, self.device = config, choose_device(config.trainer.device, rank)
+        if self.device.type == "cuda":
+            torch.cuda.set_device(self.device)  # or every rank would also take memory on the first
         rules, trainer = config.rules, config.trainer
         self.encoder = make_encoder(config.source(trainer.encoder), rules)
         if trainer.goal == "match" and rules.target > 1 and not reads_score(self.encoder):
@@ -57,25 +61,18 @@ class Learner:
                 stacklevel=1,
             )
         inputs, outputs = measure(self.encoder)
-        uses_hidden_cards = config.algorithm.uses_hidden_cards
-        views = opening_views(rules, all_cards=True)
-        critic_inputs = self.encoder.critic_features(views).shape[1] if uses_hidden_cards else 0
-        # About three copies of every decision's floats are alive at once.
-        floats = inputs + critic_inputs + sum(trainer.hidden)
-        hand_bytes = rules.seats * rules.tricks * 12 * floats
-        require_memory(
-            processes * trainer.batch_hands * hand_bytes,
-            f"A batch of {trainer.batch_hands:,} hands in each of {processes} processes",
-            "Lower batch_hands.",
-        )
+        critic_inputs = self._critic_inputs() if config.algorithm.uses_hidden_cards else 0
         start = None
         if trainer.start_from is not None and is_new:
             fits = partial(can_start, encoder=trainer.encoder, hidden=trainer.hidden, inputs=inputs)
             read_policy(start := policy_file(trainer.start_from, rules, fits), rules)
         opponents = Opponents(trainer, self.encoder, config.source)
-        self.collector = Collector(trainer, opponents, self.encoder, self.device, uses_hidden_cards)
+        self.collector = Collector(trainer, opponents, self.encoder, self.device, critic_inputs)
         sizes = inputs, critic_inputs, outputs, trainer.batch_hands, self.device
-        network = config.source(trainer.network), trainer.hidden, trainer.precision, self.encoder
+        precision: str = trainer.precision
+        if precision == "auto":
+            precision = fastest_precision(self.device, trainer.hidden)
+        network = config.source(trainer.network), trainer.hidden, precision, self.encoder
         self.setup = Setup(rules, *sizes, *network, self.collector, trainer.goal, start)
         torch.manual_seed(trainer.seed)
         with self.blaming("__init__"):
@@ -91,6 +88,36 @@ class Learner:
             self._require_start(start)
         self._require_agents()
         self._require_readable()
+
+        reason = needs_seating(trainer, config.algorithm, self.algorithm.policy, self.device)
+        self.obstacle = reason and (config.obstacle or reason)
+        self.place = CPU if reason else self.device  # where the hands are played
+        as_tensors = () if reason else set(config.rule_sets)
+        self.self_play = {own: SelfPlay(self.algorithm, own, trainer.encoder) for own in as_tensors}
+
+    def _critic_inputs(self) -> int:
+        rules, trainer = self.config.rules, self.config.trainer
+        if trainer.encoder in COMPILED and not trainer.double_dummy:
+            return encoding_of(rules, COMPILED[trainer.encoder].parts).hidden_cards
+        return self.encoder.critic_features(opening_views(rules, all_cards=True)).shape[1]
+
+    def batch_bytes(self) -> int:
+        setup = self.setup
+        floats = setup.inputs + setup.critic_inputs
+        if not hasattr(self.config.settings, "minibatch"):  # it may learn from all rows at once
+            floats += sum(setup.hidden)
+        return setup.batch_hands * hand_bytes(setup.rules, floats)
+
+    def require_room(self, processes: int) -> None:
+        """For so many processes on this machine."""
+        sharing = processes if self.place == CPU else 1
+        batch = f"A batch of {self.setup.batch_hands:,} hands"
+        batch += f" in each of {sharing} processes" * (sharing > 1)
+        require_room(self.place, sharing * self.batch_bytes(), batch, "Lower batch_hands.")
+
+    def chosen(self) -> dict[str, Any]:
+        """The config, with the precision that `auto` gave on this machine."""
+        return self.config.flat() | {"precision": self.setup.precision}
 
     def _require_start(self, path: Path) -> None:
         policy = self.algorithm.policy

@@ -52,9 +52,8 @@ class MuonAdam:
             for matrix, state in self._muon.items():
                 if matrix.grad is not None:
                     _muon(matrix, matrix.grad, state["momentum"], learning_rate, self._dtype)
-            for weight, state in self._adam.items():
-                if weight.grad is not None:
-                    _adam(weight, weight.grad, state, learning_rate)
+            if states := {each: own for each, own in self._adam.items() if each.grad is not None}:
+                _adam(states, learning_rate)
         for weight in self._weights:
             weight.grad = None
 
@@ -86,10 +85,13 @@ def _muon(matrix: Tensor, gradient: Tensor, momentum: Tensor, rate: float, dtype
     matrix.mul_(1 - size * WEIGHT_DECAY).sub_(orthogonalised(ahead.to(dtype=dtype)), alpha=size)
 
 
-def _adam(weight: Tensor, gradient: Tensor, state: dict[str, Tensor], rate: float) -> None:
-    """The kernel of `torch.optim.Adam(fused=True)`."""
-    moments, step = ([state["exp_avg"]], [state["exp_avg_sq"]]), state["step"].add_(1)
-    torch._fused_adam_([weight], [gradient], *moments, [], [step], lr=rate, **_ADAM)
+def _adam(states: dict[Tensor, dict[str, Tensor]], rate: float) -> None:
+    """The kernel of `torch.optim.Adam(fused=True)`, once for all of the weights."""
+    names = "exp_avg", "exp_avg_sq", "step"
+    *moments, steps = ([state[name] for state in states.values()] for name in names)
+    gradients: Any = [weight.grad for weight in states]
+    torch._foreach_add_(steps, 1)
+    torch._fused_adam_([*states], gradients, *moments, [], steps, lr=rate, **_ADAM)  # type: ignore[call-overload]
 
 
 def orthogonalised(matrix: Tensor) -> Tensor:

@@ -15,6 +15,7 @@ from euchre_env.engine.view_batch import ViewBatch
 
 _NO_VIEWS = cast(ViewBatch, None)  # for a program that makes decisions or rollouts of its own
 _CACHED_ROWS = 1024  # few enough to stay in a core's cache
+_GPU_ROWS = 2**16
 
 
 class _Columns(NamedTuple):
@@ -126,7 +127,8 @@ class Rollout:
     @torch.no_grad()
     def values(self, critic: Callable[[Tensor], Tensor]) -> Tensor:
         """`[n, teams]`: a critic's values for every row, with no gradient."""
-        parts = (x.split(_CACHED_ROWS) for x in (self.features, self.critic_features))
+        size = _CACHED_ROWS if self.features.is_cpu else _GPU_ROWS
+        parts = (x.split(size) for x in (self.features, self.critic_features))
         return torch.cat([critic(torch.cat(pair, 1)) for pair in zip(*parts, strict=True)])
 
     def successors(self, same_seat: bool = False) -> Tensor:
@@ -182,8 +184,9 @@ class Rollout:
 
 
 def tensors(device: torch.device, *arrays: Array) -> list[Tensor]:
-    """On the device, without waiting for it."""
-    return [torch.from_numpy(array).to(device, non_blocking=True) for array in arrays]
+    """On the device, without waiting for it, unless it is Apple's: that would corrupt them."""
+    waits = device.type == "mps"
+    return [torch.from_numpy(array).to(device, non_blocking=not waits) for array in arrays]
 
 
 def masked_log_softmax(logits: Tensor, mask: Tensor) -> Tensor:

@@ -1,5 +1,6 @@
 """Config keys: the trainer's, and what an algorithm declares its own with."""
 
+from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
@@ -47,6 +48,14 @@ Names = Annotated[list[str], BeforeValidator(_as_names), Field(min_length=1, max
 Mix = Annotated[dict[str, NonNegative], BeforeValidator(_as_weights), AfterValidator(_drawn)]
 
 
+@dataclass(frozen=True)
+class OnGpu:
+    """In a setting's `Annotated`, its default for the large batches that a GPU plays."""
+
+    value: Any
+    per_hand: bool = False  # whether it is multiplied by `batch_hands`
+
+
 class Settings(BaseModel):
     """An algorithm's config keys: a pydantic model, which gives them types, ranges and defaults."""
 
@@ -69,18 +78,20 @@ class TrainerSettings(Settings, coerce_numbers_to_str=True):
     run_dir: str | None = None
     """A new or empty folder. By default, the next under `runs/`."""
     device: Name = "auto"
-    """Where the networks learn: `auto`, `cpu` or `cuda`. CUDA is untested."""
+    """Where to play and learn: `cpu`, `cuda`, or `auto`, which is a GPU if there is one."""
     processes: Annotated[Count, Field(le=256)] | None = None
-    """Each takes about 0.6 GB. By default there is one for each core, up to 4."""
+    """Each takes about 0.6 GB. By default, one for each core up to 4, or one on a GPU."""
 
     encoder: Name = "relative"
     """`relative`, `scored`, `history`, `odds`, `rules`, `observation` or `file.py:Class`."""
     network: Name = "mlp"
-    """`mlp`, `gru` or `file.py:Class`. A class with `initial_state` is recurrent."""
-    hidden: Widths = [256, 256]
+    """`mlp`, `gru`, `file.py:Class`, or `mlp_` and then `tanh`, `gelu`, `silu` or `elu`."""
+    hidden: Annotated[Widths, OnGpu([512, 512, 256])] = [256, 256]
     """The widths of the policy's hidden layers."""
     precision: Annotated[Literal["auto", "float32", "bfloat16"], _ANY_CASE] = "auto"
-    """`float32` or `bfloat16`, for updates. `auto` is the faster on this CPU."""
+    """`float32` or `bfloat16`, for updates. `auto` is the faster on this device."""
+    double_dummy: Annotated[bool, OnGpu(False)] = True
+    """Whether a built-in encoder shows a critic the double-dummy result, which a CPU solves."""
     start_from: str | None = None
     """The first weights: `pretrained`, `pretrained:version=N`, a policy file or a run's folder."""
 
@@ -91,7 +102,7 @@ class TrainerSettings(Settings, coerce_numbers_to_str=True):
     goal: Annotated[Literal["points", "match"], _ANY_CASE] = "points"
     """What is rewarded: `points`, or `match`, which needs an encoder that reads the score."""
     batch_hands: Annotated[Count, Field(le=2**20)] = 512
-    """The hands that each process plays between updates."""
+    """The hands that each process plays between updates. A GPU plays many more."""
     opponents: Mix = {"self": 1.0}
     """`self`, `past`, any agent, or a mix such as `{self: 3, past: 1}`, drawn for each episode."""
     past_selves: Annotated[Count, Field(le=100)] = 10

@@ -18,12 +18,15 @@ from euchre_env.engine.batch import GameBatch
 from euchre_env.engine.core.rng import derive_seed
 from euchre_env.engine.core.state import Array
 from euchre_env.engine.events import count_events
+from euchre_env.engine.rules import Rules
 from euchre_env.learn.algorithm import Algorithm
 from euchre_env.learn.learner import Learner
 from euchre_env.learn.run.folder import RunFolder, TrainState
 from euchre_env.learn.run.group import Group
 from euchre_env.learn.run.identity import identity_of_run, recorded_identity, resumed_identity
 from euchre_env.learn.run.monitor import Monitor
+
+Played = tuple[Any, int, int, Array]  # what to learn from, and then as in `Iteration`
 
 
 class Iteration(NamedTuple):
@@ -54,23 +57,33 @@ class Trainer:
 
     def iterate(self) -> Iteration:
         """Learn from one batch."""
-        learner, algorithm, collector = self.learner, self.learner.algorithm, self.learner.collector
+        learner, algorithm = self.learner, self.learner.algorithm
         seed = derive_seed(self.settings.seed, self.state.iteration, self.group.rank)
         torch.manual_seed(seed)
-        collector.opponents.remember(algorithm.policy, self.state.iteration)
-
         rules = learner.config.rule_sets[derive_seed(seed, 2) % len(learner.config.rule_sets)]
-        games = collector.deal(rules, self._batch_hands(), seed)
+        collect = self._self_play if learner.self_play else self._collect
         with learner.blaming("collect"), evaluating(learner.modules()):
-            rollout = algorithm.collect(games)
-            decisions = collector.decisions + algorithm.count_decisions(rollout)
+            rollout, hands, decisions, events = collect(rules, self._batch_hands(), seed)
         no_choices = rollout is None and type(algorithm).collect is Algorithm.collect
         with learner.blaming("update"):
             logs = None if no_choices else algorithm.update(rollout, self.progress)
+        return Iteration(learner.checked(logs), hands, decisions, events)
 
-        hands = int(games.states["hands_played"].clip(min=1).sum())
+    def _self_play(self, rules: Rules, hands: int, seed: int) -> Played:
+        """As tensors, where the learner has every seat."""
+        games = self.learner.self_play[rules]
+        rollout = games.play(hands, seed)
+        return rollout, hands, len(rollout), games.events()
+
+    def _collect(self, rules: Rules, hands: int, seed: int) -> Played:
+        """By the algorithm's `collect`, which seats any other agents."""
+        algorithm, collector = self.learner.algorithm, self.learner.collector
+        collector.opponents.remember(algorithm.policy, self.state.iteration)
+        rollout = algorithm.collect(games := collector.deal(rules, hands, seed))
+        decisions = collector.decisions + algorithm.count_decisions(rollout)
         events = collector.events or [self._events_of_own(games)]
-        return Iteration(learner.checked(logs), hands, decisions, np.sum(events, 0))
+        hands = int(games.states["hands_played"].clip(min=1).sum())
+        return rollout, hands, decisions, np.sum(events, 0)
 
     def run(
         self, folder: RunFolder | None, monitor: Monitor | None, signalled: Callable[[], bool]
@@ -156,4 +169,4 @@ class Trainer:
                 run = {"config": config, "identity": self.identity, "tally": asdict(self.state)}
                 folder.write_checkpoint(run | {"ranks": ranks, "past": past})
                 self.learner.save_policy(folder.policy, self.state.hands, self.progress)
-                folder.write_config(config)
+                folder.write_config(self.learner.chosen() | {"processes": self.group.size})

@@ -20,14 +20,14 @@ def usable_cores() -> int:
     return cores or 1
 
 
-def require_memory(size: int, what: str, fix: str) -> None:
-    """Refuse, before allocating them, `size` bytes that this machine does not have."""
+def require_memory(size: int, what: str, fix: str, gpu_bytes: int | None = None) -> None:
+    """Refuse, before allocating them, `size` bytes that this machine or a GPU does not have."""
     limit = math.inf
     with suppress(AttributeError, OSError, ValueError):
         limit = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
         limit = min(limit, int(Path("/sys/fs/cgroup/memory.max").read_text()))
-    if size > 0.8 * limit:
+    if size > (gpu_bytes or 0.8 * limit):
+        holder, limit = ("the GPU", gpu_bytes) if gpu_bytes else ("this machine", limit)
         raise EuchreError(
-            f"{what} needs about {size / 1e9:,.1f} GB, "
-            f"and this machine has {limit / 1e9:.1f}. {fix}"
+            f"{what} needs about {size / 1e9:,.1f} GB, and {holder} has {limit / 1e9:.1f}. {fix}"
         )

@@ -1,5 +1,7 @@
 """What an algorithm can reach, and what a run tells its caller."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 import torch
@@ -86,6 +88,24 @@ def test_a_network_from_another_loop_opens_in_the_arena_and_in_start_from():
     assert weights(small_run(start_from="mine.safetensors")) != weights(small_run())
     with pytest.raises(EuchreError, match="already exists"):
         save_network(network, "mine.safetensors", "standard")
+
+
+@pytest.mark.parametrize("activation", [nn.Tanh(), nn.GELU(), nn.SiLU(), nn.ELU()], ids=repr)
+def test_a_sequential_with_another_activation_opens_too(activation):
+    torch.manual_seed(0)
+    network = nn.Sequential(nn.Linear(228, 8), activation, nn.Linear(8, 32))
+    save_network(network, "mine.safetensors", "standard")
+    live = network_agent(network, "standard")
+    assert not evaluate("mine.safetensors", live, "standard", deals=50).by_deal.any()
+    assert small_run(start_from="mine.safetensors")["config"]["network"].startswith("mlp_")
+
+
+@pytest.mark.parametrize("between", [nn.LayerNorm(8), nn.ELU(alpha=2), nn.GELU("tanh")], ids=repr)
+def test_a_sequential_that_nothing_could_open_is_not_saved(between):
+    network = nn.Sequential(nn.Linear(228, 8), between, nn.Linear(8, 32))
+    with pytest.raises(EuchreError, match="Nothing could open this Sequential"):
+        save_network(network, "mine.safetensors", "standard")
+    assert not Path("mine.safetensors").exists()
 
 
 class TwoHeads(nn.Module):

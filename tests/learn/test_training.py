@@ -89,10 +89,9 @@ def test_by_default_wide_layers_are_halved_where_the_cpu_can(
     instructions, hidden, chosen, monkeypatch
 ):
     monkeypatch.setattr(devices, "get_host_cpu_features", lambda: {"avx512bf16": instructions})
-    config = resolve({"hidden": hidden, "device": "cpu"})
-    assert config.flat()["precision"] == chosen
-    policy = Learner(config).algorithm.policy
-    assert policy.bfloat16_layers == (chosen == "bfloat16")
+    learner = Learner(resolve({"hidden": hidden, "device": "cpu"}))
+    assert learner.chosen()["precision"] == chosen
+    assert learner.algorithm.policy.bfloat16_layers == (chosen == "bfloat16")
 
 
 def test_a_report_in_bfloat16_is_of_the_file_that_it_names():

@@ -1,30 +1,19 @@
 """Turning views into a network's inputs, and its outputs back into actions."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import TypeAlias
+from typing import ClassVar, TypeAlias
 
 import numpy as np
 
 from euchre_env.agents.equity import from_team_of, match_equity
 from euchre_env.agents.neural.critic_features import write_critic_features
-from euchre_env.agents.neural.features import (
-    critic_layout,
-    feature_layout,
-    new_canon,
-    output_count,
-    score_size,
-    write_features,
-    write_score,
-)
-from euchre_env.agents.neural.history import history_layout, write_history
-from euchre_env.agents.neural.house import house_features, with_every_card, with_slots
-from euchre_env.agents.neural.odds import odds_layout, write_odds
+from euchre_env.agents.neural.encoding import encode_views, encoding_of
+from euchre_env.agents.neural.features import new_canon
 from euchre_env.engine.core.cards import NONE, NUM_ACTIONS
-from euchre_env.engine.core.layout import Layout
 from euchre_env.engine.core.state import NAME_TRUMP, PLAY, Array, copy_rows
 from euchre_env.engine.game import Game
-from euchre_env.engine.rules import Rules, record_of
+from euchre_env.engine.rules import Rules
 from euchre_env.engine.solver.double_dummy import Workspace
 from euchre_env.engine.view_batch import ViewBatch, critic_rows, records_of
 from euchre_env.errors import EuchreError, one_of
@@ -65,6 +54,8 @@ class Encoder:
 class RelativeEncoder(Encoder):
     """Suits in order from trump, and cards by their rank among those still in play."""
 
+    parts: ClassVar[tuple[str, ...]] = ()  # as for `encoding_of`
+
     def features(self, views: ViewBatch) -> Array:
         return self.encode(views)[0]
 
@@ -83,27 +74,21 @@ class RelativeEncoder(Encoder):
     def critic_features(self, views: ViewBatch) -> Array:
         return self._double_dummy(views)[0]
 
-    def sized_for(self, rules: Rules) -> Rules:
-        """The rules whose deck decides how many slots there are for cards."""
-        return rules
-
     def _encode(self, views: ViewBatch, spare: int) -> tuple[Array, Array]:
         """With `spare` more columns, for a subclass to fill."""
-        sized = self.sized_for(views.rules)
-        layout, record = feature_layout(sized), with_slots(views.rules, sized.deck_size)
+        rules, house, layout, _, outputs = encoding_of(views.rules, self.parts)
         rows = np.zeros((len(views), layout.size + spare), np.float32)
-        actions = np.full((len(views), output_count(sized)), NONE, np.int8)
-        write_features(record, layout.offsets, records_of(views), new_canon(), rows, actions)
+        actions = np.full((len(views), outputs), NONE, np.int8)
+        encode_views(rules, house, layout.offsets, records_of(views), new_canon(), rows, actions)
         return rows, actions
 
     def _double_dummy(self, views: ViewBatch) -> tuple[Array, Array]:
         """A critic's inputs, and by team the points if the hand is played double-dummy."""
-        sized, records = self.sized_for(views.rules), records_of(views)
-        layout, record = critic_layout(sized), with_slots(views.rules, sized.deck_size)
+        rules, _, _, layout, _ = encoding_of(views.rules, self.parts)
         rows = np.zeros((len(views), layout.size), np.float32)
         points = np.zeros((len(views), views.rules.teams), np.int64)
         write_critic_features(
-            record, layout.offsets, records, new_canon(), self._work, rows, points
+            rules, layout.offsets, records_of(views), new_canon(), self._work, rows, points
         )
         return rows, points
 
@@ -116,12 +101,7 @@ class RelativeEncoder(Encoder):
 class ScoredEncoder(RelativeEncoder):
     """`relative`, and then how near each team is to winning."""
 
-    def _encode(self, views: ViewBatch, spare: int) -> tuple[Array, Array]:
-        size = score_size(views.rules)
-        rows, actions = super()._encode(views, size + spare)
-        start = rows.shape[1] - size - spare
-        write_score(record_of(views.rules), records_of(views), start, size, rows)
-        return rows, actions
+    parts: ClassVar[tuple[str, ...]] = ("score",)
 
     def critic_features(self, views: ViewBatch) -> Array:
         """As for `relative`, but the double-dummy result is given as its worth to the match."""
@@ -133,51 +113,32 @@ class ScoredEncoder(RelativeEncoder):
         return rows
 
 
-class _Extended(ScoredEncoder):
-    _layout: Callable[[Rules], Layout]
-    _write: Callable[..., None]
-
-    def _encode(self, views: ViewBatch, spare: int) -> tuple[Array, Array]:
-        layout, record = self._layout(views.rules), record_of(views.rules)
-        rows, actions = super()._encode(views, layout.size + spare)
-        start = rows.shape[1] - layout.size - spare
-        self._write(record, layout.offsets, records_of(views), new_canon(), start, rows)
-        return rows, actions
-
-
-class HistoryEncoder(_Extended):
+class HistoryEncoder(ScoredEncoder):
     """`scored`, and then every card played, and the unseen ones that it was played instead of."""
 
-    _layout, _write = staticmethod(history_layout), staticmethod(write_history)
+    parts = "score", "history"
 
 
-class OddsEncoder(_Extended):
+class OddsEncoder(ScoredEncoder):
     """For two_player: `scored`, and then what each card on show would win if it were led."""
 
-    _layout, _write = staticmethod(odds_layout), staticmethod(write_odds)
+    parts = "score", "odds"
 
 
 class RulesEncoder(ScoredEncoder):
     """`scored` with slots for the largest deck, and then the house rules."""
 
-    def sized_for(self, rules: Rules) -> Rules:
-        return with_every_card(rules)
-
-    def _encode(self, views: ViewBatch, spare: int) -> tuple[Array, Array]:
-        house = house_features(views.rules)
-        rows, actions = super()._encode(views, len(house) + spare)
-        rows[:, rows.shape[1] - len(house) - spare :][:, : len(house)] = house
-        return rows, actions
+    parts = "score", "house"
 
 
-ENCODERS = {
+COMPILED: dict[str, type[RelativeEncoder]] = {
     "relative": RelativeEncoder,
     "scored": ScoredEncoder,
     "history": HistoryEncoder,
     "odds": OddsEncoder,
     "rules": RulesEncoder,
-    "observation": Encoder,
 }
+ENCODERS: dict[str, type[Encoder]] = {**COMPILED, "observation": Encoder}
 
 EncoderSource: TypeAlias = str | Encoder | Callable[..., Encoder]
 
@@ -212,6 +173,13 @@ def make_encoder(encoder: EncoderSource, rules: Rules | str) -> Encoder:
     return encoder
 
 
+def default_encoder(rule_sets: Sequence[Rules], goal: str) -> str:
+    """The plainest one that shows all that the reward depends on."""
+    if len(set(rule_sets)) > 1:
+        return "rules"
+    return "scored" if goal == "match" else "relative"
+
+
 def extends(kind: type, name: str) -> bool:
     """Whether a built-in encoder shows all that the one which is named does, and more."""
     return kind in ENCODERS.values() and ENCODERS.get(name) in kind.__mro__[1:-2]
@@ -221,6 +189,13 @@ def measure(encoder: Encoder) -> tuple[int, int]:
     """How many inputs and outputs a network needs for this encoder."""
     features, actions = encoder.encode(opening_views(encoder.rules))
     return features.shape[1], actions.shape[1]
+
+
+def score_columns(encoder: Encoder) -> slice:
+    """Where a built-in encoder shows the score."""
+    if not isinstance(encoder, RelativeEncoder) or type(encoder) not in COMPILED.values():
+        return slice(0)
+    return encoding_of(encoder.rules, encoder.parts).layout["score"]
 
 
 def reads_score(encoder: Encoder) -> bool:

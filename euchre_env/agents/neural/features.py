@@ -28,7 +28,7 @@ from euchre_env.engine.core.cards import (
     SUIT_OF,
     next_suit,
 )
-from euchre_env.engine.core.jit import compiled, kernel
+from euchre_env.engine.core.jit import compiled
 from euchre_env.engine.core.knowledge import dealers_upcard, own_cards, unseen_cards
 from euchre_env.engine.core.layout import Layout, Offsets, Section
 from euchre_env.engine.core.moves import active_seats, legal_moves
@@ -106,32 +106,14 @@ def critic_layout(rules: Rules) -> Layout:
     )
 
 
-@kernel
-def write_features(
-    rules: RulesRecord, at: Offsets, views: Array, canon: Canonical, rows: Array, actions: Array
-) -> None:
-    """Fill `rows`, which start as zeros, and `actions`, which start as NONE."""
-    for index in range(len(views)):
-        view, row = views[index], rows[index]
-        if view.phase == HAND_OVER:
-            continue
-        canonicalise(rules, view, canon)
-        write_cards(rules, at, view, canon, row)
-        write_plays(rules, at, view, canon, row)
-        write_contract(rules, at, view, row)
-        write_actions(rules, view, canon, actions[index])
-
-
-@kernel
-def write_score(rules: RulesRecord, views: Array, offset: int, size: int, rows: Array) -> None:
-    """Fill `size` of each row: by team, whether it needs at most 0, 1, 2... points."""
-    marks = size // rules.teams
-    for index in range(len(views)):
-        view, row = views[index], rows[index]
-        for team in range(rules.teams):
-            start = offset + clockwise(rules.team[view.viewer], team, rules.teams) * marks
-            for needed in range(max(rules.target - view.score[team], 0), marks):
-                row[start + needed] = SCORE_MARK
+@compiled
+def write_score(rules: RulesRecord, start: int, end: int, view: State, row: Array) -> None:
+    """Fill that part of the row: by team, whether it needs at most 0, 1, 2... points."""
+    marks = (end - start) // rules.teams
+    for team in range(rules.teams):
+        own = start + clockwise(rules.team[view.viewer], team, rules.teams) * marks
+        for needed in range(max(rules.target - view.score[team], 0), marks):
+            row[own + needed] = SCORE_MARK
 
 
 @compiled

@@ -5,15 +5,15 @@ Canonical suits and slots are those of `features`. Saved weights depend on every
 
 from functools import cache
 
-from euchre_env.agents.neural.features import Canonical, canonicalise, mark_slots
+from euchre_env.agents.neural.features import Canonical, mark_slots
 from euchre_env.engine.core.bits import count
 from euchre_env.engine.core.cards import BEATEN_BY, PLACE, SUIT_CARDS, SUIT_OF
-from euchre_env.engine.core.jit import compiled, kernel
+from euchre_env.engine.core.jit import compiled
 from euchre_env.engine.core.knowledge import unseen_cards
 from euchre_env.engine.core.layout import Layout, Offsets, Section
 from euchre_env.engine.core.moves import active_seats
 from euchre_env.engine.core.seats import are_partners, clockwise
-from euchre_env.engine.core.state import PLAY, Array, RulesRecord, State
+from euchre_env.engine.core.state import Array, RulesRecord, State
 from euchre_env.engine.rules import Rules
 
 PLAY_SIZE = 6  # a card's suit, its height, and whether it was led
@@ -33,20 +33,8 @@ def history_layout(rules: Rules) -> Layout:
     )
 
 
-@kernel
-def write_history(
-    rules: RulesRecord, at: Offsets, views: Array, canon: Canonical, start: int, rows: Array
-) -> None:
-    """Fill each row from `start` on, where it is zeros."""
-    for index in range(len(views)):
-        view = views[index]
-        if view.phase == PLAY and view.move_count > view.first_play:
-            canonicalise(rules, view, canon)
-            write_tricks(rules, at, view, canon, rows[index, start:])
-
-
 @compiled
-def write_tricks(
+def write_history(
     rules: RulesRecord, at: Offsets, view: State, canon: Canonical, row: Array
 ) -> None:
     trump, players, unseen = view.trump, active_seats(rules, view), unseen_cards(rules, view)

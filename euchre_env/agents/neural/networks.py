@@ -4,46 +4,54 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import linear, pad
 from torch.nn.utils import parameters_to_vector
 
 from euchre_env.agents.memory import State
 from euchre_env.agents.neural.forward import Forward, SparseMLP
-from euchre_env.agents.neural.weights import NETWORKS
+from euchre_env.agents.neural.weights import MLPS, NETWORKS
 from euchre_env.engine.core.state import Array
 from euchre_env.errors import EuchreError, one_of
 from euchre_env.support.plugins import build, describe, named_class
 
 # The CPU's bfloat16 products are compiled anew for each shape, so batches come in few sizes.
 _ROW_BLOCK = 128
+_COLUMN_BLOCK = 8  # a GPU's fastest products take no other widths
 _CACHED_WEIGHTS = 500_000  # many more spill from a core's cache, which the sparse pass relies on
 
 
 class MLP(nn.Sequential):
-    """Linear layers with ReLUs between them. It starts with outputs near zero."""
+    """Linear layers with activations between them. It starts with outputs near zero."""
 
-    def __init__(self, inputs: int, outputs: int, hidden: Sequence[int]) -> None:
+    def __init__(self, inputs: int, outputs: int, hidden: Sequence[int], kind: str = "mlp") -> None:
         super().__init__()
         for fan_in, fan_out in pairwise([inputs, *hidden]):
-            self.extend([_linear(fan_in, fan_out, gain=2**0.5), nn.ReLU(inplace=True)])
+            activation = nn.ReLU(inplace=True) if kind == "mlp" else getattr(nn, MLPS[kind])()
+            self.extend([_linear(fan_in, fan_out, gain=2**0.5), activation])
         self.append(_linear([inputs, *hidden][-1], outputs, gain=0.01))
-        # For the hidden layers' arithmetic as it learns. It plays in float32, as its file will.
+        # For the hidden layers' arithmetic as it learns. It is measured in float32, as its file is.
         self.bfloat16_layers = False
 
     def forward(self, features: Tensor) -> Tensor:
-        if not (self.bfloat16_layers and self.training) or features.ndim < 2:
+        is_halved = self.bfloat16_layers and self.training and features.ndim >= 2
+        return self.in_bfloat16(features) if is_halved else super().forward(features)
+
+    def in_bfloat16(self, features: Tensor) -> Tensor:
+        if len(self) == 1:
             return super().forward(features)
-        *inner, last = self
-        rows = len(features)
-        padded = rows + -rows % _ROW_BLOCK, *features.shape[1:]
-        values = features.new_empty(padded, dtype=torch.bfloat16)
-        values[:rows], values[rows:] = features, 0
-        with torch.autocast(features.device.type, torch.bfloat16):
-            for layer in inner:
-                values = layer(values)
+        *inner, last = cast(list[Any], self)
+        rows, *middle, inputs = features.shape
+        padded = rows + -rows % _ROW_BLOCK, *middle, inputs + -inputs % _COLUMN_BLOCK
+        values = features.new_zeros(padded, dtype=torch.bfloat16)
+        values[:rows, ..., :inputs] = features
+        for layer, activation in zip(inner[::2], inner[1::2], strict=True):
+            weight, spare = layer.weight.bfloat16(), values.shape[-1] - layer.in_features
+            weight = pad(weight, (0, spare)) if spare else weight
+            values = activation(linear(values, weight, layer.bias.bfloat16()))
         return last(values[:rows].float())
 
 
@@ -94,8 +102,8 @@ def _linear(inputs: int, outputs: int, gain: float) -> nn.Linear:
 
 def make_network(source: Any, inputs: int, outputs: int, hidden: Sequence[int]) -> nn.Module:
     """A built-in, or a user's class or its name, checked to map `[n, inputs]` to `[n, outputs]`."""
-    if source == "mlp":
-        return MLP(inputs, outputs, hidden)
+    if isinstance(source, str) and source in MLPS:
+        return MLP(inputs, outputs, hidden, source)
     if isinstance(source, str) and ":" not in source and not source.endswith(".py"):
         one_of("network", source, NETWORKS)
         source = GRU
@@ -179,14 +187,15 @@ def load_weights(module: nn.Module, tensors: dict[str, Array], path: Path) -> No
         ) from None
 
 
-def mlp_widths(network: nn.Module) -> list[int] | None:
-    """The hidden sizes, if the built-in network could take these very weights."""
+def mlp_widths(network: nn.Module, kind: str = "mlp") -> list[int] | None:
+    """The hidden sizes, if that built-in network could take these very weights."""
     if type(network) not in (MLP, nn.Sequential):
         return None
-    layers = list(network._modules.values())
-    kinds = [type(layer) for layer in layers]
+    layers, usual = list(network._modules.values()), getattr(nn, MLPS[kind])()
     names = [f"{n}.{part}" for n in range(0, len(layers), 2) for part in ("weight", "bias")]
-    is_plain = kinds == [*[nn.Linear, nn.ReLU] * (len(layers) // 2), nn.Linear]
+    is_plain = [*map(type, layers)] == [*[nn.Linear, type(usual)] * (len(layers) // 2), nn.Linear]
+    options = {key: getattr(usual, key) for key in ("alpha", "approximate") if hasattr(usual, key)}
+    is_plain = is_plain and all(options.items() <= vars(each).items() for each in layers[1::2])
     own_names = [name for name, _ in network.named_parameters()]  # fewer, if some are tied
     if not is_plain or own_names != names:
         return None

@@ -5,22 +5,19 @@ Canonical suits and slots are those of `features`. Saved weights depend on every
 
 from functools import cache
 
-from euchre_env.agents.neural.features import Canonical, canonicalise
+from euchre_env.agents.neural.features import Canonical
 from euchre_env.agents.scripted.heuristic_two_player import chance_without
 from euchre_env.engine.core.bits import count, first
 from euchre_env.engine.core.cards import BEATEN_BY, SUIT_CARDS
-from euchre_env.engine.core.jit import compiled, kernel
+from euchre_env.engine.core.jit import compiled
 from euchre_env.engine.core.knowledge import own_cards, unseen_cards
 from euchre_env.engine.core.layout import Layout, Offsets, Section
-from euchre_env.engine.core.state import HAND_OVER, PILES, Array, RulesRecord, State
+from euchre_env.engine.core.state import PILES, Array, RulesRecord, State
 from euchre_env.engine.rules import Rules
-from euchre_env.errors import EuchreError
 
 
 @cache
 def odds_layout(rules: Rules) -> Layout:
-    if not rules.piles:
-        raise EuchreError(f"The encoder odds is for two_player, not {rules}. Use scored.")
     return Layout(
         Section(
             "wins", rules.deck_size + 1, "by face-up or held card, its chance of a trick if led"
@@ -36,24 +33,16 @@ def odds_layout(rules: Rules) -> Layout:
     )
 
 
-@kernel
-def write_odds(
-    rules: RulesRecord, at: Offsets, views: Array, canon: Canonical, start: int, rows: Array
-) -> None:
-    """Fill each row from `start` on, where it is zeros."""
-    for index in range(len(views)):
-        view, row = views[index], rows[index, start:]
-        if view.phase == HAND_OVER or view.seat != view.viewer:
-            continue
-        canonicalise(rules, view, canon)
-        for suit in range(4):
-            write_suit(rules, at, view, canon, suit, row)
-        row[at.hidden + view.hand_sizes[1 - view.seat]] = 1
-        for seat in range(2):
-            covered = 0
-            for top in view.tops[seat]:
-                covered += view.face_up[seat] >> top & 1
-            row[at.hidden + (1 + (seat ^ view.seat)) * (PILES + 1) + covered] = 1
+@compiled
+def write_odds(rules: RulesRecord, at: Offsets, view: State, canon: Canonical, row: Array) -> None:
+    for suit in range(4):
+        write_suit(rules, at, view, canon, suit, row)
+    row[at.hidden + view.hand_sizes[1 - view.seat]] = 1
+    for seat in range(2):
+        covered = 0
+        for top in view.tops[seat]:
+            covered += view.face_up[seat] >> top & 1
+        row[at.hidden + (1 + (seat ^ view.seat)) * (PILES + 1) + covered] = 1
 
 
 @compiled

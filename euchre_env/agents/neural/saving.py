@@ -19,7 +19,7 @@ from euchre_env.agents.neural.networks import (
 )
 from euchre_env.agents.neural.policy import policy_agent
 from euchre_env.agents.neural.pretrained import policy_file
-from euchre_env.agents.neural.weights import NETWORKS, PolicyCard, read_policy, write_policy
+from euchre_env.agents.neural.weights import MLPS, NETWORKS, PolicyCard, read_policy, write_policy
 from euchre_env.engine.rules import Rules
 from euchre_env.errors import EuchreError
 from euchre_env.support.files import user_path
@@ -63,8 +63,9 @@ def save_network(
 ) -> None:
     """Write weights that `start_from`, `make_agent` and every command can open.
 
-    A `Sequential` of linear layers and ReLUs opens as it is. For any other class, or an encoder of
-    your own, whoever opens the file names the code, as in `FILE:network=file.py:Class`.
+    A `Sequential` of linear layers opens as it is, with ReLU, Tanh, GELU, SiLU or ELU between them.
+    For a class or an encoder of your own, whoever opens the file names the code, as in
+    `FILE:network=file.py:Class`.
 
     Args:
         network: As for `network_agent`.
@@ -75,11 +76,17 @@ def save_network(
         overwrite: Replace the file if it exists.
 
     Raises:
-        EuchreError: The file exists, or the network does not fit the encoder.
+        EuchreError: The file exists, or the network does not fit the encoder or could not open.
     """
     path, coder = user_path(path), _fitting_encoder(network, encoder, rules)
     if path.exists() and not overwrite:
         raise EuchreError(f"{path} already exists. Choose another name, or pass overwrite=True.")
+    if type(network).__module__.startswith("torch.") and _shape_of(network)[1] is None:
+        raise EuchreError(
+            f"Nothing could open this {type(network).__name__}, as a file holds no code. Use a "
+            f"Sequential of Linear layers with one of {', '.join(MLPS.values())} between them, or "
+            "a class of your own whose constructor takes inputs and outputs."
+        )
     path.parent.mkdir(parents=True, exist_ok=True)
     write_network(path, network, coder, [Rules.parse(rules)], hidden, algorithm="", hands=0)
 
@@ -118,10 +125,7 @@ def write_network(
     **about: Any,
 ) -> None:
     built_in = {kind: name for name, kind in ENCODERS.items()}
-    widths, (inputs, outputs) = mlp_widths(network), measure(encoder)
-    kind = type(network).__name__ if widths is None else "mlp"
-    if type(network) is GRU:
-        kind, widths = "gru", mlp_widths(network.mlp)
+    (kind, widths), (inputs, outputs) = _shape_of(network), measure(encoder)
     card = PolicyCard(
         rules=str(rule_sets[0]),
         encoder=built_in.get(type(encoder), type(encoder).__name__),
@@ -137,6 +141,16 @@ def write_network(
         for name, tensor in network.state_dict().items()
     }
     write_policy(path, card, {name: tensor.numpy() for name, tensor in tensors.items()})
+
+
+def _shape_of(network: nn.Module) -> tuple[str, list[int] | None]:
+    """A built-in's name and hidden sizes, or else the name of its class."""
+    if type(network) is GRU:
+        return "gru", mlp_widths(network.mlp)
+    for kind in MLPS:
+        if (widths := mlp_widths(network, kind)) is not None:
+            return kind, widths
+    return type(network).__name__, None
 
 
 def _fitting_encoder(network: nn.Module, source: EncoderSource, rules: Rules | str) -> Encoder:

@@ -18,7 +18,9 @@ from euchre_env.errors import EuchreError
 from euchre_env.support.files import once_while_frozen, replacing
 
 FORMAT_VERSION = 1
-NETWORKS = "mlp", "gru"  # the built-in ones, whose files open without naming any code
+# The built-in networks, whose files open without naming any code. Each MLP has its activation.
+MLPS = {"mlp": "ReLU", "mlp_tanh": "Tanh", "mlp_gelu": "GELU", "mlp_silu": "SiLU", "mlp_elu": "ELU"}
+NETWORKS = *MLPS, "gru"
 MAX_BYTES = 2**30
 _KEY = "euchre_env"  # a single key keeps the file's bytes the same from run to run
 _parsed = cache(Rules.parse)

@@ -18,6 +18,7 @@ from euchre_env.engine.core.state import (
 # A match's key forks into hands 0, 1, 2... and into these.
 FIRST_DEALER = -1
 NEXT_MATCH = -2
+FIRST_SCORE = -3  # for a hand that is dealt as if in mid-match
 
 
 @compiled

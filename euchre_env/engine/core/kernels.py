@@ -1,12 +1,11 @@
 """The rules as Python calls them, each over an array of states or views."""
 
-from euchre_env.engine.core.bits import first
 from euchre_env.engine.core.cards import NUM_ACTIONS
 from euchre_env.engine.core.dealing import next_hand, start_match
 from euchre_env.engine.core.jit import kernel
 from euchre_env.engine.core.knowledge import conceal, viewer_moves
 from euchre_env.engine.core.layout import Offsets
-from euchre_env.engine.core.moves import legal_moves, make_move
+from euchre_env.engine.core.moves import legal_moves, make_move, play_forced
 from euchre_env.engine.core.observation import write_hidden_cards, write_mask, write_observation
 from euchre_env.engine.core.rng import fork
 from euchre_env.engine.core.scoring import hand_reward, match_over, match_reward
@@ -41,13 +40,8 @@ def play_moves(rules: RulesRecord, states: Array, games: Array, actions: Array) 
 
 @kernel
 def play_forced_moves(rules: RulesRecord, states: Array, games: Array, most: int) -> None:
-    """In each of `games`, play up to `most` moves that are the only legal one."""
     for game in games:
-        for _ in range(most):
-            actions = legal_moves(rules, states[game])
-            if not actions or actions & (actions - 1):
-                break
-            make_move(rules, states[game], first(actions))
+        play_forced(rules, states[game], most)
 
 
 @kernel

@@ -1,6 +1,6 @@
 """The course of a hand: what the seat on turn may do, and what follows when it does."""
 
-from euchre_env.engine.core.bits import count
+from euchre_env.engine.core.bits import count, first
 from euchre_env.engine.core.cards import (
     ALONE,
     BEATEN_BY,
@@ -83,6 +83,16 @@ def make_move(rules: RulesRecord, state: State, action: int) -> None:
         ask_discard(rules, state)
     else:
         ask_next_defender(rules, state)
+
+
+@compiled
+def play_forced(rules: RulesRecord, state: State, most: int) -> None:
+    """Play up to `most` moves that are the only legal one."""
+    for _ in range(most):
+        actions = legal_moves(rules, state)
+        if count(actions) != 1:
+            break
+        make_move(rules, state, first(actions))
 
 
 @compiled

@@ -11,15 +11,21 @@ from euchre_env.learn.algorithm import Algorithm, Setup
 from euchre_env.learn.losses import value_loss
 from euchre_env.learn.optimizer import MuonAdam
 from euchre_env.learn.rollout import Rollout
-from euchre_env.learn.settings import Count, Fraction, Positive, Share, Widths
+from euchre_env.learn.settings import Count, Fraction, OnGpu, Positive, Share, Widths
 
 WARMUP_RATE = 4e-3  # a new critic needs this much, however gently the policy is to be moved
 
-LearningRate = Annotated[Positive, Field(description="At the start. It falls linearly to 0.")]
-Minibatch = Annotated[Count, Field(description="The decisions for each gradient step.")]
+LearningRate = Annotated[
+    Positive, OnGpu(2e-3), Field(description="At the start. It falls linearly to 0.")
+]
+Minibatch = Annotated[
+    Count, OnGpu(2, per_hand=True), Field(description="The decisions for each gradient step.")
+]
 LearnShare = Annotated[Share, Field(description="The share of rows kept, favouring big gradients.")]
 GaeLambda = Annotated[Fraction, Field(description="GAE's lambda. Lower leans on the critic more.")]
-CriticHidden = Annotated[Widths, Field(description="The widths of the critic's hidden layers.")]
+CriticHidden = Annotated[
+    Widths, OnGpu([1024, 512, 256]), Field(description="The widths of the critic's hidden layers.")
+]
 CriticWarmup = Annotated[
     Fraction,
     Field(description="The share of the budget for the critic alone. It is 0.2 with `start_from`."),

@@ -55,9 +55,10 @@ class Level(NamedTuple):
 
 
 class DeepCFR(base.BuiltIn):
-    """Deep CFR (Brown et al., 2019). configs/deep_cfr.yaml has its settings."""
+    """Deep CFR (Brown et al., 2019)."""
 
     Settings = DeepCFRSettings
+    defaults = {"hidden": [128, 128], "batch_hands": 128, "eval_policy": "sampled"}
 
     def __init__(self, setup: Setup, settings: DeepCFRSettings) -> None:
         super().__init__(setup, settings)

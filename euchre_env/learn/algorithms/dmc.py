@@ -29,9 +29,10 @@ class DeepMonteCarloSettings(Settings):
 
 
 class DeepMonteCarlo(base.BuiltIn):
-    """Deep Monte Carlo (Zha et al., 2021). configs/dmc.yaml has its settings."""
+    """Deep Monte Carlo (Zha et al., 2021)."""
 
     Settings = DeepMonteCarloSettings
+    defaults = {"hidden": [128, 128], "batch_hands": 256}
 
     def __init__(self, setup: Setup, settings: DeepMonteCarloSettings) -> None:
         super().__init__(setup, settings)

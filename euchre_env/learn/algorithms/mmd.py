@@ -35,9 +35,11 @@ class MMDSettings(Settings):
 
 
 class MMD(base.ActorCritic):
-    """Magnetic mirror descent (Sokota et al., 2023). configs/mmd.yaml has its settings."""
+    """Magnetic mirror descent (Sokota et al., 2023)."""
 
     Settings = MMDSettings
+    defaults = {"hidden": [128, 128], "batch_hands": 256}
+    gpu_batch_hands = 65_536
 
     def __init__(self, setup: Setup, settings: MMDSettings) -> None:
         super().__init__(setup, settings, settings.critic_hidden)

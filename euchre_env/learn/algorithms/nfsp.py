@@ -9,6 +9,7 @@ Departures from the paper:
 """
 
 import copy
+from typing import Annotated
 
 import torch
 from torch import Tensor
@@ -20,7 +21,7 @@ from euchre_env.learn.buffers import ReplayBuffer, ReservoirBuffer
 from euchre_env.learn.losses import chosen, imitation_loss, value_loss
 from euchre_env.learn.optimizer import MuonAdam
 from euchre_env.learn.rollout import Decisions, Rollout, epsilon_greedy, masked_log_softmax
-from euchre_env.learn.settings import Capacity, Count, Fraction, Settings, Share
+from euchre_env.learn.settings import Capacity, Count, Fraction, OnGpu, Settings, Share
 from euchre_env.learn.updates import anneal, means
 
 
@@ -30,7 +31,7 @@ class NFSPSettings(Settings):
     """The probability that a seat plays the best response for an episode."""
     epsilon: Fraction = 0.15
     """The best response's share of random moves. It falls linearly to 0."""
-    replay_size: Capacity = 30_000
+    replay_size: Annotated[Capacity, OnGpu(32, per_hand=True)] = 30_000
     """The capacity of the replay buffer, for the best response."""
     reservoir_size: Capacity = 100_000
     """The capacity of the reservoir buffer, for the average policy."""
@@ -40,9 +41,11 @@ class NFSPSettings(Settings):
 
 
 class NFSP(base.BuiltIn):
-    """Fictitious self-play (Heinrich and Silver, 2016). configs/nfsp.yaml has its settings."""
+    """Neural fictitious self-play (Heinrich and Silver, 2016)."""
 
     Settings = NFSPSettings
+    defaults = {"hidden": [128, 128], "batch_hands": 256, "eval_policy": "sampled"}
+    gpu_batch_hands = 4096  # every checkpoint holds its buffers, which grow with the batch
 
     def __init__(self, setup: Setup, settings: NFSPSettings) -> None:
         super().__init__(setup, settings)
@@ -59,9 +62,12 @@ class NFSP(base.BuiltIn):
         draws = torch.rand(self.setup.batch_hands, self.setup.rules.seats, device=self.setup.device)
         self.responding = draws < self.settings.anticipation
 
+    def _responds(self, hand: Tensor, seat: Tensor) -> Tensor:
+        return self.responding[hand % len(self.responding), seat]  # a resumed batch may be larger
+
     def act(self, decisions: Decisions) -> Tensor:
         features, mask, hand, seat = decisions
-        responding, logits = self.responding[hand, seat], super().act(decisions)
+        responding, logits = self._responds(hand, seat), super().act(decisions)
         if responding.any():
             values = self.values(features[responding])
             logits[responding] = epsilon_greedy(values, mask[responding], self.epsilon)
@@ -95,7 +101,7 @@ class NFSP(base.BuiltIn):
             rollout.mask[after],
             rollout.rewards[:, 0] - rollout.rewards[after, 0],
         )
-        rows = self.responding[rollout.hand, rollout.seat]
+        rows = self._responds(rollout.hand, rollout.seat)
         self.reservoir.add(features[rows], rollout.mask[rows], rollout.action[rows])
 
     def _value_loss(self) -> Tensor:

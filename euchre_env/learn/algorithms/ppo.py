@@ -1,14 +1,16 @@
 """Proximal policy optimisation (Schulman et al., 2017).
 
 Departures from the paper:
-- One policy plays every seat. Its critic is centralised: it sees every card and the double-dummy
-  result, and returns follow a hand from seat to seat, with no discount.
+- One policy plays every seat. Its critic is centralised: it sees every card, and returns follow a
+  hand from seat to seat, with no discount.
 - Advantages are not normalised. They stay in points, the unit of the entropy bonus, which decays.
 - It makes one pass, over about 30% of the rows (`learn_share`). They are drawn in proportion to
   the size of their gradients, and weighted so that the gradient stays unbiased.
   A recurrent policy learns from every row instead, by backpropagation through whole episodes.
 - Muon steps the inner layers, and Adam the rest.
 """
+
+from typing import Annotated
 
 import torch
 from torch import Tensor
@@ -18,20 +20,20 @@ from euchre_env.learn.algorithm import Setup
 from euchre_env.learn.algorithms import base
 from euchre_env.learn.losses import chosen, entropy
 from euchre_env.learn.rollout import Rollout, masked_log_softmax
-from euchre_env.learn.settings import Count, NonNegative, Positive, Settings
+from euchre_env.learn.settings import Count, NonNegative, OnGpu, Positive, Settings
 from euchre_env.learn.updates import anneal, decay, importance_sample, means
 
 
 class PPOSettings(Settings):
-    learning_rate: Positive = 4e-3
+    learning_rate: Annotated[Positive, OnGpu(2e-3)] = 4e-3
     """At the start. It falls linearly."""
-    final_learning_rate: NonNegative = 5e-5
+    final_learning_rate: Annotated[NonNegative, OnGpu(1e-5)] = 5e-5
     """At the end."""
     entropy: NonNegative = 0.4
     """The entropy bonus at the start, in points a nat. It decays exponentially."""
-    final_entropy: NonNegative = 0.015
+    final_entropy: Annotated[NonNegative, OnGpu(0.005)] = 0.015
     """The entropy bonus at the end."""
-    gae_lambda: base.GaeLambda = 0.85
+    gae_lambda: Annotated[base.GaeLambda, OnGpu(0.7)] = 0.85
     clip: Positive = 0.2
     """The probability ratio is clipped this far from 1."""
     epochs: Count = 1
@@ -43,10 +45,11 @@ class PPOSettings(Settings):
 
 
 class PPO(base.ActorCritic):
-    """Proximal policy optimisation (Schulman et al., 2017). configs/ppo.yaml has its settings."""
+    """Proximal policy optimisation (Schulman et al., 2017)."""
 
     Settings = PPOSettings
     trains_recurrent = True
+    gpu_batch_hands = 65_536
 
     def __init__(self, setup: Setup, settings: PPOSettings) -> None:
         super().__init__(setup, settings, settings.critic_hidden)

@@ -38,16 +38,18 @@ class RNaDSettings(Settings):
     """The cap on importance weights."""
     gae_lambda: base.GaeLambda = 0.5
     minibatch: base.Minibatch = 2048
+    critic_hidden: base.CriticHidden = [64, 64]
     critic_warmup: base.CriticWarmup = 0
 
 
 class RNaD(base.ActorCritic):
-    """Regularised Nash dynamics (Perolat et al., 2022). configs/rnad.yaml has its settings."""
+    """Regularised Nash dynamics (Perolat et al., 2022)."""
 
     Settings = RNaDSettings
+    defaults = {"hidden": [128, 128], "eval_policy": "sampled"}
 
     def __init__(self, setup: Setup, settings: RNaDSettings) -> None:
-        super().__init__(setup, settings, critic_hidden=[64, 64])
+        super().__init__(setup, settings, settings.critic_hidden)
         self.reference = copy.deepcopy(self.policy).eval()
 
     def update(self, rollout: Rollout, progress: float) -> dict[str, Tensor]:

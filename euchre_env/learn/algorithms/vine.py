@@ -72,9 +72,10 @@ class Fork(NamedTuple):
 
 
 class Vine(base.BuiltIn):
-    """Refines a trained network by branched play-outs. configs/vine.yaml has its settings."""
+    """Refines a trained network by branched play-outs."""
 
     Settings = VineSettings
+    defaults = {"batch_hands": 1024}
 
     def __init__(self, setup: Setup, settings: VineSettings) -> None:
         super().__init__(setup, settings)

@@ -15,12 +15,13 @@ from euchre_env.agents.loading import name_of
 from euchre_env.agents.neural.encoder import ENCODERS, Encoder, extends
 from euchre_env.agents.neural.pretrained import policy_file
 from euchre_env.agents.neural.weights import NETWORKS, PolicyCard, read_policy
-from euchre_env.engine.rules import HOUSE_RULES, Rules, require_partners, same_deal
+from euchre_env.engine.rules import HOUSE_RULES, Rules, require_one_table, require_partners
 from euchre_env.errors import EuchreError, one_of, unknown
 from euchre_env.learn.algorithm import Algorithm
-from euchre_env.learn.run.devices import fastest_precision
+from euchre_env.learn.run.devices import gpu_named
+from euchre_env.learn.run.placement import gpu_defaults, needs_seating
 from euchre_env.learn.settings import Settings, TrainerSettings
-from euchre_env.support.plugins import load_class
+from euchre_env.support.plugins import load_class, named_class
 
 ALGORITHMS = {
     "ppo": "PPO",
@@ -32,7 +33,7 @@ ALGORITHMS = {
     "vine": "Vine",
 }
 MAY_NAME_CODE = ("algorithm", "network", "encoder", "opponents", "partner", "rest", "baselines")
-DEFAULT_MINUTES, MAX_RULE_SETS = 10, 256
+DEFAULT_MINUTES = 10
 WARMUP_SHARE = 0.2  # of the budget, in which only the critic learns if the policy is not new
 # A plug-in's own of these wins.
 _NEWER_KEYS = {"deck", "episode", "eval_policy", "eval_points", "horizon", "snapshots"}
@@ -47,6 +48,7 @@ class Config:
     algorithm: type[Algorithm]
     settings: Settings
     code: dict[str, Any] = field(default_factory=dict)  # what was given as an object, by name
+    obstacle: str | None = field(default=None, compare=False)  # to taking a GPU's defaults
 
     @property
     def rules(self) -> Rules:
@@ -140,15 +142,28 @@ def resolve(values: Mapping[str, Any], code: Mapping[str, Any] | None = None) ->
         shape: dict[str, Any] = {"hidden": card.hidden}
         shape |= {"encoder": card.encoder} if card.encoder in ENCODERS else {}
         shape |= {"network": card.network} if card.network in NETWORKS else {}
-        trainer = trainer.model_copy(update={k: v for k, v in shape.items() if k not in values})
+        trainer = _with_defaults(trainer, shape)
     if trainer.start_from is not None:
         values.setdefault("critic_warmup", WARMUP_SHARE)  # for an algorithm that has that key
-    if trainer.precision == "auto":  # settled here, so that the run records it and keeps to it
-        precision = fastest_precision(trainer.device, trainer.hidden)
-        trainer = trainer.model_copy(update={"precision": precision})
     if trainer.partner is not None:
         require_partners(rules)
-    return Config(rule_sets, trainer, algorithm, _validated(algorithm.Settings, values), code)
+
+    large, obstacle = gpu_defaults(trainer, algorithm, rule_sets), None
+    if large.keys() - values.keys() and (gpu := gpu_named(trainer.device)):
+        enlarged, network = (
+            _with_defaults(trainer, large),
+            code.get(trainer.network, trainer.network),
+        )
+        network = named_class("network", network)[1] if ":" in trainer.network else network
+        if not (obstacle := needs_seating(enlarged, algorithm, network, gpu)):
+            trainer, values = enlarged, large | values
+    trainer = _with_defaults(trainer, algorithm.defaults)
+    settings = _validated(algorithm.Settings, values)
+    return Config(rule_sets, trainer, algorithm, settings, code, obstacle)
+
+
+def _with_defaults(trainer: TrainerSettings, defaults: Mapping[str, Any]) -> TrainerSettings:
+    return _validated(TrainerSettings, {**defaults, **trainer.model_dump(exclude_unset=True)})
 
 
 def can_start(
@@ -185,20 +200,13 @@ def load_algorithm(name: str, given: Any = None) -> type[Algorithm]:
 
 def _rule_sets(values: dict[str, Any]) -> tuple[Rules, ...]:
     given, rule_sets = values.get("rules", "four_player"), []
-    listed = given if isinstance(given, list | tuple) else [given]
-    if not 1 <= len(listed) <= MAX_RULE_SETS:
-        raise EuchreError(f"rules takes 1 to {MAX_RULE_SETS} rule sets, not {len(listed):,}.")
-    for rules in listed:
+    for rules in given if isinstance(given, list | tuple) else [given]:
         house_rules = {key: values[key] for key in HOUSE_RULES if key in values}
         if isinstance(rules, Mapping):
             house_rules = normalise(rules) | house_rules
             rules = house_rules.pop("preset", "four_player")
         rule_sets.append(Rules.parse(rules, **house_rules))
-        if not same_deal(rule_sets[0], rule_sets[-1], any_deck=True):
-            raise EuchreError(
-                f"{rule_sets[0]} and {rule_sets[-1]} do not seat the same players with the same "
-                "number of cards, so one network cannot play both. Train each in a run of its own."
-            )
+    require_one_table(rule_sets)
     return tuple(rule_sets)
 
 

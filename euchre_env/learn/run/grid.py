@@ -32,6 +32,7 @@ class Run(NamedTuple):
     values: dict[str, Any]  # every key, with `auto` left for its worker to settle
     code: dict[str, Any]
     identity: Identity
+    plays_on_gpu: bool
     folder: Path
 
 
@@ -53,7 +54,7 @@ def plan(
         )
 
     runs: dict[str, Run] = {}
-    identities: dict[str, Identity] = {}
+    tried: dict[str, tuple[Identity, bool]] = {}
     for values in product(*over.values()):
         place = dict(zip(over, values, strict=True))
         settings = {key: _as_data(value) for key, value in place.items()}
@@ -61,14 +62,13 @@ def plan(
         try:
             asked = _asked(place.pop("config", source), overrides | place, over)
             config = resolve(asked)
-            if (shape := json.dumps(config.flat() | {"seed": 0})) not in identities:
-                identities[shape] = _tried(config, is_local)
+            if (shape := json.dumps(config.flat() | {"seed": 0})) not in tried:
+                tried[shape] = _tried(config, is_local)
         except EuchreError as error:
             raise EuchreError(f"With {name}: {error}") from None
         if name.lower() in runs:
             raise EuchreError(f"Two of the sweep's runs would be {name}. Give each value once.")
-        flat = config.flat() | {"precision": str(asked.get("precision", "auto")).strip().lower()}
-        runs[name.lower()] = Run(settings, flat, config.code, identities[shape], out / name)
+        runs[name.lower()] = Run(settings, config.flat(), config.code, *tried[shape], out / name)
     return list(runs.values())
 
 
@@ -93,17 +93,18 @@ def _keys_of(algorithm: Any) -> set[str]:
     return set(algorithm_of(with_names({"algorithm": algorithm}, code), code).Settings.model_fields)
 
 
-def _tried(config: Config, is_local: bool) -> Identity:
+def _tried(config: Config, is_local: bool) -> tuple[Identity, bool]:
     """Give the errors and warnings that `train` would. Another machine's hardware is its own."""
     trial = {"hands": 2} | ({} if is_local else {"device": "cpu"})
     config = replace(config, trainer=config.trainer.model_copy(update=trial))
-    learner = Learner(config, processes=(config.trainer.processes or 1) * is_local)
+    learner = Learner(config)
+    learner.require_room((config.trainer.processes or 1) * is_local)
     trainer = Trainer(learner, Group(), None)
     may_miss_settings = not config.trainer.is_self_play or config.trainer.episode == "match"
     if may_miss_settings and config.algorithm.collect is not Algorithm.collect:
         with suppress(EuchreError):  # a run that fails does not stop the others
             trainer.iterate()
-    return trainer.identity
+    return trainer.identity, learner.place.type != "cpu"
 
 
 def _as_data(value: Any) -> Any:

@@ -72,7 +72,7 @@ class Group:
         flat = torch.cat([tensor.flatten() for tensor in tensors]).cpu()
         with self._connected():
             dist.all_reduce(flat, group=self._ranks)
-        flat = flat.div_(self.size).to(tensors[0].device, non_blocking=True)
+        flat = flat.div_(self.size).to(tensors[0].device)
         parts = flat.split([tensor.numel() for tensor in tensors])
         for tensor, part in zip(tensors, parts, strict=True):
             tensor.copy_(part.view_as(tensor))

@@ -13,13 +13,15 @@ import torch
 
 from euchre_env.errors import EuchreError, printable
 from euchre_env.learn.learner import Learner
-from euchre_env.learn.run.config import Config, merge, resolve
+from euchre_env.learn.run.config import merge, resolve
 from euchre_env.learn.run.config_file import read_config
+from euchre_env.learn.run.devices import is_out_of_memory
 from euchre_env.learn.run.folder import RunFolder, read_checkpoint
 from euchre_env.learn.run.group import Group, local_group, torchrun_place
 from euchre_env.learn.run.monitor import Callback, Monitor
 from euchre_env.learn.run.report import write_report
 from euchre_env.learn.run.resuming import folder_of_config, resumed_config, warn_of_unused
+from euchre_env.learn.tensor.games import CPU
 from euchre_env.learn.trainer import Trainer
 from euchre_env.support.files import files_frozen, user_path
 from euchre_env.support.processes import Call, handling
@@ -95,17 +97,17 @@ def launch(
             if is_file and not quiet:
                 warn_of_unused(values, asked, config)  # type: ignore[arg-type]
 
-        size = torchrun_size or _process_count(config, checkpoint)
         stack.enter_context(_one_thread())
-        learner = Learner(config, 0, size, not checkpoint)  # before any folder is made
+        learner = Learner(config, 0, not checkpoint)  # before any folder is made
+        size = torchrun_size or _process_count(learner, checkpoint)
+        learner.require_room(size)
         if folder is None:
             folder = RunFolder.create(config.trainer.run_dir, name)
             stack.callback(folder.release)
         if not quiet:
             verb = "Resuming" if resume else "Training"
             more = f" and {len(config.rule_sets) - 1} more" * (len(config.rule_sets) > 1)
-            where = f"{size} process{'es' * (size > 1)} on {learner.device}"
-            line = f"{verb} {config.rules}{more} in {folder.path}: {where}."
+            line = f"{verb} {config.rules}{more} in {folder.path}: {_where(learner, size)}."
             print(printable(line), file=sys.stderr)
         try:
             place = size, bool(torchrun_size)
@@ -148,8 +150,14 @@ def _lead(
         stack.callback(monitor.close)
         try:
             trainer.run(folder, monitor, lambda: signalled() or stopped())
-        except EuchreError as error:
-            raise EuchreError(f"{error}\nThe last good checkpoint is in {folder.path}.") from error
+        except (EuchreError, MemoryError, RuntimeError) as error:
+            problem, half = str(error), -(-learner.setup.batch_hands // 2)
+            if is_out_of_memory(error):
+                problem = f"The run ran out of memory. Add --resume --set batch_hands={half}."
+            elif not isinstance(error, EuchreError):
+                raise
+            kept = f"The last good checkpoint is in {folder.path}."
+            raise EuchreError(f"{problem}\n{kept}") from error
     if trainer.interrupted or signalled():
         raise KeyboardInterrupt(
             f"Saved {folder.checkpoint} at {trainer.progress:.0%}. Add --resume to go on."
@@ -168,13 +176,24 @@ def run_other_rank(group: Group) -> None:
         warnings.filterwarnings("ignore", module="euchre_env")  # rank 0 shows them
         config, checkpoint = group.exchange(None)[0]
         with group.failing_together():
-            trainer = Trainer(Learner(config(), group.rank, 1, not checkpoint), group, checkpoint)
+            trainer = Trainer(Learner(config(), group.rank, not checkpoint), group, checkpoint)
         trainer.run(None, None, signalled)
 
 
-def _process_count(config: Config, checkpoint: dict[str, Any] | None) -> int:
-    if config.trainer.processes is not None:
-        return config.trainer.processes
+def _where(learner: Learner, size: int) -> str:
+    processes = f"{size} process{'es' * (size > 1)}"
+    if learner.device == CPU:
+        return f"{processes} on cpu"
+    if learner.obstacle:
+        return f"{processes} on {learner.device}, but playing on the CPU, as {learner.obstacle}"
+    return f"{processes}, playing and learning on {learner.device}"
+
+
+def _process_count(learner: Learner, checkpoint: dict[str, Any] | None) -> int:
+    if learner.config.trainer.processes is not None:
+        return learner.config.trainer.processes
+    if learner.place != CPU:
+        return 1
     wanted = len(checkpoint["ranks"]) if checkpoint else MAX_AUTO_PROCESSES
     return min(usable_cores(), wanted)
 

@@ -121,7 +121,7 @@ class Monitor:
         # The curve is steepest at the start, so its points begin closer together. Slow baselines
         # push them apart, to leave most of the time for training.
         gap = min(settings.eval_seconds, max(_FIRST_SECONDS, state.seconds / 3))
-        self._next_measure = state.seconds + max(gap, 6 * (time.perf_counter() - started))
+        self._next_measure = state.seconds + max(gap, 20 * (time.perf_counter() - started))
         self._marks = self._marks_passed()
         if self._bar.disable:  # a log file gets lines in place of a bar
             self._console.print(f"{progress:4.0%} {self._status(progress)}", soft_wrap=True)

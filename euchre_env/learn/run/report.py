@@ -36,9 +36,10 @@ def write_report(trainer: Trainer, folder: RunFolder) -> dict[str, Any]:
         "version": __version__,
         "run_dir": str(folder.path),
         "policy": str(folder.policy),
-        "config": config.flat(),
+        "config": learner.chosen(),
         "identity": trainer.identity,
         "device": str(learner.device),
+        "played_on": str(learner.place),
         "processes": trainer.group.size,
         "hands": state.hands,
         "decisions": state.decisions or None,  # an algorithm with its own games may not count them

@@ -14,7 +14,8 @@ OPERATIONAL = (
     *("format", "run_dir", "device", "checkpoint_seconds", "snapshots"),
     *("eval_seconds", "eval_points", "eval_deals", "final_deals"),
 )
-ADJUSTABLE = ("minutes", "hands", "processes", *OPERATIONAL)
+BY_MACHINE = "processes", "precision"  # `auto` in a checkpoint, unless the user set them
+ADJUSTABLE = ("minutes", "hands", "batch_hands", *BY_MACHINE, *OPERATIONAL)
 # What a run from before these keys existed did, whatever their defaults are now.
 ADDED_KEYS = {
     "episode": "hand",
@@ -22,6 +23,8 @@ ADDED_KEYS = {
     "eval_policy": "likeliest",
     "precision": "float32",
     "critic_warmup": 0.0,
+    "double_dummy": True,
+    "critic_hidden": [64, 64],
 }
 
 
@@ -55,7 +58,7 @@ def resumed_config(
 def warn_of_unused(written: Mapping[str, Any], asked: Config, resumed: Config) -> None:
     """The config file may have been edited since the run began."""
     given, kept = asked.flat(), resumed.flat()
-    keys = [key for key in normalise(written) if key != "run_dir"]
+    keys = [key for key in normalise(written) if key not in ("run_dir", *BY_MACHINE)]
     if unused := [f"{key}: {kept.get(key)}" for key in keys if given.get(key) != kept.get(key)]:
         warnings.warn(
             f"The run keeps its own {', '.join(unused)}, whatever the config says.", stacklevel=1

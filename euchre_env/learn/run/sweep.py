@@ -12,6 +12,8 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
 
+import torch
+
 from euchre_env.arena.workers import MAX_WORKERS, require_build, require_executor, result_of
 from euchre_env.errors import EuchreError, printable_lines, whole_number
 from euchre_env.learn.run.config import normalise
@@ -44,7 +46,8 @@ def sweep(
         config: As for `train`.
         over: By config key, its values. The key `config` takes config files.
         out: The sweep's folder, in which each run gets its own.
-        workers: How many runs at once. By default, as many as there are cores for.
+        workers: How many runs at once. By default, as many as there are cores for, or one for
+            each GPU if they play there.
         executor: Any `concurrent.futures` executor, in place of `workers`.
         quiet: Show no progress.
         **overrides: Config keys for every run. A run has one process, unless `processes` is set.
@@ -72,7 +75,9 @@ def run_grid(
     require_executor(executor, workers is not None)
     with files_frozen():
         runs = plan(config, normalise(over), normalise(overrides), out, is_local=not executor)
-    if workers is None:
+    if workers is None and any(run.plays_on_gpu for run in runs):
+        workers = torch.cuda.device_count()
+    elif workers is None:
         workers = max(1, usable_cores() // max(run.values["processes"] for run in runs))
     whole_number("workers", workers, 1, MAX_WORKERS)
     if out.exists() and not (out / SWEEP_FILE).is_file() and any(out.glob("[!.]*")):

@@ -1,0 +1,1 @@
+"""Games that are played where the tensors are, on a CPU or a GPU."""
