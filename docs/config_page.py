@@ -4,15 +4,14 @@ from pathlib import Path
 
 from euchre_env.learn import Algorithm
 from euchre_env.learn.run.config import ALGORITHMS, load_algorithm
-from euchre_env.learn.run.placement import marks_of
-from euchre_env.learn.settings import Settings, TrainerSettings
+from euchre_env.learn.settings import OnGpu, Refining, Settings, TrainerSettings, marks_of
 
 _OPENING = """# Config keys
 
 A config is flat YAML of up to 64 KiB. It holds the trainer's keys, its algorithm's, `rules` and any
 [house rules](rules.md#house-rules). `rules` is a preset, `four_player` by default, or
 [a list](training.md#several-sets-of-rules). Paths start from the working directory.
-The last column is for a run that [plays on a GPU](training.md#on-a-gpu).
+A default "on a GPU" is for a run that [plays there](training.md#on-a-gpu).
 
 <!-- docs/config_page.py writes this page. -->"""
 
@@ -34,12 +33,16 @@ def _own(algorithm: type[Algorithm]) -> str:
 
 
 def _keys(model: type[Settings], plays_on_gpu: bool = True) -> str:
-    rows = ["| key | meaning | default | on a GPU |", "|---|---|---|---|"]
+    rows = ["| key | meaning | default |", "|---|---|---|"]
+    on_gpu, refining = marks_of(model, OnGpu), marks_of(model, Refining)
     for key, field in model.model_fields.items():
-        default = "" if field.default is None else f"`{field.default}`".replace("'", "")
-        mark = marks_of(model).get(key) if plays_on_gpu else None
-        large = f"`{mark.value}`{' for each hand' * mark.per_hand}" if mark else ""
-        rows.append(f"| `{key}` | {field.description} | {default} | {large} |")
+        defaults = [] if field.default is None else [f"`{field.default}`".replace("'", "")]
+        if plays_on_gpu and (mark := on_gpu.get(key)):
+            defaults.append(f"on a GPU `{mark.value}`{' for each hand' * mark.per_hand}")
+        if key in refining:
+            defaults.append(f"with `start_from` `{refining[key].value}`")
+        meaning = " ".join(str(field.description).split())
+        rows.append(f"| `{key}` | {meaning} | {'; '.join(defaults)} |")
     return "\n".join(rows)
 
 

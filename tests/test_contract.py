@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from euchre_env import EuchreError, Game, Rules, VectorEnv, env
+from euchre_env.agents.neural.shipped import has_shipped
 from euchre_env.arena import evaluate
 from euchre_env.learn import train
 
@@ -68,11 +69,10 @@ def test_game_aec_and_vector_agree_step_by_step(rules, episode, reward):
 
 
 @every_game
-@pytest.mark.filterwarnings("ignore:pretrained was trained for")
 def test_every_agent_plays_legally_to_the_end(rules):
     pairs = [("heuristic", "simple", 200), ("random", "split:bid=simple", 50)]
     pairs += [("pimc:deals=2", "ismcts:simulations=50", 2), ("oracle:exact_tricks=4", "random", 2)]
-    if "deck" in str(rules) and rules.seats != 4:
+    if not has_shipped(rules):
         with pytest.raises(EuchreError, match="euchre train --set rules="):
             evaluate("pretrained", "random", rules)
     else:

@@ -16,7 +16,7 @@ from euchre_env.learn.run.config_file import read_config
 
 from helpers import ROOT, SMALL_RUN
 
-FIRST, SECOND = "4ca81fb", "9001b2d"
+FIRST, SECOND, THIRD = "4ca81fb", "9001b2d", "5cc0a63"
 SHIPPED = "euchre_env/agents/shipped"
 # Points a hand, as those commits measured them.
 IN_BOTH = [
@@ -32,6 +32,11 @@ IN_SECOND = [
     (f"{SHIPPED}/v2/three_player.safetensors", "three_player", 83 / 600),
     (f"{SHIPPED}/v2/cutthroat.safetensors", "cutthroat", 104 / 600),
     (f"{SHIPPED}/v2/six_player.safetensors", "six_player", 0.355),
+]
+IN_THIRD = [
+    (f"{SHIPPED}/v3/standard.safetensors", "standard", 0.495),
+    (f"{SHIPPED}/v3/house.safetensors", "standard:bidding=open", 0.305),
+    (f"{SHIPPED}/v3/two_player.safetensors", "two_player", 5.3),
 ]
 SCRIPTS = [
     ("selfplay", "--config configs/smoke.yaml --set hands=500", "After 500 hands"),
@@ -63,11 +68,14 @@ def enter(tmp_path, monkeypatch):
     return entered
 
 
-def by_commit(in_both, in_second):
-    return [(FIRST, *case) for case in in_both] + [(SECOND, *case) for case in in_both + in_second]
+def by_commit(in_both, in_second, in_third=()):
+    cases = {FIRST: in_both, SECOND: in_both + in_second, THIRD: [*in_both, *in_third]}
+    return [(commit, *case) for commit, own in cases.items() for case in own]
 
 
-@pytest.mark.parametrize(("commit", "agent", "rules", "points"), by_commit(IN_BOTH, IN_SECOND))
+@pytest.mark.parametrize(
+    ("commit", "agent", "rules", "points"), by_commit(IN_BOTH, IN_SECOND, IN_THIRD)
+)
 def test_its_agents_and_weights_play_as_they_did(enter, commit, agent, rules, points):
     enter(commit)
     assert evaluate(agent, "simple", rules, deals=100).points_per_hand == pytest.approx(points)
@@ -80,7 +88,7 @@ def test_its_program_plays_as_it_did(enter):
     assert result.points_per_hand == pytest.approx(-0.215)
 
 
-@pytest.mark.parametrize(("commit", "count"), [(FIRST, 16), (SECOND, 26)])
+@pytest.mark.parametrize(("commit", "count"), [(FIRST, 16), (SECOND, 26), (THIRD, 36)])
 def test_its_configs_keep_every_value(enter, commit, count):
     enter(commit)
     paths = sorted(Path("configs").rglob("*.yaml"))
@@ -91,7 +99,7 @@ def test_its_configs_keep_every_value(enter, commit, count):
         assert numbers.items() <= flat.items()
 
 
-@pytest.mark.parametrize("commit", [FIRST, SECOND])
+@pytest.mark.parametrize("commit", [FIRST, SECOND, THIRD])
 def test_its_algorithm_trains(enter, commit):
     enter(commit)
     report = train(SMALL_RUN, algorithm="train/my_algorithm.py:Reinforce", quiet=True)

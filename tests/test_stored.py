@@ -42,7 +42,10 @@ def test_version_0_of_the_environment_and_version_1_of_the_suites_do_not_change(
     """If this fails, old figures no longer compare: add a new version beside the old."""
     trace = hashlib.sha256()
     for name, games, steps in ("simple", 50, 300), ("heuristic", 200, 300), ("pimc:deals=3", 2, 60):
-        envs, agent = VectorEnv(preset, games, episode="match"), make_agent(name, preset, seed=0)
+        envs, agent = (
+            VectorEnv(preset, games, seed=0, episode="match"),
+            make_agent(name, preset, seed=0),
+        )
         envs.reset()
         for _ in range(steps):
             trace.update(
@@ -78,7 +81,7 @@ def test_a_stored_run_from_saved_weights_resumes_with_no_newer_default(tmp_path)
 def test_the_encoders_that_stored_weights_rely_on_do_not_change(name, trace):
     seen, house = hashlib.sha256(), [house_variant("standard:deck=AKQJT98", n) for n in range(4)]
     for rules in {"odds": ["two_player"], "rules": [*PRESETS, *house]}.get(name, PRESETS):
-        envs, encoder = VectorEnv(rules, 20, episode="match"), make_encoder(name, rules)
+        envs, encoder = VectorEnv(rules, 20, seed=0, episode="match"), make_encoder(name, rules)
         agent = make_agent("heuristic", rules, seed=0)
         envs.reset()
         for _ in range(200):

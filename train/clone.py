@@ -48,4 +48,4 @@ if __name__ == "__main__":
     save_network(network, options.out, rules, "relative")
     report = train(rules=str(rules), start_from=options.out, hidden=[256], hands=options.hands)
     for weights in options.out, report["run_dir"]:
-        print(evaluate(weights, "heuristic", rules))
+        print(evaluate(weights, "heuristic", rules, seed=1_000_003))  # not the file's deals

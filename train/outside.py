@@ -9,6 +9,8 @@ from euchre_env.agents import make_agent
 from euchre_env.arena import evaluate
 from euchre_env.learn import network_agent
 
+SEED = 1_000_003  # for measuring. A seed that training used would deal the same cards again.
+
 
 class Against(BaseWrapper):
     """Makes the moves of every seat outside team 0. It is for episodes of one hand."""
@@ -39,4 +41,4 @@ class Against(BaseWrapper):
 def measure(network: nn.Module, rules: str, deals: int = 10_000) -> None:
     """Play a team of the network's copies against each baseline."""
     for baseline in "random", "simple", "heuristic":
-        print(evaluate(network_agent(network, rules, "relative"), baseline, rules, deals=deals))
+        print(evaluate(network_agent(network, rules), baseline, rules, deals=deals, seed=SEED))

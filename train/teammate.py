@@ -1,6 +1,6 @@
 """What trains the shipped agent `teammate`, from single hands, which cost far less than matches.
 
-euchre train --config configs/pretrained/v3/teammate.yaml
+euchre train --config configs/pretrained/teammate.yaml
 
 A game's row decides its partner. The network is given the beliefs that it would hold by that score,
 from the evidence of other hands beside that partner.

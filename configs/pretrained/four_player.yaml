@@ -1,22 +1,18 @@
-# The shipped network for four_player. docs/pretrained.md is its model card.
-# Run it from the repository's root. It starts from the network for standard, as card play is alike.
+# The settings of the shipped network four_player, for a GPU. docs/pretrained.md is its model card.
+# A prototype of this trainer made that network, and this config has not been run.
 format: 1
-rules: four_player
 goal: match
-encoder: scored
-start_from: euchre_env/agents/shipped/standard.safetensors
-hands: 1500000
-processes: 1
-precision: bfloat16
-hidden: [384, 256, 128]
-critic_hidden: [128, 64]
-batch_hands: 2048
-minibatch: 16384
-learn_share: 0.3
-gae_lambda: 0.9
-critic_warmup: 0
-learning_rate: 1e-3
-entropy: 0.06
-final_entropy: 0.012
-baselines: heuristic
-eval_seconds: 300
+encoder: history
+start_from: euchre_env/agents/shipped/v4/standard.safetensors
+critic_warmup: 0.06
+hands: 69432922
+hidden: [512, 512, 256]
+critic_hidden: [1024, 512, 256]
+double_dummy: false
+gae_lambda: 0.7
+learning_rate: 1.2e-3
+final_learning_rate: 1e-5
+entropy: 0.08
+final_entropy: 0.005
+baselines: pretrained:version=3
+rules: four_player

@@ -1,19 +1,16 @@
-# The shipped network for six_player. docs/pretrained.md is its model card.
+# The settings of the shipped network six_player, for a GPU. docs/pretrained.md is its model card.
+# A prototype of this trainer made that network, and this config has not been run.
 format: 1
-rules: six_player
 goal: match
-encoder: scored
-hands: 1400000
-processes: 1
-precision: float32
-hidden: [256, 256]
-critic_hidden: [64, 64]
-batch_hands: 1024
-minibatch: 8192
-learn_share: 0.3
+encoder: history
+hands: 88389671
+hidden: [512, 512, 256]
+critic_hidden: [1024, 512, 256]
+double_dummy: false
 gae_lambda: 0.7
-learning_rate: 3.5e-3
+learning_rate: 2e-3
+final_learning_rate: 1e-5
 entropy: 0.4
-final_entropy: 0.015
-baselines: heuristic
-eval_seconds: 300
+final_entropy: 0.005
+baselines: pretrained:version=3
+rules: six_player

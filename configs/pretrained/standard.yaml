@@ -1,20 +1,16 @@
-# The shipped network for standard. docs/pretrained.md is its model card.
+# The settings of the shipped network standard, for a GPU. docs/pretrained.md is its model card.
+# A prototype of this trainer made that network, and this config has not been run.
 format: 1
-rules: standard
 goal: match
-encoder: scored
-hands: 20000000
-processes: 2
-precision: bfloat16
-hidden: [384, 256, 128]
-critic_hidden: [128, 64]
-batch_hands: 2048
-minibatch: 16384
-learn_share: 0.3
-gae_lambda: 0.9
-learning_rate: 3.5e-3
-entropy: 0.16
-final_entropy: 0.01
-baselines: heuristic
-eval_seconds: 300
-eval_deals: 20000
+encoder: history
+hands: 236863693
+hidden: [512, 512, 256]
+critic_hidden: [1024, 512, 256]
+double_dummy: false
+gae_lambda: 0.7
+learning_rate: 2e-3
+final_learning_rate: 1e-5
+entropy: 0.2
+final_entropy: 0.004
+baselines: pretrained:version=3
+rules: standard

@@ -1,19 +1,16 @@
-# The shipped network for two_player. docs/pretrained.md is its model card.
+# The settings of the shipped network two_player, for a GPU. docs/pretrained.md is its model card.
+# A prototype of this trainer made that network, and this config has not been run.
 format: 1
-rules: two_player
 goal: match
-encoder: scored
-hands: 2000000
-processes: 1
-precision: float32
-hidden: [256, 256]
-critic_hidden: [128, 64]
-batch_hands: 1024
-minibatch: 8192
-learn_share: 0.3
+encoder: odds
+hands: 452952087
+hidden: [512, 512, 512, 512]
+critic_hidden: [1024, 512, 512]
+double_dummy: false
 gae_lambda: 0.7
-learning_rate: 3.5e-3
-entropy: 0.3
-final_entropy: 0.015
-baselines: heuristic
-eval_seconds: 300
+learning_rate: 2e-3
+final_learning_rate: 1e-5
+entropy: 0.25
+final_entropy: 0.01
+baselines: pretrained:version=3
+rules: two_player

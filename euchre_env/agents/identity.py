@@ -7,7 +7,7 @@ from typing import Any
 
 from euchre_env.agents.external.llm import identifying
 from euchre_env.agents.loading import BUILT_IN, AgentSource, find_agent, mix_of, weights_path
-from euchre_env.agents.neural.pretrained import LATEST, shipped_files
+from euchre_env.agents.neural.shipped import LATEST, shipped_file
 from euchre_env.engine.rules import Rules
 from euchre_env.support.files import user_path
 from euchre_env.support.hashing import content_identity, file_hash, source_hash
@@ -27,7 +27,7 @@ def identity_of(source: AgentSource, rules: Rules, shipped: int = LATEST) -> str
         return content_identity(source)
     name, options = parse_spec(str(source))
     if name.lower() == "pretrained":
-        known = file_hash(shipped_files(rules, options.pop("version", shipped))[0])
+        known = file_hash(shipped_file(rules, options.pop("version", shipped)))
     elif name.lower() in BUILT_IN:
         known = f"{name.lower()}-v{VERSIONS.get(name.lower(), 1)}"
         if name.lower() in ("search", "adaptive"):

@@ -4,8 +4,7 @@ import copy
 import math
 import pkgutil
 import reprlib
-import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial, wraps
 from importlib.metadata import entry_points
 from numbers import Real
@@ -49,6 +48,17 @@ BUILT_IN = {
 }
 
 MAX_MIX = 256
+_NAMING_OPTIONS = (
+    "policy",
+    "opponents",
+    "partner",
+    "models",
+    "bid",
+    "play",
+    "rest",
+    "network",
+    "encoder",
+)
 
 # Text for `make_agent`, a class or function of `rules` and `seed`, an agent to copy, or a mapping
 # from those to weights.
@@ -57,7 +67,7 @@ AgentSource: TypeAlias = str | Path | Callable[..., Any] | Agent | Mapping[Any, 
 
 def make_agent(
     spec: str | Path | Mapping[Any, float],
-    rules: Rules | str = "four_player",
+    rules: Rules | str | None = None,
     seed: int | None = None,
     **options: Any,
 ) -> Agent:
@@ -67,18 +77,19 @@ def make_agent(
         spec: A built-in's name, a weights file, a run's folder, `file.py:Class` or
             `module:Class`. Options follow a colon, as in `pimc:deals=200`. A weighted mix is a
             dict, or text such as `{simple: 1, heuristic: 3}`.
-        rules: The game that it will play.
+        rules: The game that it will play. By default, that of its weights, or else `four_player`.
         seed: Decides its random choices. By default it is new each time.
         **options: More options for its constructor.
 
     Raises:
         EuchreError: It cannot be found or created, or takes no such option.
     """
+    rules = rules_for([spec, *map(options.get, ("policy", "bid", "play"))], rules)
     if mix := mix_of(spec):
         factory = partial(_built_in("composite:MixAgent"), mix=mix)
-        return instantiate(name_of(mix), factory, Rules.parse(rules), seed, options)
+        return instantiate(name_of(mix), factory, rules, seed, options)
     name, written = parse_spec(str(spec))
-    return instantiate(name, find_agent(name), Rules.parse(rules), seed, written | options)
+    return instantiate(name, find_agent(name), rules, seed, written | options)
 
 
 def mix_of(source: Any) -> dict[Any, float] | None:
@@ -140,16 +151,14 @@ def settle_in(agent: Any, rules: Rules, seed: int) -> None:
             own["rng"] = np.random.default_rng(derive_seed(seed, place) if place else seed)
 
 
-def warn_of_other_rules(name: str, agent: Any, rules: Rules) -> None:
+def require_own_rules(name: str, agent: Any, rules: Rules) -> None:
     for held in agents_within(agent):
         made_for = getattr(held, "rules", None)
         if isinstance(made_for, Rules) and made_for != rules:
-            warnings.warn(
-                f"The agent {name} was made for {made_for}, and is playing {rules}. "
-                "Give it the rules, as in make_agent(name, rules).",
-                stacklevel=1,
+            raise EuchreError(
+                f"The agent {name} was made for {made_for}, and cannot be seated at {rules}. "
+                "Give it the rules, as in make_agent(name, rules)."
             )
-            return
 
 
 def name_of(source: AgentSource) -> str:
@@ -187,12 +196,48 @@ def fresh_agent(source: AgentSource, rules: Rules, seed: int) -> Agent:
     return agent
 
 
-def trained_rules(spec: str) -> str | None:
-    """The rules that an agent was trained for, if `spec` names a weights file."""
-    if mix := mix_of(spec):
-        return next(filter(None, map(trained_rules, mix)), None)
-    path = weights_path(parse_spec(spec)[0])
-    return None if path is None else read_policy(path)[0].rules
+def rules_for(
+    agents: Iterable[Any], rules: Rules | str | None, usual: str = "four_player"
+) -> Rules:
+    """The rules that were named, or else the first that all of the agents were made for."""
+    if rules is not None:
+        return Rules.parse(rules)
+    known = [own for agent in agents for own in _own_rules(agent)] or [[Rules.parse(usual)]]
+    for shared in known[0]:
+        if all(shared in own for own in known):
+            return shared
+    games = " and ".join(dict.fromkeys(str(own[0]) for own in known))
+    raise EuchreError(f"The agents were made for {games}. Name the rules to play.")
+
+
+def _own_rules(source: Any) -> Iterator[list[Rules]]:
+    """The rule sets of each weights file or instance in an agent."""
+    for name in _names_in(source):
+        if not isinstance(name, str):
+            told = (a for a in agents_within(name) if "rules" not in vars(a).get("_guessed", ()))
+            yield from ([a.rules] for a in told if isinstance(getattr(a, "rules", None), Rules))
+        elif (path := weights_path(name)) and path.suffix.lower() == ".safetensors":
+            yield read_policy(path)[0].rule_sets
+
+
+def _names_in(source: Any) -> Iterator[Any]:
+    """An agent's name or object, and those of the members of a mix and of a built-in's parts."""
+    if mix := mix_of(source):
+        yield from (name for member in mix for name in _names_in(member))
+    elif isinstance(source, str | Path):
+        name, options = parse_spec(str(source))
+        yield name
+        is_ours = name.lower() in BUILT_IN or weights_path(name)
+        for key in filter(options.__contains__, _NAMING_OPTIONS) if is_ours else ():
+            yield from _names_in(str(options[key]))
+    else:
+        yield source
+
+
+def names_code(text: str) -> bool:
+    """Whether loading an agent by this text could run anything but the package's own code."""
+    inert = BUILT_IN.keys() - {"program", "llm", "openspiel", "openspiel_oracle"}
+    return any(name.lower() not in inert and not weights_path(name) for name in _names_in(text))
 
 
 def weights_path(name: str) -> Path | None:
@@ -216,7 +261,7 @@ def find_agent(name: str) -> Any:
     if name.lower().endswith(".py"):
         raise EuchreError(f"Name the class too, as in {name}:MyAgent.")
     if path := weights_path(name):
-        return partial(_built_in("neural.policy:load_policy"), path)
+        return partial(_built_in("neural.runs:load_run"), path)
     if name.partition(":")[0].lower() in BUILT_IN:
         raise EuchreError(f"Cannot read {name!r}. Write options as name:key=value.")
     if ":" in name:

@@ -17,7 +17,7 @@ from euchre_env.agents.base import (
 )
 from euchre_env.agents.composite import MixAgent
 from euchre_env.agents.external.program import ProgramAgent
-from euchre_env.agents.loading import AgentSource, fresh_agent, name_of, warn_of_other_rules
+from euchre_env.agents.loading import AgentSource, fresh_agent, name_of, require_own_rules
 from euchre_env.engine.action import Action, spell
 from euchre_env.engine.batch import MAX_GAMES, GameBatch, try_moves
 from euchre_env.engine.core.cards import NONE, NUM_ACTIONS
@@ -111,7 +111,7 @@ class Player:
         self.name, self.host, self.seconds = name_of(source), host or Host(), 0.0
         self._source, self._rules, self._seed, self._borrowed = source, rules, seed, borrowed
         self.agent: Any = self._seated(source) if borrowed else self._create(seed)
-        warn_of_other_rules(self.name, self.agent, rules)
+        require_own_rules(self.name, self.agent, rules)
         self.traits = Traits.of(self.agent)
         self.label = labelled(self.name, self.traits.sees_all_cards)
         self.capacity = MAX_GAMES if self.traits.plays_batches else parallel_games

@@ -151,6 +151,11 @@ class Seating:
                 places, seats = np.nonzero(sat[rows % len(sat)])
                 player.end_hands(games, rows[places], np.ascontiguousarray(seats))
 
+    def bidders(self, rows: Array) -> Array:
+        """`[rows, seats]`: the place in `players` of whoever bids there."""
+        lineups = self._by_seat if self._bidders is None else self._bidders
+        return lineups[rows % len(lineups)]
+
     def close(self) -> None:
         with ExitStack() as stack:
             for player in self.players:

@@ -75,7 +75,7 @@ def _draws_unseen(agent: Any, rules: Rules) -> bool:
         return True
     before = streams()
     if not Traits.of(agent).gives_probabilities:
-        actions_for(agent, GameBatch.deal(rules, 2).views())
+        actions_for(agent, GameBatch.deal(rules, 2, seed=0).views())
     return streams() != before
 
 

@@ -112,7 +112,7 @@ class _Arena(Host):
 
 def warm_up(job: Job, _: None, heartbeat: Heartbeat | None) -> list[AgentInfo]:
     """Create each agent once, and load the compiled code, so that no move's clock pays for it."""
-    games, agent_infos = GameBatch.deal(job.rules, 1), []
+    games, agent_infos = GameBatch.deal(job.rules, 1, seed=0), []
     view = games.views()[0]
     view.observation(), view.action_mask(), view.legal_actions
     for source in job.agents:

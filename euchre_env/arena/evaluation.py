@@ -12,8 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from euchre_env.agents.loading import AgentSource, name_of
-from euchre_env.agents.neural.pretrained import has_shipped
+from euchre_env.agents.loading import AgentSource, name_of, rules_for
+from euchre_env.agents.neural.shipped import has_shipped
 from euchre_env.agents.player import AgentError
 from euchre_env.arena.aivat import estimate, moves_of, require_fit
 from euchre_env.arena.duplicate import USAGE, AgentInfo, Job, Scores, play_deals, warm_up
@@ -40,13 +40,14 @@ from euchre_env.support.files import files_frozen, user_path, write_json
 DEFAULT_DEALS = 10_000
 MAX_DEALS = 10_000_000
 MAX_MATCHES = 1_000_000
+AIVAT_SHARE = 0.5  # of the largest reward: aivat averages a rare move's result over many deals
 MAX_SAVED_HANDS = 400_000  # keeps the file within what the reader takes
 
 
 def evaluate(
     agent: AgentSource,
     opponent: AgentSource = "heuristic",
-    rules: Rules | str = "four_player",
+    rules: Rules | str | None = None,
     *,
     deals: int | None = None,
     matches: int | None = None,
@@ -70,7 +71,8 @@ def evaluate(
         agent: Text for `make_agent`, a class, or an instance, which is copied for each seat.
             A dict from those to weights is a mix, drawn once for each team and episode.
         opponent: The same, for every seat of the other teams.
-        rules: A preset's name, or any rules.
+        rules: A preset's name, or any rules. By default, those that the agents were trained or
+            made for, or else `four_player`.
         deals: Single hands at 0-0; 10,000 by default.
         matches: Whole matches, in place of `deals`.
         seed: Decides the deals and the agents' random choices.
@@ -121,7 +123,7 @@ class Evaluation:
     def __init__(
         self,
         agents: Sequence[AgentSource],
-        rules: Rules | str,
+        rules: Rules | str | None,
         deals: int | None,
         matches: int | None,
         seed: int,
@@ -139,7 +141,7 @@ class Evaluation:
         else:
             deals = DEFAULT_DEALS if deals is None else deals
             self.size = whole_number("deals", deals, 1, MAX_DEALS)
-        rules = Rules.parse(rules)
+        rules = rules_for(agents, rules)
         lineup = [int(seat % rules.teams > 0) for seat in range(rules.seats)]
         if len(agents) > 2:
             require_partners(rules)
@@ -305,14 +307,16 @@ class Evaluation:
     def _estimates(self) -> tuple[Estimate, Estimate | None]:
         """Points a hand, and the share of matches won."""
         scores, most = self.scores(), self.job.rules.max_reward
+        is_mirror = len(set(self.job.identities)) == 1  # whose true result is 0
+        unseen = 0 if is_mirror else most * (AIVAT_SHARE if self._assessed else 1)
         if self.job.matches:
-            points = ratio_interval(scores.points, scores.hands)
+            points = ratio_interval(scores.points, scores.hands, unseen)
             if self.until_significant:
                 return points, anytime_interval(scores.wins, 0, 1)
             return points, share_interval(scores.wins)
         if self.until_significant:
             return anytime_interval(scores.points, -most, most), None
-        return mean_interval(scores.points), None
+        return mean_interval(scores.points, unseen), None
 
     def _is_significant(self) -> bool:
         points, wins = self._estimates()

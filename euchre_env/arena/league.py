@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from euchre_env import __version__
-from euchre_env.agents.loading import AgentSource, name_of
+from euchre_env.agents.loading import AgentSource, name_of, rules_for
 from euchre_env.arena.evaluation import Evaluation, run_all
 from euchre_env.arena.statistics import fit_ratings
 from euchre_env.arena.workers import Workers
@@ -24,7 +24,7 @@ PAIRINGS = "pairings"  # the folder, within `out`, of each evaluation's own
 
 def run_league(
     agents: Sequence[AgentSource],
-    rules: Rules | str = "four_player",
+    rules: Rules | str | None = None,
     *,
     deals: int = 2000,
     seed: int = 0,
@@ -41,7 +41,7 @@ def run_league(
 
     Args:
         agents: From 2 to 32, each with a name of its own.
-        rules: A preset's name, or any rules.
+        rules: As for `evaluate`.
         deals: Duplicate deals for each pairing.
         seed: Decides the deals and the agents' random choices.
         cross_play: Also try the agents as each other's partners.
@@ -63,7 +63,7 @@ class League:
     def __init__(
         self,
         agents: Sequence[AgentSource],
-        rules: Rules | str,
+        rules: Rules | str | None,
         deals: int,
         seed: int,
         cross_play: bool,
@@ -76,7 +76,7 @@ class League:
         name, times = Counter(map(name_of, agents)).most_common(1)[0]
         if times > 1:
             raise EuchreError(f"{name} is named {times} times. Name each agent once.")
-        self.agents, self.rules, self.seed = list(agents), Rules.parse(rules), seed
+        self.agents, self.rules, self.seed = list(agents), rules_for(agents, rules), seed
         self.deals = whole_number("deals", deals, 2, MAX_DEALS)
         numbers, seats = range(len(agents)), self.rules.seats
 
@@ -88,7 +88,7 @@ class League:
 
         def play(name: str, seated: list[AgentSource]) -> Evaluation:
             folder = None if out is None else Path(out, PAIRINGS, name)
-            return Evaluation(seated, rules, deals, None, seed, lifetime=lifetime, out=folder)
+            return Evaluation(seated, self.rules, deals, None, seed, lifetime=lifetime, out=folder)
 
         self._games = {
             (a, b): play(f"{a}-against-{b}", [agents[a], agents[b]]) for a, b in pairings
@@ -114,7 +114,8 @@ class League:
             for agent, summary in zip(pair, result.agents, strict=True)
         }
         anchor = self._anchor if self._anchor in summaries else None
-        ratings = fit_ratings({pair: game.scores().points for pair, game in games.items()}, anchor)
+        points = {pair: game.scores().points for pair, game in games.items()}
+        ratings = fit_ratings(points, anchor, self.rules.max_reward)
         return {
             "format": FORMAT_VERSION,
             "version": __version__,

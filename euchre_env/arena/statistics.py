@@ -21,12 +21,17 @@ class Estimate(NamedTuple):
         return f"{self.mean:+.3f} ± {max(self.ci95, 0.001) if self.ci95 > 1e-9 else 0:.3f}"
 
 
-def mean_interval(samples: Array) -> Estimate:
-    """Student's t interval, for a number of samples fixed in advance."""
-    if len(samples) < ENOUGH_TIES and np.ptp(samples) < 1e-9:
+def mean_interval(samples: Array, unseen: float = 0) -> Estimate:
+    """Student's t interval, for a number of samples fixed in advance.
+
+    Agents that seldom differ tie on most deals, and a sample may lack the few that count. So the
+    spread includes one more sample, `unseen` from the mean.
+    """
+    count = len(samples)
+    if count < ENOUGH_TIES and np.ptp(samples) < 1e-9:
         return Estimate(float(samples.mean()), None)
-    error = samples.std(ddof=1) / np.sqrt(len(samples))
-    return Estimate(float(samples.mean()), float(_t(len(samples) - 1) * error))
+    variance = samples.var(ddof=1) + unseen**2 / (count - 1)
+    return Estimate(float(samples.mean()), float(_t(count - 1) * np.sqrt(variance / count)))
 
 
 def share_interval(samples: Array) -> Estimate:
@@ -35,9 +40,9 @@ def share_interval(samples: Array) -> Estimate:
     return Estimate(float(samples.mean()), padded.ci95 if len(samples) > 1 else None)
 
 
-def ratio_interval(points: Array, hands: Array) -> Estimate:
+def ratio_interval(points: Array, hands: Array, unseen: float = 0) -> Estimate:
     """Total points over total hands, by the delta method, as matches differ in length."""
-    ci95 = mean_interval(linearised(points, hands)).ci95
+    ci95 = mean_interval(linearised(points, hands), 2 * unseen / hands.mean()).ci95
     return Estimate(float(points.sum() / hands.sum()), ci95)
 
 
@@ -73,7 +78,9 @@ def anytime_interval(samples: Array, low: float, high: float) -> Estimate:
     return Estimate(mean, max(distance_to_limit(1), distance_to_limit(-1)))
 
 
-def fit_ratings(points: dict[tuple[int, int], Array], anchor: int | None) -> dict[int, Estimate]:
+def fit_ratings(
+    points: dict[tuple[int, int], Array], anchor: int | None, unseen: float = 0
+) -> dict[int, Estimate]:
     """The least-squares fit of `rating[a] - rating[b]` to the mean of each `points[a, b]`.
 
     The `anchor` agent is rated 0, or else the mean rating is. The fit is linear, so a rating is
@@ -87,7 +94,7 @@ def fit_ratings(points: dict[tuple[int, int], Array], anchor: int | None) -> dic
         weights = weights - weights[agents.index(anchor)]
     by_deal = weights @ np.array(list(points.values()))
     return {
-        agent: Estimate(0.0, 0.0) if agent == anchor else mean_interval(row)
+        agent: Estimate(0.0, 0.0) if agent == anchor else mean_interval(row, unseen)
         for agent, row in zip(agents, by_deal, strict=True)
     }
 

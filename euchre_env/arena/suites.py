@@ -10,7 +10,7 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from euchre_env import __version__
-from euchre_env.agents.loading import AgentSource
+from euchre_env.agents.loading import AgentSource, rules_for
 from euchre_env.arena.evaluation import Evaluation, run_all
 from euchre_env.arena.statistics import Estimate
 from euchre_env.arena.workers import Workers
@@ -63,7 +63,7 @@ _COSTLY_1: dict[str, Any] = {
 
 def run_suite(
     agent: AgentSource,
-    suite: str = "standard-v1",
+    suite: str | None = None,
     *,
     workers: int = 1,
     move_timeout: float | None = None,
@@ -77,7 +77,8 @@ def run_suite(
 
     Args:
         agent: Text for `make_agent`, a class, or an instance.
-        suite: A preset's name, then `-v1`; or `partners-v1`, or `costly-v1`.
+        suite: A preset's name, then `-v1`; or `partners-v1`, or `costly-v1`. By default, that
+            of the agent's own rules, or else `standard-v1`.
         workers: As for `evaluate`, as are the time limits, `executor`, `concurrency` and `out`.
         share: For a slow agent, play only this first part of each evaluation.
 
@@ -95,8 +96,13 @@ class Suite:
     """One agent's evaluations in a suite."""
 
     def __init__(
-        self, name: str, agent: AgentSource, share: float = 1, out: str | Path | None = None
+        self, name: str | None, agent: AgentSource, share: float = 1, out: str | Path | None = None
     ) -> None:
+        if name is None:
+            own = rules_for([agent], None, "standard")
+            if own.house_rules:
+                raise EuchreError(f"No suite plays {own}. Name one, such as {own.name}-v1.")
+            name = f"{own.name}-v1"
         self.name, self.share = name.strip().lower(), share
         if self.name not in SUITES:
             raise EuchreError(unknown("suite", name, SUITES))

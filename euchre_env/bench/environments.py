@@ -53,7 +53,7 @@ def aec(watch: Stopwatch) -> Iterator[Figure]:
 
 def vector_steps(preset: str = "standard", games: int = GAMES, steps: int = 200) -> Work:
     envs, agent, moves = VectorEnv(preset, games), make_agent("random", preset, seed=0), []
-    envs.reset()
+    envs.reset(seed=0)
     for _ in range(steps):
         moves.append(agent.act_batch(envs.views()))
         envs.step(moves[-1])

@@ -6,7 +6,6 @@ from typer import Option
 
 from euchre_env.cli.options import AGENT_HELP, Json, RulesOption
 from euchre_env.cli.output import agents_running, print_json, show
-from euchre_env.cli.playing import chosen_rules
 
 _MOVES = "Everyone's so far, without a discard that you did not see. By default, passes."
 _PILES = "For two_player, your four face-up cards and then theirs. Once played: KH/9S."
@@ -25,11 +24,12 @@ def advise(
     as_json: Json = False,
 ) -> None:
     """Say what to do in one position, and why."""
+    from euchre_env.agents.loading import rules_for
     from euchre_env.review.advice import advise as consult
     from euchre_env.review.position import position
     from euchre_env.review.report import advice_text
 
-    view = position(chosen_rules(rules, [adviser]), hand, upcard, seat, score, moves, piles)
+    view = position(rules_for([adviser], rules), hand, upcard, seat, score, moves, piles)
     with agents_running():
         advice = consult(view, adviser, seed)
     if as_json:

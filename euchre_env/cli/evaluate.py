@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from euchre_env.cli import options as shared
 from euchre_env.cli.output import agents_running, percent, print_json, print_table, show
-from euchre_env.cli.playing import chosen_rules, run_evaluations
+from euchre_env.cli.playing import run_evaluations
 from euchre_env.support.files import csv_text, new_file
 
 if TYPE_CHECKING:
@@ -51,7 +51,7 @@ def evaluate(
     with agents_running():
         agents = [agent, opponent] if partner is None else [agent, opponent, partner]
         options = seed, until_significant, on_illegal, lifetime, out, estimator
-        evaluation = Evaluation(agents, chosen_rules(rules, agents), deals, matches, *options)
+        evaluation = Evaluation(agents, rules, deals, matches, *options)
     with new_file(csv) if csv else nullcontext() as table:
         try:
             with evaluation.saving(save):

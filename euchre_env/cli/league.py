@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from euchre_env.cli import options as shared
 from euchre_env.cli.output import agents_running, print_json, print_table, show
-from euchre_env.cli.playing import chosen_rules, run_evaluations
+from euchre_env.cli.playing import run_evaluations
 from euchre_env.support.files import new_folder, user_path
 
 
@@ -34,7 +34,7 @@ def league(
     from euchre_env.arena.league_report import write_league
 
     with agents_running():
-        table = League(agents, chosen_rules(rules, agents), deals, seed, cross_play, lifetime, out)
+        table = League(agents, rules, deals, seed, cross_play, lifetime, out)
     if out is None or not ((folder := user_path(out)) / PAIRINGS).is_dir():
         folder = new_folder(out, Path("league"), "Give --out a new folder.")
     try:

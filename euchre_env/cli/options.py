@@ -11,8 +11,8 @@ RulesOption = Annotated[
     str | None,
     Option(
         "--rules",
-        help="A preset, or preset:rule=value,... By default, the rules that the first weights "
-        "file was trained for, or else four_player.",
+        help="A preset, or preset:rule=value,... By default, the rules that the weights "
+        "were trained for, or else four_player.",
     ),
 ]
 Seed = Annotated[int, Option(help="Decides the deals and the agents' random choices.")]

@@ -1,6 +1,8 @@
 """`euchre play`"""
 
-from contextlib import closing, nullcontext
+import signal
+import sys
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
@@ -8,8 +10,11 @@ from typer import Argument, Option
 
 from euchre_env.cli.options import AGENT_HELP, RulesOption, TableSeed
 from euchre_env.cli.output import interruptible
-from euchre_env.cli.playing import chosen_rules
-from euchre_env.errors import EuchreError
+from euchre_env.errors import EuchreError, printable
+from euchre_env.support.processes import handling
+
+# Closing the terminal counts as Ctrl-C.
+_ENDINGS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 
 def play(
@@ -25,17 +30,17 @@ def play(
     adviser: Annotated[str, Option(help="The agent that gives hints.")] = "search",
     seed: TableSeed = None,
     save: Annotated[
-        Path | None, Option(help="A new .jsonl or .egn file for the finished hands.")
+        Path | None, Option(help="A new .jsonl or .egn file for the hands. By default, in games/.")
     ] = None,
 ) -> None:
     """Play a match in the terminal."""
-    from euchre_env.engine.rules import Rules
+    from euchre_env.agents.loading import rules_for
     from euchre_env.table.game import TableGame
-    from euchre_env.table.saving import saved_at_the_end
+    from euchre_env.table.saving import Saver
     from euchre_env.table.terminal import play_in_terminal
 
     agents = agents or ["pretrained"]
-    game = Rules.parse(chosen_rules(rules, agents))
+    game = rules_for([*agents, adviser], rules)
     seats = game.seats if watch else game.seats - 1
     if len(agents) not in (1, seats):
         raise EuchreError(
@@ -44,6 +49,13 @@ def play(
     lineup: list[str | None] = [] if watch else [None]
     lineup += agents * (seats // len(agents))
     with interruptible():
-        table = TableGame(game, lineup, adviser, seed)
-        with closing(table), saved_at_the_end(table, save) if save else nullcontext():
-            play_in_terminal(table)
+        saver = Saver(game, save)
+        try:
+            with (
+                handling(signal.default_int_handler, *_ENDINGS),
+                closing(TableGame(game, lineup, adviser, seed, saver)) as table,
+            ):
+                play_in_terminal(table)
+        finally:
+            if saver.path:
+                print(printable(f"The game is saved in {saver.path}."), file=sys.stderr)

@@ -15,13 +15,6 @@ if TYPE_CHECKING:
     from euchre_env.arena.evaluation import Evaluation
 
 
-def chosen_rules(rules: str | None, agents: Sequence[str]) -> str:
-    """The rules asked for, or else those that the first weights file was trained for."""
-    from euchre_env.agents.loading import trained_rules
-
-    return rules or next(filter(None, map(trained_rules, agents)), "four_player")
-
-
 def run_evaluations(
     evaluations: Sequence["Evaluation"],
     workers: int | None,
@@ -32,9 +25,9 @@ def run_evaluations(
 ) -> None:
     """Agents play in workers or threads here, so that the finished results outlive a failure."""
     from euchre_env.arena.evaluation import run_all
-    from euchre_env.arena.workers import Workers
+    from euchre_env.arena.workers import MAX_WORKERS, Workers
 
-    usual = 1 if scheduler or concurrency is not None else usable_cores()
+    usual = 1 if scheduler or concurrency is not None else min(usable_cores(), MAX_WORKERS)
     count = usual if workers is None else workers
     with (
         agents_running(),

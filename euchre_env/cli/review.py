@@ -48,10 +48,11 @@ def review(
 def _show(judged: "Review") -> None:
     from textwrap import fill
 
+    from euchre_env.records.transcript import hand_title
     from euchre_env.review import report
 
     for number, (hand, verdicts) in enumerate(zip(judged.game.hands, judged.hands, strict=True), 1):
         rows = report.decision_rows(judged, verdicts)
-        print_table(report.hand_title(hand, number), report.DECISION_HEADER, rows)
+        print_table(hand_title(hand, number), report.DECISION_HEADER, rows)
     print_table("The players", report.PLAYER_HEADER, report.player_rows(judged))
     print(f"\n{fill(report.method(judged), 100)}")

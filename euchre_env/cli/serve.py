@@ -3,6 +3,7 @@
 import socket
 import sys
 from contextlib import closing
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -10,7 +11,6 @@ from typer import Argument, Option
 
 from euchre_env.cli.options import AGENT_HELP, RulesOption, TableSeed
 from euchre_env.cli.output import interruptible
-from euchre_env.cli.playing import chosen_rules
 from euchre_env.errors import EuchreError, whole_number
 
 LOOPBACK = "127.0.0.1"
@@ -25,9 +25,10 @@ def serve(
     port: Annotated[int, Option(help="On 127.0.0.1. 0 takes any that is free.")] = 8000,
     seed: TableSeed = None,
     browser: Annotated[bool, Option(help="Open the page, if run from a terminal.")] = True,
+    save: Annotated[Path, Option(help="The folder in which each game is kept.")] = Path("games"),
 ) -> None:
     """Open a card table in the browser, to play with the agents or watch them."""
-    from euchre_env.engine.rules import Rules
+    from euchre_env.agents.loading import rules_for
     from euchre_env.table.lobby import Lobby
 
     try:
@@ -40,7 +41,7 @@ def serve(
             "In your copy of euchre-env, run: pip install '.[serve]'"
         ) from None
     with interruptible():
-        lobby = Lobby(agents or [], Rules.parse(chosen_rules(rules, agents or [])), seed)
+        lobby = Lobby(agents or [], rules_for((agents or [])[:1], rules), seed, save)
         with closing(lobby), _listening(port) as listener:
             config = uvicorn.Config(make_app(lobby), log_level="warning", ws="none", lifespan="off")
             address = f"http://{LOOPBACK}:{listener.getsockname()[1]}/"

@@ -16,8 +16,13 @@ if TYPE_CHECKING:
 def suite(
     agent: Annotated[str, Argument(help=shared.AGENT_HELP)],
     name: Annotated[
-        str, Option("--suite", help="A preset's name, then -v1; or partners-v1, or costly-v1.")
-    ] = "standard-v1",
+        str | None,
+        Option(
+            "--suite",
+            help="A preset's name, then -v1; or partners-v1, or costly-v1. By default, that of "
+            "the weights' own rules, or else standard-v1.",
+        ),
+    ] = None,
     workers: shared.WorkerCount = None,
     move_timeout: shared.MoveTimeout = None,
     as_json: shared.Json = False,

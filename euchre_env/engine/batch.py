@@ -41,15 +41,15 @@ class GameBatch:
 
     @classmethod
     def deal(
-        cls, rules: Rules | str, count: int, seed: int | None = 0, first: int = 0
+        cls, rules: Rules | str, count: int, seed: int | None = None, first: int = 0
     ) -> "GameBatch":
         """New matches, each at its first bid.
 
         Args:
             rules: A preset's name, or any rules.
             count: How many.
-            seed: Decides every hand of every match. `evaluate` deals these same cards from the
-                same seed, so train on one seed and measure on another.
+            seed: Decides every hand of every match, as it does in `evaluate`. By default it is
+                fresh.
             first: The number, among the seed's matches, of the first one.
         """
         rules, states = Rules.parse(rules), new_states(_checked_count(count))
@@ -162,6 +162,9 @@ class GameBatch:
         rows = checked_rows(rows, len(self))
         _checked_count(len(rows) or 1)
         return GameBatch(self.rules, copy_rows(self.states, rows))
+
+    def __copy__(self) -> "GameBatch":
+        return self[:]
 
     def __setstate__(self, pickled: dict[str, Any]) -> None:
         vars(self).update(pickled, states=pickled["states"].view(STATE))  # older names may differ

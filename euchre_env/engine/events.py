@@ -14,13 +14,19 @@ def position_names(rules: Rules) -> list[str]:
     return [*["first", "second", "third", "fourth", "fifth"][: rules.seats - 1], "dealer"]
 
 
-def count_events(rules: Rules, states: Array) -> Array:
-    """`[seat, position, event]`: counts over finished hands."""
+def count_events(rules: Rules, states: Array, learners: Array | bool | None = None) -> Array:
+    """`[seat, position, event]`: counts over finished hands.
+
+    With `learners`, `bool [hands, seats]`, only those seats count, and no stuck dealer's call does.
+    """
     counts = np.zeros((rules.seats, rules.seats, len(EVENTS)), np.int64)
-    seats = np.arange(rules.seats)
-    for dealer, hands in enumerate(np.bincount(states["dealer"], minlength=rules.seats)):
-        counts[seats, (seats - dealer - 1) % rules.seats, 0] += hands
-    called = states["maker"] != NONE
+    counted = np.broadcast_to(True if learners is None else learners, (len(states), rules.seats))
+    for seat in range(rules.seats):
+        positions = (seat - states["dealer"][counted[:, seat]] - 1) % rules.seats
+        counts[seat, :, 0] = np.bincount(positions, minlength=rules.seats)
+    called = (states["maker"] != NONE) & counted[np.arange(len(states)), states["maker"]]
+    if learners is not None and rules.stick_the_dealer:
+        called &= states["passes"] < (1 + (rules.bidding == "upcard")) * rules.seats - 1
     maker, dealer = states["maker"][called], states["dealer"][called]
     taken = states["tricks"][called, maker % rules.teams]
     euchred = taken < record_of(rules)["majority"]

@@ -208,7 +208,7 @@ def _all_deals(rules: Rules) -> Array:
 
 
 def _dealt(rules: Rules, deals: Array, dealer: int) -> GameBatch:
-    games = GameBatch.deal(rules, 1)[np.zeros(len(deals), np.int64)]
+    games = GameBatch.deal(rules, 1, seed=0)[np.zeros(len(deals), np.int64)]
     states = games.states
     states["dealer"], states["seat"] = dealer, 1 - dealer
     states["hands"][:, 1 - dealer], states["hands"][:, dealer], states["upcard"] = deals.T

@@ -1,6 +1,6 @@
 """Thousands of games stepped by one compiled call."""
 
-import warnings
+from copy import deepcopy
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,12 +20,12 @@ from euchre_env.engine.core.state import HAND_OVER, STATE, Array, RulesRecord, S
 from euchre_env.engine.episodes import Episode
 from euchre_env.engine.rules import Rules, record_of
 from euchre_env.engine.view_batch import ViewBatch, critic_rows, views_of
-from euchre_env.errors import EuchreError, whole_number
+from euchre_env.errors import EuchreError, true_or_false, whole_number
 from euchre_env.support.system import require_memory
 
 
 class Batch(NamedTuple):
-    """One row per game. Every step writes into the same arrays, so copy what you keep."""
+    """One row per game."""
 
     observation: Array  # int8 [games, observation size], for the seat to move
     action_mask: Array  # int8 [games, 39]
@@ -41,10 +41,10 @@ class VectorEnv:
     Args:
         rules: A preset's name, or any rules.
         num_envs: How many games, up to 16,777,216.
-        seed: Decides the deals. `evaluate` deals the same first hands from the same seed, and
-            both default to 0: give them different seeds, or you test on your training deals.
+        seed: Decides the deals. By default it is fresh.
         episode: `hand` or `match`.
         reward: For matches, `win` or `points`.
+        copy: Return new arrays each time. Without it, every step writes into the same ones.
 
     Raises:
         EuchreError: An argument is unknown, or the batch would not fit in memory.
@@ -54,16 +54,17 @@ class VectorEnv:
         self,
         rules: Rules | str,
         num_envs: int,
-        seed: int | None = 0,
+        seed: int | None = None,
         episode: str = "hand",
         reward: str | None = None,
+        copy: bool = True,
     ) -> None:
         self.rules = Rules.parse(rules)
         self.num_envs = checked_batch_size(self.rules, num_envs)
         self.layout = observation_layout(self.rules)
         self._episode = Episode.parse(episode, reward)
-        self._seed = resolve_seed(seed)
-        self._started = self._warned = False
+        self._seed, self._dealt = resolve_seed(seed), 0  # how many of its matches resets have used
+        self._copies = true_or_false("copy", copy)
         self._states = new_states(num_envs)
         self._view = new_states(1)
         self._legal = np.zeros(num_envs, np.int64)  # callers can edit the masks, but not these
@@ -77,27 +78,16 @@ class VectorEnv:
         )
 
     def reset(self, seed: int | None = None) -> Batch:
-        """Start every game again from `seed`, or from the last seed given.
-
-        Returns:
-            The first observations, in arrays that every step writes into again.
-        """
+        """Start a new episode in every game. With a `seed`, they are that seed's first."""
         if seed is not None:
-            self._seed = resolve_seed(seed)
-        elif self._started and not self._warned:
-            self._warned = True
-            warnings.warn(
-                f"reset() deals the same cards again, those of seed {self._seed}. For new deals, "
-                "call reset(seed=another), or keep stepping: a game that ends is dealt afresh.",
-                stacklevel=2,
-            )
-        start_matches(record_of(self.rules), self._states, self._seed, 0)
-        self._started = True
+            self._seed, self._dealt = resolve_seed(seed), 0
+        start_matches(record_of(self.rules), self._states, self._seed, self._dealt)
+        self._dealt += self.num_envs
         self._advance(np.empty(0, np.int64))
         return self._batch
 
     def step(self, actions: Any) -> Batch:
-        """Play `int [games]` actions, one in each game, and return the arrays that `reset` did.
+        """Play `int [games]` actions, one in each game.
 
         Raises:
             IllegalActionError: An action is illegal. No game has then moved.
@@ -119,14 +109,19 @@ class VectorEnv:
         self._require_reset()
         return critic_rows(self.rules, self._states, self._movers())
 
+    def __copy__(self) -> "VectorEnv":
+        return deepcopy(self)
+
     def _movers(self) -> Array:
         return self._states["seat"].astype(np.int64)
 
     def _require_reset(self) -> None:
-        if not self._started:
+        if not self._dealt:
             raise EuchreError("Nothing has been dealt yet. Call reset() first.")
 
     def _advance(self, actions: Array) -> int:
+        if self._copies:
+            self._batch = Batch(*map(np.empty_like, self._batch))
         rules, offsets = record_of(self.rules), self.layout.offsets
         games = self._states, self._view, self._legal
         return _step(rules, offsets, *self._episode, *games, actions, self._batch)

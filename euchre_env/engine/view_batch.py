@@ -12,6 +12,7 @@ from euchre_env.engine.core.kernels import (
     write_all_cards,
     write_masks,
     write_observations,
+    write_settled,
 )
 from euchre_env.engine.core.observation import observation_layout, state_layout
 from euchre_env.engine.core.state import (
@@ -136,6 +137,13 @@ def concealed(views: ViewBatch) -> ViewBatch:
 def joined(batches: Sequence[ViewBatch]) -> ViewBatch:
     records = concatenated([batch._records for batch in batches])
     return ViewBatch(batches[0].rules, records, np.concatenate([batch.game for batch in batches]))
+
+
+def settled(rules: Rules, records: Array) -> Array:
+    """`bool [records]`: whether the tricks that are left can no longer change the hand's points."""
+    found = np.empty(len(records), np.bool_)
+    write_settled(record_of(rules), records, found)
+    return found
 
 
 def critic_rows(rules: Rules, states: Array, seats: Array) -> Array:

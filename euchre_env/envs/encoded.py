@@ -27,7 +27,7 @@ _TRANSLATING = (
 )
 
 
-def with_encoder(env: Any, encoder: EncoderSource = "relative") -> Any:
+def with_encoder(env: Any, encoder: EncoderSource | None = None) -> Any:
     """Wrap any of the four environments, so that a trainer learns as the kit's own networks do.
 
     Observations become the encoder's `float32` features. Actions and masks become its outputs:
@@ -35,7 +35,7 @@ def with_encoder(env: Any, encoder: EncoderSource = "relative") -> Any:
 
     Args:
         env: From `env`, `parallel_env`, `gymnasium.make` or `gymnasium.make_vec`.
-        encoder: As for `make_encoder`.
+        encoder: As for `make_encoder`. By default it is `relative`, or `scored` for a match.
 
     Raises:
         EuchreError: `env` is not one of those, a wrapper in it changes observations or actions,
@@ -43,12 +43,12 @@ def with_encoder(env: Any, encoder: EncoderSource = "relative") -> Any:
     """
     if isinstance(env, EuchreParallelEnv):
         env = copy.copy(env)
-        env.aec = _EncodedTurns(env.aec, encoder)
+        env.aec = _EncodedTurns(env.aec, encoder or _usual(env.aec))
         env.observation_spaces = env.aec.observation_spaces
         env.action_spaces = env.aec.action_spaces
         return env
     if isinstance(env, EuchreEnv):
-        return _EncodedTurns(env, encoder)
+        return _EncodedTurns(env, encoder or _usual(env))
     if not hasattr(getattr(env, "unwrapped", None), "_play"):
         raise EuchreError(f"with_encoder takes one of the Euchre environments, not {env!r}.")
     inner = env
@@ -60,7 +60,12 @@ def with_encoder(env: Any, encoder: EncoderSource = "relative") -> Any:
                 f"{type(inner).__name__} beneath it. Put that wrapper round with_encoder instead."
             )
         inner = inner.env
-    return (_EncodedSeats if isinstance(env, vector.VectorEnv) else _EncodedSeat)(env, encoder)
+    kind = _EncodedSeats if isinstance(env, vector.VectorEnv) else _EncodedSeat
+    return kind(env, encoder or _usual(env.unwrapped._play))
+
+
+def _usual(play: Any) -> str:
+    return "scored" if getattr(play, "unwrapped", play)._episode.is_match else "relative"
 
 
 class _Translator:

@@ -43,7 +43,7 @@ class OneSeatGames:
         self._seating = Seating([], [])
         self._unpaid = np.zeros(count, np.float32)
         self._dealt = False
-        self.games = GameBatch.deal(rules, count)
+        self.games = GameBatch.deal(rules, count, seed=0)
         self.ended = np.ones(count, np.bool_)
         self.forfeited = np.zeros(count, np.bool_)
 

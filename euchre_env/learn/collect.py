@@ -83,7 +83,7 @@ class Collector:
             ended = GameBatch(games.rules, copy_rows(games.states, rows))
             by_hand = not matches or self.settings.horizon == "hand"
             learner.pay(rows, payoffs(ended, goal) if by_hand else ended.rewards(goal == "match"))
-            self.events.append(count_events(games.rules, ended.states))
+            self.events.append(count_events(games.rules, ended.states, seating.bidders(rows) == 0))
 
         with closing(self.opponents.seat(learner, policy, games, self._seed)) as seating:
             seating.play(games, np.arange(len(games)), matches, pay)

@@ -2,7 +2,6 @@
 
 import copy
 import math
-import warnings
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from functools import partial
@@ -12,26 +11,25 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from euchre_env.agents.base import Agent, draw_key
-from euchre_env.agents.composite import SplitAgent
+from euchre_env.agents.base import Agent
 from euchre_env.agents.equity import match_equity
-from euchre_env.agents.loading import fresh_agent
 from euchre_env.agents.neural.encoder import (
     COMPILED,
     ENCODERS,
     make_encoder,
     measure,
     opening_views,
-    reads_score,
 )
 from euchre_env.agents.neural.encoding import encoding_of
 from euchre_env.agents.neural.growing import start_from
 from euchre_env.agents.neural.networks import TorchForward, is_recurrent
 from euchre_env.agents.neural.policy import policy_agent
 from euchre_env.agents.neural.pretrained import policy_file
+from euchre_env.agents.neural.runs import with_the_rest
 from euchre_env.agents.neural.saving import write_network
+from euchre_env.agents.neural.shipped import LATEST
 from euchre_env.agents.neural.softmax import Diverged
-from euchre_env.agents.neural.weights import read_policy
+from euchre_env.agents.neural.weights import NETWORKS, read_policy, require_deal
 from euchre_env.agents.player import Player
 from euchre_env.engine.rules import Rules
 from euchre_env.errors import EuchreError
@@ -54,18 +52,18 @@ class Learner:
             torch.cuda.set_device(self.device)  # or every rank would also take memory on the first
         rules, trainer = config.rules, config.trainer
         self.encoder = make_encoder(config.source(trainer.encoder), rules)
-        if trainer.goal == "match" and rules.target > 1 and not reads_score(self.encoder):
-            warnings.warn(
-                f"The goal is the match, but the encoder {trainer.encoder} does not show the "
-                "score, so the network trains blind to it. Set encoder to scored.",
-                stacklevel=1,
-            )
         inputs, outputs = measure(self.encoder)
         critic_inputs = self._critic_inputs() if config.algorithm.uses_hidden_cards else 0
         start = None
         if trainer.start_from is not None and is_new:
             fits = partial(can_start, encoder=trainer.encoder, hidden=trainer.hidden, inputs=inputs)
-            read_policy(start := policy_file(trainer.start_from, rules, fits), rules)
+            card, _ = read_policy(start := policy_file(trainer.start_from, rules, fits))
+            require_deal(start, card, rules)
+            if trainer.network in NETWORKS and trainer.encoder in ENCODERS and not fits(card):
+                raise EuchreError(
+                    f"The weights in {start} do not fit this network. They have hidden: "
+                    f"{card.hidden} and encoder: {card.encoder}. Leave out those two keys."
+                )
         opponents = Opponents(trainer, self.encoder, config.source)
         self.collector = Collector(trainer, opponents, self.encoder, self.device, critic_inputs)
         sizes = inputs, critic_inputs, outputs, trainer.batch_hands, self.device
@@ -120,15 +118,12 @@ class Learner:
         return self.config.flat() | {"precision": self.setup.precision}
 
     def _require_start(self, path: Path) -> None:
-        policy = self.algorithm.policy
-        built = [weight.clone() for weight in policy.parameters()]
-        start_from(policy, path, self.encoder)
-        if not all(map(torch.equal, built, policy.parameters())):
-            warnings.warn(
-                f"{self.config.trainer.algorithm} makes a policy of its own, so start_from reaches "
-                "it only afterwards, and misses any copy of it. Use setup.new_policy().",
-                stacklevel=1,
-            )
+        """For an algorithm that makes a policy of its own, and for any copies that it took."""
+        built = [weight.clone() for weight in self.algorithm.policy.parameters()]
+        for network in self.modules().children():
+            own = list(network.parameters())
+            if len(own) == len(built) and all(map(torch.equal, built, own)):
+                start_from(network, path, self.encoder)
 
     def _require_agents(self) -> None:
         """Load every agent that the run names, so that a bad one is reported before it starts."""
@@ -139,7 +134,7 @@ class Learner:
                 Player(self.config.source(name), rules, 0).close()
 
     def _require_readable(self) -> None:
-        """One network must be able to read each of the rule sets, and should tell them apart."""
+        """One network must be able to read each of the rule sets."""
         name, (first, *others) = self.config.trainer.encoder, self.config.rule_sets
         for rules in others:
             if self.config.trainer.goal == "match":
@@ -150,12 +145,6 @@ class Learner:
                     f"The encoder {name} has other sizes for {rules} than for {first}. "
                     "Set encoder to rules."
                 )
-        if {*others} - {first} and name in ENCODERS.keys() - {"rules"}:
-            warnings.warn(
-                f"The encoder {name} does not show the rules, so the network cannot tell the rule "
-                "sets apart. Set encoder to rules.",
-                stacklevel=1,
-            )
 
     def checked(self, logs: Any) -> dict[str, float]:
         """What an update returned, as numbers, if they and the weights are all finite."""
@@ -211,16 +200,17 @@ class Learner:
         policy = copy.deepcopy(self.algorithm.policy) if frozen else self.algorithm.policy
         sample = trainer.eval_policy == "sampled"
         agent = policy_agent(rules, seed, self.encoder, TorchForward(policy), sample)
-        if trainer.learn == "all":
-            return agent
-        rest = fresh_agent(self.config.source(trainer.rest), rules, draw_key(agent))
-        bid, play = (agent, rest) if trainer.learn == "bidding" else (rest, agent)
-        return SplitAgent(rules, seed, bid, play)
+        return with_the_rest(agent, trainer.learn, self.config.source(trainer.rest), seed)
 
     def save_policy(self, path: Path, hands: int, progress: float) -> None:
-        name = self.config.trainer.algorithm.rpartition(":")[2]
+        trainer = self.config.trainer
+        about: dict[str, Any] = {"algorithm": trainer.algorithm.rpartition(":")[2], "hands": hands}
+        about |= {"progress": progress, "sample": trainer.eval_policy == "sampled"}
+        if trainer.learn != "all":  # with the version that `pretrained` means today
+            rest = f"pretrained:version={LATEST}" if trainer.rest == "pretrained" else trainer.rest
+            about |= {"learn": trainer.learn, "rest": rest}
         network = self.algorithm.policy, self.encoder, self.config.rule_sets, self.setup.hidden
-        write_network(path, *network, algorithm=name, hands=hands, progress=progress)
+        write_network(path, *network, **about)
 
     def blaming(self, step: str) -> AbstractContextManager[None]:
         return blaming(f"The algorithm {self.config.trainer.algorithm} failed in {step}")

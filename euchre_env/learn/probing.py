@@ -9,16 +9,16 @@ from typing import Any
 
 from euchre_env import __version__
 from euchre_env.agents.identity import identity_of
-from euchre_env.agents.loading import AgentSource, make_agent, mix_of, weights_path
+from euchre_env.agents.loading import AgentSource, make_agent, mix_of, rules_for, weights_path
 from euchre_env.agents.neural.encoder import ENCODERS
-from euchre_env.agents.neural.pretrained import has_shipped
+from euchre_env.agents.neural.shipped import has_shipped
 from euchre_env.agents.neural.weights import read_policy
 from euchre_env.arena.evaluation import Evaluation
 from euchre_env.arena.exploit.exact import exact_report
 from euchre_env.arena.exploit.measuring import Bench
 from euchre_env.arena.exploit.probes import Probing
 from euchre_env.arena.exploit.reading import NotAPolicy, TooSlow
-from euchre_env.arena.workers import Workers
+from euchre_env.arena.workers import MAX_WORKERS, Workers
 from euchre_env.engine.core.rng import resolve_seed
 from euchre_env.engine.rules import Rules
 from euchre_env.engine.tree import is_small
@@ -47,7 +47,7 @@ _STARTING_SECONDS = 6  # about what a run takes outside its own clock
 @files_frozen()
 def best_response(
     agent: AgentSource,
-    rules: Rules | str = "four_player",
+    rules: Rules | str | None = None,
     *,
     method: str | None = None,
     minutes: float = 5,
@@ -62,7 +62,7 @@ def best_response(
 
     Args:
         agent: Text for `make_agent`, a class, or an instance.
-        rules: The game.
+        rules: As for `evaluate`.
         method: `exact`, `search` or `train`. By default, the first if the game is small enough,
             and otherwise whichever of the others does better.
         minutes: For probing and measuring together. The method `exact` takes as long as it needs.
@@ -81,7 +81,9 @@ def best_response(
         EuchreError: An argument is bad, the agent failed, or `exact` cannot be done.
     """
     started, settings = time.perf_counter(), normalise(settings or {})
-    rules = resolve({"rules": str(Rules.parse(rules))} | settings).rules  # checks the keys too
+    rules = resolve(
+        {"rules": str(rules_for([agent], rules))} | settings
+    ).rules  # checks the keys too
     method = None if method is None else one_of("method", method, METHODS)
     seconds, seed = 60 * positive_number("minutes", minutes), resolve_seed(seed)
     deals = DEFAULT_DEALS if deals is None and matches is None else deals
@@ -102,7 +104,7 @@ def best_response(
                 raise
             warnings.warn(f"{error} It is probed instead.", stacklevel=1)
     if found is None:
-        with Workers(usable_cores(), isolate=True) as workers:
+        with Workers(min(usable_cores(), MAX_WORKERS), isolate=True) as workers:
             bench = Bench(agent, rules, ceiling, matches is not None, seed, workers)
             left = seconds - (time.perf_counter() - started)
             found = Probing(bench, left, _Training(bench, settings, resume, quiet)).report(method)
@@ -153,7 +155,7 @@ class _Training:
         config = config | {"rules": str(bench.rules), "seed": bench.seed}
         config |= {"eval_deals": 200, "final_deals": 200, "eval_seconds": 60}
         if bench.in_matches:
-            config |= {"goal": "match"} | ({} if config["start_from"] else {"encoder": "scored"})
+            config |= {"goal": "match"}
         if "hands" not in overrides:
             overrides |= {"minutes": max(1, seconds - _STARTING_SECONDS) / 60}
         return launch(config, overrides, self._resume, self.quiet, name)

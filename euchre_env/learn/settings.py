@@ -1,13 +1,14 @@
 """Config keys: the trainer's, and what an algorithm declares its own with."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from euchre_env.engine.core.rng import MAX_SEED
 
 FORMAT_VERSION = 1
+Mark = TypeVar("Mark")
 
 
 def _as_widths(value: Any) -> Any:
@@ -56,12 +57,25 @@ class OnGpu:
     per_hand: bool = False  # whether it is multiplied by `batch_hands`
 
 
+@dataclass(frozen=True)
+class Refining:
+    """In a setting's `Annotated`, its default with `start_from`, which keeps what was learned."""
+
+    value: Any
+
+
 class Settings(BaseModel):
     """An algorithm's config keys: a pydantic model, which gives them types, ranges and defaults."""
 
     model_config = ConfigDict(
         extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True
     )
+
+
+def marks_of(model: type[BaseModel], kind: type[Mark]) -> dict[str, Mark]:
+    """By key. A subclass that declares a key again has its own default for every case."""
+    fields = model.model_fields.items()
+    return {key: mark for key, field in fields for mark in field.metadata if isinstance(mark, kind)}
 
 
 class TrainerSettings(Settings, coerce_numbers_to_str=True):
@@ -83,7 +97,8 @@ class TrainerSettings(Settings, coerce_numbers_to_str=True):
     """Each takes about 0.6 GB. By default, one for each core up to 4, or one on a GPU."""
 
     encoder: Name = "relative"
-    """`relative`, `scored`, `history`, `odds`, `rules`, `observation` or `file.py:Class`."""
+    """`relative`, `scored`, `history`, `odds`, `rules`, `observation` or `file.py:Class`. It is
+    `scored` for matches, and `rules` for several rule sets."""
     network: Name = "mlp"
     """`mlp`, `gru`, `file.py:Class`, or `mlp_` and then `tanh`, `gelu`, `silu` or `elu`."""
     hidden: Annotated[Widths, OnGpu([512, 512, 256])] = [256, 256]
@@ -100,7 +115,7 @@ class TrainerSettings(Settings, coerce_numbers_to_str=True):
     horizon: Annotated[Literal["episode", "hand"], _ANY_CASE] = "episode"
     """How far a move's return extends: through its `episode`, or with less noise its `hand`."""
     goal: Annotated[Literal["points", "match"], _ANY_CASE] = "points"
-    """What is rewarded: `points`, or `match`, which needs an encoder that reads the score."""
+    """What is rewarded: `points`, or what they are worth to the `match`."""
     batch_hands: Annotated[Count, Field(le=2**20)] = 512
     """The hands that each process plays between updates. A GPU plays many more."""
     opponents: Mix = {"self": 1.0}

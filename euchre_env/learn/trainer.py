@@ -19,6 +19,7 @@ from euchre_env.engine.core.rng import derive_seed
 from euchre_env.engine.core.state import Array
 from euchre_env.engine.events import count_events
 from euchre_env.engine.rules import Rules
+from euchre_env.errors import EuchreError
 from euchre_env.learn.algorithm import Algorithm
 from euchre_env.learn.learner import Learner
 from euchre_env.learn.run.folder import RunFolder, TrainState
@@ -27,6 +28,10 @@ from euchre_env.learn.run.identity import identity_of_run, recorded_identity, re
 from euchre_env.learn.run.monitor import Monitor
 
 Played = tuple[Any, int, int, Array]  # what to learn from, and then as in `Iteration`
+
+
+class Unhonoured(EuchreError):
+    """A setting that the algorithm would ignore."""
 
 
 class Iteration(NamedTuple):
@@ -98,6 +103,8 @@ class Trainer:
         while self.progress < 1 and go_on and not self.interrupted:
             with group.failing_together():
                 done = self.iterate()
+                if not state.iteration:
+                    self.learner.state()  # so that what cannot be saved is refused at once
             group.average(self.learner.shared_tensors())
 
             report = time.perf_counter() - started, done.hands, done.decisions, signalled()
@@ -138,19 +145,14 @@ class Trainer:
 
     def _events_of_own(self, games: GameBatch) -> Array:
         """For an algorithm that played the games itself, and so may have missed some settings."""
-        if not self.settings.is_self_play:
-            warnings.warn(
-                f"{self.settings.algorithm} plays its own games, so the settings opponents, "
-                "partner and learn have no effect on its training.",
-                stacklevel=1,
+        name, is_new = self.settings.algorithm, not self.state.hands
+        if is_new and not self.settings.is_self_play:
+            raise Unhonoured(
+                f"{name} plays its own games, by self-play. Leave out opponents, partner and learn."
             )
-        if self.settings.episode == "match" and not games.over.all():
-            warnings.warn(
-                f"{self.settings.algorithm} does not play its matches to the end, so it may learn "
-                "only at 0-0. Set episode to hand.",
-                stacklevel=1,
-            )
-        return count_events(games.rules, games[games.hand_over].states)
+        if is_new and self.settings.episode == "match" and not games.over.all():
+            raise Unhonoured(f"{name} does not play its matches to the end. Set episode to hand.")
+        return count_events(games.rules, games[games.hand_over].states, True)
 
     def _save(self, folder: RunFolder | None, snapshots: int = 0) -> None:
         with self.group.failing_together():
@@ -166,7 +168,8 @@ class Trainer:
                 )
             if folder:
                 config, past = self.learner.config.flat(), self.learner.collector.opponents.past
+                written = self.learner.config.written
                 run = {"config": config, "identity": self.identity, "tally": asdict(self.state)}
-                folder.write_checkpoint(run | {"ranks": ranks, "past": past})
+                folder.write_checkpoint(run | {"ranks": ranks, "past": past, "written": written})
                 self.learner.save_policy(folder.policy, self.state.hands, self.progress)
                 folder.write_config(self.learner.chosen() | {"processes": self.group.size})

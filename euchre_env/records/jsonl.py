@@ -30,6 +30,7 @@ class _Hand(Fields, extra="forbid"):
     replaced: Annotated[
         tuple[Annotated[Whole, Field(ge=0, lt=100)], ...], Field(max_length=100)
     ] = ()
+    went_on: bool = False
 
 
 class _Game(_Version, extra="forbid"):
@@ -65,7 +66,9 @@ def line_of(record: GameRecord) -> str:
 
 
 def _fields_of(hand: HandRecord) -> dict[str, Any]:
-    unused = {name for name in ("upcard", "piles", "replaced") if not getattr(hand, name)}
+    unused = {
+        name for name in ("upcard", "piles", "replaced", "went_on") if not getattr(hand, name)
+    }
     return {name: _spelt(value) for name, value in vars(hand).items() if name not in unused}
 
 

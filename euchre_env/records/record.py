@@ -20,9 +20,11 @@ class HandRecord(PartialHand):
         piles: With two players, by seat, each pile's face-down and face-up card.
         moves: Every action in order. None stands for a discard that nobody noted.
         replaced: The places in `moves` of any that `on_illegal` made for an agent.
+        went_on: The hand was played on past `moves`, from a card that nobody noted.
     """
 
     replaced: tuple[int, ...] = ()
+    went_on: bool = False
 
     @classmethod
     def of(cls, game: Game, replaced: Iterable[int] = ()) -> "HandRecord":

@@ -1,14 +1,16 @@
 """Playing a record through the engine, which checks it and gives every position."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from euchre_env.engine.action import Action, spell
-from euchre_env.engine.game import Game
+from euchre_env.engine.game import Game, states_of
 from euchre_env.engine.partial.completion import complete
 from euchre_env.engine.rules import Rules
 from euchre_env.engine.view import View, without_discard
+from euchre_env.engine.view_batch import settled
 from euchre_env.errors import EuchreError, IllegalActionError
 from euchre_env.records.record import GameRecord, HandRecord
 
@@ -22,20 +24,24 @@ class Decision(NamedTuple):
 class ReplayedHand:
     """`positions` has the game before each move, and after the last."""
 
-    score: tuple[int, ...]  # before the hand
+    score: tuple[int, ...] | None  # before the hand; None once an earlier one's points are missing
     positions: tuple[Game, ...]
     moves: tuple[Action, ...]
     guessed: frozenset[Action]  # cards that the record does not place; any that fit were dealt
     discard_known: bool
 
-    @property
+    @cached_property
     def points(self) -> tuple[int, ...] | None:
-        """By team, or None if the record stops before the hand does."""
+        """By team, or None if the record stops before they are settled."""
         end = self.positions[-1]
+        while not end.hand_over and settled(end.rules, states_of(end))[0]:
+            (end := end.copy()).play(end.legal_actions()[0])
         return end.hand_points if end.hand_over else None
 
     def decisions(self) -> Iterator[Decision]:
         """Each move with its player's view, but for those whose view the record does not give."""
+        if self.score is None:
+            return
         end = self.positions[-1]
         # Any card that the dealer has not played may be the one that it buried.
         dealer_in_doubt = bool(end.view(end.dealer).hand)
@@ -53,18 +59,21 @@ class ReplayedHand:
 class Replay:
     record: GameRecord
     hands: tuple[ReplayedHand, ...]
-    score: tuple[int, ...]  # at the end
+    score: (
+        tuple[int, ...] | None
+    )  # at the end; None if some points were played for, but are missing
 
     def to_json(self) -> dict[str, Any]:
         hands = [{"points": hand.points and list(hand.points)} for hand in self.hands]
-        return {"hands": hands, "score": list(self.score)}
+        return {"hands": hands, "score": self.score and list(self.score)}
 
 
 def replay(record: GameRecord) -> Replay:
     """Play a game again.
 
     Returns:
-        Its `hands`, each with every position and its `points`, and the final `score` by team.
+        Its `hands`, each with every position and its `points`, and the final `score` by team. That
+        is None if a hand was played to an end that the record does not give.
 
     Raises:
         EuchreError: It breaks a rule. The message names the hand, the trick and the cause.
@@ -76,14 +85,18 @@ def replay(record: GameRecord) -> Replay:
         raise EuchreError(
             f"The score must be {rules.teams} numbers of 0 or more, not {list(score)}."
         )
+    is_known = True
     for number, hand in enumerate(record.hands, 1):
         try:
-            hands.append(replay_hand(rules, hand, score))
+            replayed = replay_hand(rules, hand, score)
         except EuchreError as error:
             raise EuchreError(f"Hand {number}, {error}") from None
-        if points := hands[-1].points:
+        hands.append(replayed if is_known else replace(replayed, score=None))
+        if points := replayed.points:
             score = tuple(before + gain for before, gain in zip(score, points, strict=True))
-    return Replay(record, tuple(hands), score)
+        elif hand.went_on or number < len(record.hands):
+            is_known = False
+    return Replay(record, tuple(hands), score if is_known else None)
 
 
 def replay_hand(rules: Rules, hand: HandRecord, score: tuple[int, ...]) -> ReplayedHand:

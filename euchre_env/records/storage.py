@@ -61,7 +61,7 @@ def replays_in(path: str | Path) -> Iterator[Replay]:
                     raise EuchreError("It has no games. Give a file with a game in it.")
                 yield from games
                 return
-            if _is_egn(path) or _EGN_MARK.search(text):
+            if is_egn(path) or _EGN_MARK.search(text):
                 yield replay(read_egn(_within_limit(text)))
                 return
             file.seek(0)
@@ -126,14 +126,14 @@ def game_writer(
     path = user_path(path)
     if path.suffix.lower() == ".emn":
         raise EuchreError("Match files are read, but not written. Save the games as .jsonl.")
-    if _is_egn(path):
+    if is_egn(path):
         ruleset_of(rules)
         if games > 1:
             raise EuchreError(f"An EGN file holds one game, not {games:,}. Save them as .jsonl.")
     with new_file(path) as file:
 
         def write(game: GameRecord) -> None:
-            file.write(text_of(game, _is_egn(path)))
+            file.write(text_of(game, is_egn(path)))
 
         yield write
 
@@ -142,5 +142,5 @@ def text_of(game: GameRecord, as_egn: bool) -> str:
     return egn_of(game) if as_egn else line_of(game)
 
 
-def _is_egn(path: Path) -> bool:
+def is_egn(path: Path) -> bool:
     return path.suffix.lower() == ".egn"

@@ -20,11 +20,16 @@ def transcript(game: Replay) -> str:
     lines = [printable(record.title)] if record.title else []
     lines.append(f"{kind_of_game(record)}: {seating}")
     for number, hand in enumerate(game.hands, 1):
-        lines += ["", f"Hand {number}, at {dashed(hand.score)}", *hand_lines(hand, names)]
-    unfinished = [str(n) for n, hand in enumerate(game.hands, 1) if hand.points is None]
-    less = f", without what is missing from hand {', '.join(unfinished)}" if unfinished else ""
-    lines += ["", f"Final score {dashed(game.score)}{less}. Every move shown was legal."]
-    return "\n".join(lines)
+        lines += ["", hand_title(hand, number), *hand_lines(hand, names)]
+    missing = ", ".join(str(n) for n, hand in enumerate(game.hands, 1) if hand.points is None)
+    ending = f"The final score is unknown, as the points of hand {missing} are missing"
+    if game.score:
+        ending = f"Final score {dashed(game.score)}" + f", before hand {missing}" * bool(missing)
+    return "\n".join([*lines, "", f"{ending}. Every move shown was legal."])
+
+
+def hand_title(hand: ReplayedHand, number: int) -> str:
+    return f"Hand {number}, at {dashed(hand.score) if hand.score else 'an unknown score'}"
 
 
 def kind_of_game(record: GameRecord) -> str:
@@ -66,5 +71,8 @@ def hand_lines(hand: ReplayedHand, names: Sequence[str]) -> list[str]:
         lines.append(f"Trick {index + 1}: {moves_text(trick, names)}. Won by {winner}.")
     if end.trick:
         lines.append(f"Trick {len(end.past_tricks) + 1}: {moves_text(end.trick, names)}")
-    result = hand_result(end, names, hand.points) if hand.points else "The record stops here."
+    result = "The record stops here."
+    if hand.points:
+        settled = f"{result} Whatever was played next, the points were {dashed(hand.points)}."
+        result = hand_result(end, names, hand.points) if last.hand_over else settled
     return [f"  {line}" for line in [*lines, result]]

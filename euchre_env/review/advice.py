@@ -186,9 +186,10 @@ def judged(trial: Trial) -> dict[Action, Option]:
     spreads = np.sqrt(np.square(trial.points - points[:, None]) @ np.square(weights))
     is_fine = -gaps < np.maximum(CLOSE, 1.96 * errors)
     is_fine[order] = np.logical_and.accumulate(is_fine[order])  # none above a move that is not
+    probs = trial.probabilities(order[0])
     return {
         trial.moves[row]: Option(
-            float(trial.priors[row]),
+            float(probs[row]),
             float(points[row]),
             bool(is_fine[row]),
             1.96 * float(spreads[row]),

@@ -6,7 +6,7 @@ from html import escape
 from euchre_env.engine.action import Action
 from euchre_env.envs.rendering import captions
 from euchre_env.records.replaying import ReplayedHand
-from euchre_env.records.transcript import hand_lines, kind_of_game, seat_names
+from euchre_env.records.transcript import hand_lines, hand_title, kind_of_game, seat_names
 from euchre_env.review import report
 from euchre_env.review.judge import Review, Verdict
 from euchre_env.support.pages import element, page, table
@@ -35,16 +35,17 @@ def review_page(review: Review, seat: int | None = None, first: int = 1) -> str:
     names = seat_names(record.players)
     hands = list(enumerate(zip(review.game.hands, review.hands, strict=True), first))
     mistakes = [
-        (verdict, report.hand_title(hand, number))
+        (verdict, hand_title(hand, number))
         for number, (hand, verdicts) in hands
         for verdict in verdicts
         if verdict.mistake and seat in (None, verdict.view.seat)
     ]
     mistakes.sort(key=lambda pair: -pair[0].points_lost)
     count = f", {SHOWN} of {len(mistakes)}" * (len(mistakes) > SHOWN)
-    last, score = first + len(hands) - 1, captions.dashed(review.game.score)
+    last, score = first + len(hands) - 1, review.game.score
+    standing = captions.dashed(score) if score else "unknown"
     parts = [
-        element("p", f"{kind_of_game(record)}. After hand {last} the score is {score}."),
+        element("p", f"{kind_of_game(record)}. After hand {last} the score is {standing}."),
         element("h2", f"{'The' if seat is None else 'Your'} costliest mistakes{count}"),
         *(_mistake(verdict, title, names) for verdict, title in mistakes[:SHOWN]),
         "" if mistakes else element("p", "None: no move was clearly worse than the judge's."),
@@ -103,7 +104,7 @@ def _hand(review: Review, number: int, hand: ReplayedHand, verdicts: Sequence[Ve
     count = f"{len(marked) or 'no'} mistake{'s' * (len(marked) != 1)}"
     lines = hand_lines(hand, seat_names(review.game.record.players))
     rows = table(report.DECISION_HEADER, report.decision_rows(review, verdicts), marked)
-    title = f"{report.hand_title(hand, number)}: {count}"
+    title = f"{hand_title(hand, number)}: {count}"
     return _folded(title, element("pre", "\n".join(lines)) + rows)
 
 

@@ -5,9 +5,8 @@ from textwrap import fill
 
 from euchre_env.engine.action import Action, spell
 from euchre_env.engine.view import View
-from euchre_env.envs.rendering.captions import by_suit, dashed
+from euchre_env.envs.rendering.captions import by_suit
 from euchre_env.errors import printable
-from euchre_env.records.replaying import ReplayedHand
 from euchre_env.records.transcript import seat_names
 from euchre_env.review.advice import Advice
 from euchre_env.review.judge import STANDARD_ERRORS, Review, Verdict
@@ -40,10 +39,6 @@ def advice_text(advice: Advice) -> str:
     return "\n".join(
         [f"{printable(advice.adviser)} says: {advice.advice}", *lines, fill(legend, 80)]
     )
-
-
-def hand_title(hand: ReplayedHand, number: int) -> str:
-    return f"Hand {number}, at {dashed(hand.score)}"
 
 
 def decision_rows(review: Review, verdicts: Sequence[Verdict]) -> list[list[str]]:

@@ -111,6 +111,11 @@ def hold(folder: Path, kind: str) -> BaseFileLock:
         lock.acquire(timeout=1)  # a process that was just killed takes a moment to let go
     except Timeout:
         raise EuchreError(f"Another {kind} is using {folder}. Stop it first.") from None
+    except (OSError, NotImplementedError) as error:
+        raise EuchreError(
+            f"Cannot lock {folder}, which keeps out a second {kind}: {error}. "
+            "Choose a folder that you can write, on a disk that has locks."
+        ) from None
     return lock
 
 

@@ -12,12 +12,10 @@ ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_
 
 
 def usable_cores() -> int:
-    """The cores that this process may use, allowing for a container's quota."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    with suppress(OSError, ValueError):
-        quota, period = Path("/sys/fs/cgroup/cpu.max").read_text().split()
-        cores = min(cores or 1, math.ceil(int(quota) / int(period)))
-    return cores or 1
+    """The cores that this process may use, allowing for a container's or a job's quota."""
+    from loky import cpu_count  # slow to import, and workers never need it
+
+    return cpu_count()
 
 
 def require_memory(size: int, what: str, fix: str, gpu_bytes: int | None = None) -> None:
@@ -25,7 +23,10 @@ def require_memory(size: int, what: str, fix: str, gpu_bytes: int | None = None)
     limit = math.inf
     with suppress(AttributeError, OSError, ValueError):
         limit = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
-        limit = min(limit, int(Path("/sys/fs/cgroup/memory.max").read_text()))
+        own = Path("/proc/self/cgroup").read_text().rpartition("::/")[2].strip()
+        groups = [Path("/sys/fs/cgroup", part) for part in (Path(own), *Path(own).parents)]
+        texts = [file.read_text() for group in groups for file in group.glob("memory.max")]
+        limit = min([limit, *(int(text) for text in texts if text.strip().isdecimal())])
     if size > (gpu_bytes or 0.8 * limit):
         holder, limit = ("the GPU", gpu_bytes) if gpu_bytes else ("this machine", limit)
         raise EuchreError(

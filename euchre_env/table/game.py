@@ -25,22 +25,31 @@ from euchre_env.records.replaying import ReplayedHand, replay, replay_hand
 from euchre_env.records.transcript import seat_names
 from euchre_env.review.advice import Advice, advice_from, advising, fair_adviser
 from euchre_env.review.judge import Judge, Review, Verdict
+from euchre_env.table.saving import Saver
 
 PERSON = "You"
 
 
 class TableGame(Host):
-    """`lineup` names an agent for each seat, with None for the person's."""
+    """`lineup` names an agent for each seat, with None for the person's.
+
+    `saver` is given the record as each hand ends.
+    """
 
     def __init__(
-        self, rules: Rules, lineup: Sequence[str | None], adviser: str, seed: int | None = None
+        self,
+        rules: Rules,
+        lineup: Sequence[str | None],
+        adviser: str,
+        seed: int | None = None,
+        saver: Saver | None = None,
     ) -> None:
         if len(lineup) != rules.seats:
             raise EuchreError(f"{rules} has {rules.seats} seats, not {len(lineup)}. Fill each.")
         if lineup.count(None) > 1:
             raise EuchreError("Only one seat can be yours. Put an agent in the others.")
         seed = resolve_seed(seed)
-        self.rules = rules
+        self.rules, self.saver = rules, saver
         self.person = lineup.index(None) if None in lineup else None
         self.step = 0  # counts every change, so that a request can say what it was looking at
         self._game = Game(rules, seed)
@@ -140,6 +149,8 @@ class TableGame(Host):
         if self._game.hand_over:
             before = np.subtract(self._game.score, self._game.hand_points)
             self._finished.append((HandRecord.of(self._game), tuple(before.tolist())))
+            if self.saver:
+                self.saver.write(self.record())
             self._seating.end_hands(self._batch, ONLY_GAME)
             for seat in range(self.rules.seats):
                 self._keep_adviser_up(self._game.view(seat))

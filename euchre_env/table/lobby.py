@@ -6,14 +6,16 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from pathlib import Path
 from threading import Lock
 
 from euchre_env.agents.base import Traits, close_agent
-from euchre_env.agents.loading import POLICY_FILE, RUNS, make_agent, trained_rules
+from euchre_env.agents.loading import POLICY_FILE, RUNS, make_agent, rules_for
 from euchre_env.engine.core.rng import derive_seed, resolve_seed
 from euchre_env.engine.rules import Rules
 from euchre_env.errors import EuchreError, unknown
 from euchre_env.table.game import TableGame
+from euchre_env.table.saving import Saver
 
 MAX_GAMES = 32
 IDLE_SECONDS = 600  # a game left alone this long gives up its place, if another needs it
@@ -42,12 +44,21 @@ class _OpenGame:
 class Lobby:
     """An agent is loaded again for each new game, so a run that is training sends its latest."""
 
-    def __init__(self, agents: Sequence[str], rules: Rules, seed: int | None = None) -> None:
+    def __init__(
+        self,
+        agents: Sequence[str],
+        rules: Rules,
+        seed: int | None = None,
+        folder: Path | None = None,
+    ) -> None:
+        self._folder = folder  # for the games' records
+        if folder:
+            Saver(rules, folder=folder)  # which refuses one that cannot be written
         self.rules = rules  # where the page's form starts
         # By name, whether it sees all cards. Loading each named one reports a bad one at once.
         self.agents: dict[str, bool] = {}
         for name in agents:
-            agent = make_agent(name, trained_rules(name) or rules)
+            agent = make_agent(name, rules_for([name], None, str(rules)))
             self.agents[name] = Traits.of(agent).sees_all_cards
             close_agent(agent)
         self.agents |= {name: name == "oracle" for name in ALWAYS_OFFERED}
@@ -62,7 +73,8 @@ class Lobby:
         """Start a game. Return its key, and whatever its agents warned of."""
         with self.loading([*lineup, adviser]) as notes:
             self._make_room()
-            table = TableGame(rules, lineup, adviser, derive_seed(self._seed, self._opened))
+            saver = Saver(rules, folder=self._folder) if self._folder else None
+            table = TableGame(rules, lineup, adviser, derive_seed(self._seed, self._opened), saver)
             key = secrets.token_urlsafe(12)
             self._games[key] = _OpenGame(table)
             self._opened += 1

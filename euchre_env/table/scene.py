@@ -23,6 +23,7 @@ def game_json(table: TableGame) -> Json:
         "hands_finished": table.hands_finished,
         "outcome": table.outcome,
         "formats": table.formats,
+        "saved": str(saver.path.absolute()) if (saver := table.saver) and saver.path else None,
         "legal": [_choice(view, move) for move in moves],
         "scene": _scene(view, table.names, table.hand_number, table.hand_points),
     }

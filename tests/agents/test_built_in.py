@@ -41,7 +41,7 @@ def test_heuristic_calls_less_as_a_euchre_costs_more():
 
 def heuristic_choices():
     """Each view that `heuristic` meets in some hands against itself, with its move."""
-    games, agent = GameBatch.deal("standard", 400), make_agent("heuristic", "standard")
+    games, agent = GameBatch.deal("standard", 400, seed=0), make_agent("heuristic", "standard")
     while not games.hand_over.all():
         views = games.views()
         moves = agent.act_batch(views)

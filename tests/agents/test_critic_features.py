@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from euchre_env import Rules, ViewBatch, makers_tricks, solve
-from euchre_env.agents.neural.encoder import RelativeEncoder
+from euchre_env import EuchreError, GameBatch, Rules, ViewBatch, makers_tricks, solve
+from euchre_env.agents.neural.encoder import ENCODERS, RelativeEncoder, make_encoder
 from euchre_env.agents.neural.features import critic_layout, feature_layout
 
 from helpers import positions
@@ -30,3 +30,9 @@ def test_the_critic_is_told_the_other_hands_and_the_face_up_result(seed):
         assert np.digitize(told, [0, 3, 5, 6]) == np.digitize(makers_tricks(game), [0, 3, 5, 6])
         best = max(solve(game).values())
         assert row[layout["rewards"]] * 3 == pytest.approx([best, -best])
+
+
+@pytest.mark.parametrize("name", sorted(ENCODERS.keys() - {"odds"}))
+def test_views_that_hide_cards_are_refused(name):
+    with pytest.raises(EuchreError, match="all_cards=True"):
+        make_encoder(name, STANDARD).critic_features(GameBatch.deal(STANDARD, 2, seed=0).views())

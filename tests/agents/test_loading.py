@@ -127,6 +127,6 @@ def test_each_file_gets_its_own_neighbours(tmp_path):
     assert result.points_per_hand > result.ci95
 
 
-def test_an_instance_made_for_another_game_is_warned_of():
-    with pytest.warns(UserWarning, match="made for four_player, and is playing standard"):
+def test_an_instance_made_for_another_game_is_refused():
+    with pytest.raises(EuchreError, match="made for four_player, and cannot be seated at standard"):
         evaluate(make_agent("pretrained"), "heuristic", "standard", deals=2)

@@ -10,7 +10,6 @@ from euchre_env.agents.search.inference import EPSILON
 
 from helpers import PRESETS, never_seen, play, positions, relabel, with_tricks_left
 
-pytestmark = pytest.mark.filterwarnings("ignore:pretrained was trained for")
 HANDS = ["JH JD AH KH AS", "KS QS JS TS 9C", "TH 9S KC QC JC", "QH AD KD TD TC"]
 
 
@@ -86,8 +85,8 @@ def test_with_two_players_it_finds_a_sure_euchre_that_the_network_has_ruled_out(
     play(game, "pass clubs KD TC AC JC 9D QC AH TH JS 9C KH JH 9H QS 9S")
     view, ace = game.view(game.seat), Action.parse("AS")
     search = make_agent("search", "two_player", 0, policy=network)
-    opinion = search.analyse(view)[ace]
-    assert opinion.probability < LONG_SHOT and opinion.value == pytest.approx(12)
+    assert make_agent(network, "two_player").analyse(view)[ace].probability < LONG_SHOT
+    assert search.analyse(view)[ace].value == pytest.approx(12)
     assert search.act(view) == ace
 
 
@@ -99,7 +98,8 @@ def test_a_race_drops_moves_that_are_worse_or_no_different_and_pools_by_effectiv
     assert first.contenders() == [Action.PASS, Action.HEARTS]
     later = np.array([np.zeros(300), np.ones(300)])
     second = Trial(moves[::2], np.array([0.4, 0.2]), np.full(300, 1 / 300), later, later, None)
-    assert second.pooled(first).assessments()[Action.HEARTS].value == pytest.approx(0.75)
+    pooled = second.pooled(first)
+    assert pooled.points[1] @ pooled.weights == pytest.approx(0.75)
 
 
 @pytest.mark.parametrize(
@@ -109,7 +109,7 @@ def test_a_race_drops_moves_that_are_worse_or_no_different_and_pools_by_effectiv
 def test_adaptive_works_out_who_its_partner_and_its_opponents_are(partner, opponents, places):
     agent, games = (
         make_agent("adaptive:models=(heuristic,simple)", "standard", 0),
-        GameBatch.deal("standard", 15),
+        GameBatch.deal("standard", 15, seed=0),
     )
     play_out(games, ["pretrained", opponents, partner, opponents])
     for view in games.views(0):
@@ -131,5 +131,29 @@ def test_it_searches_with_any_trained_network(trained):
     game = Game("standard", 0)
     agent = make_agent("search", "standard", 0, samples=5, policy=trained["run_dir"])
     alone = make_agent(trained["run_dir"], "standard").analyse(game.view(game.seat))
-    searched = agent.analyse(game.view(game.seat))
-    assert [o.probability for o in searched.values()] == [o.probability for o in alone.values()]
+    priors = agent.trial(game.view(game.seat), list(alone)).priors
+    assert priors.tolist() == [opinion.probability for opinion in alone.values()]
+
+
+def test_the_highest_probability_is_the_move_that_the_search_found(trained):
+    views = [g.view(g.seat) for seed in range(4) for g in positions("standard", seed)]
+    network, overruled = make_agent(trained["run_dir"]), 0
+    for view in views:
+        first, second = (make_agent("search", seed=0, samples=30, policy=network) for _ in "ab")
+        probs = {move: each.probability for move, each in first.analyse(view).items()}
+        found = second.act(view)
+        assert max(probs, key=probs.get) == found
+        assert sum(probs.values()) == pytest.approx(1)
+        overruled += found != network.act(view)
+    assert overruled > 5
+
+
+@pytest.mark.parametrize("rules", ["standard:super_euchre_points=4", "two_player", "cutthroat"])
+def test_asking_the_network_less_often_changes_no_result(rules, monkeypatch):
+    monkeypatch.setattr("euchre_env.agents.search.thrifty._KEPT", 300)  # so that it fills
+    thrifty, plain = (make_agent("search:samples=20", rules, 0) for _ in range(2))
+    plain._policy = plain._opponents = plain._partner = make_agent("pretrained", rules)
+    for game in positions(rules, 1):
+        view = game.view(game.seat)
+        ours, theirs = (agent.trial(view, view.legal_actions) for agent in (thrifty, plain))
+        assert all(map(np.array_equal, ours, theirs))

@@ -52,7 +52,7 @@ class BatchDiarist(Diarist):
 
 
 def in_play_out(name):
-    play_out(GameBatch.deal("standard", 20), [name] * 4)
+    play_out(GameBatch.deal("standard", 20, seed=0), [name] * 4)
 
 
 def as_contestant(name):
@@ -134,7 +134,7 @@ def test_one_position_is_branched_many_times_and_played_out():
 
 @pytest.mark.parametrize("agents", [["simple"] * 3, "simple", ["simple"] * 3 + ["simpel"]])
 def test_a_bad_lineup_moves_no_game(agents):
-    games = GameBatch.deal("standard", 2)
+    games = GameBatch.deal("standard", 2, seed=0)
     with pytest.raises(EuchreError, match=r"4 agents|Did you mean"):
         play_out(games, agents)
     assert games.game(0).history == ()
@@ -156,7 +156,7 @@ def test_a_built_in_refuses_a_view_off_turn_and_passes_over_an_ended_hand(spec):
     agent, game = make_agent(spec, "standard", 0), Game("standard", 0)
     with pytest.raises(EuchreError, match="cannot act"):
         agent.act_batch(ViewBatch.of([game.view(game.seat), game.view((game.seat + 1) % 4)]))
-    ended = GameBatch.deal("standard", 1)
+    ended = GameBatch.deal("standard", 1, seed=0)
     play_out(ended, ["heuristic"] * 4)
     games = GameBatch.of([ended.game(0), game])
     games.step(agent.act_batch(games.views()))

@@ -26,7 +26,6 @@ def test_on_a_small_game_it_finds_the_exact_value_and_its_intervals_cover_it():
 
 
 @pytest.mark.parametrize("rules", [*PRESETS, "standard:discard_upcard=true,defend_alone=always"])
-@pytest.mark.filterwarnings("ignore:pretrained")
 def test_in_every_game_it_agrees_with_many_more_plain_deals(rules):
     found = evaluate("heuristic", "simple", rules, deals=40, estimator="aivat")
     plain = evaluate("heuristic", "simple", rules, deals=4000, seed=1)

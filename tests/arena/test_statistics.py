@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 
+from euchre_env import Rules
+from euchre_env.agents import Agent, make_agent
 from euchre_env.arena import evaluate
 from euchre_env.arena.evaluation import Evaluation
 from euchre_env.arena.statistics import (
@@ -109,3 +111,31 @@ def test_a_group_of_runs_and_a_difference_cover_95_percent(
     group, difference, over_seeds_alone = covered / trials
     assert 0.925 < group < 0.975 and 0.925 < difference < 0.985
     assert over_seeds_alone < 0.7 or spread == 0.2
+
+
+class Slips(Agent):
+    """`heuristic`, but for one move in a hundred."""
+
+    keeps_memory = False
+
+    def act_batch(self, views):
+        sound, any_move = (
+            make_agent(name, views.rules, int(self.rng.integers(2**32))).act_batch(views)
+            for name in ("heuristic", "random")
+        )
+        return np.where(self.rng.random(len(views)) < 0.01, any_move, sound)
+
+
+@pytest.mark.parametrize(("rules", "deals"), [("standard", 40_000), ("two_player", 10_000)])
+def test_agents_that_seldom_differ_are_covered_at_every_size(rules, deals):
+    points, rng = evaluate(Slips, "heuristic", rules, deals=deals).by_deal, np.random.default_rng(0)
+    for size in 15, 50, 100, 200, 400, 1000:
+        samples = rng.choice(points, (3000, size))
+        found = [mean_interval(sample, Rules.parse(rules).max_reward) for sample in samples]
+        assert np.mean([abs(mean - points.mean()) <= ci95 for mean, ci95 in found if ci95]) > 0.93
+
+
+def test_only_an_agent_against_itself_is_known_to_tie():
+    tied = evaluate("split", "heuristic", "standard", deals=100)
+    assert not tied.by_deal.any() and tied.ci95 == mean_interval(tied.by_deal, 4).ci95 > 0.05
+    assert evaluate("heuristic", "heuristic", "standard", deals=100).ci95 == 0

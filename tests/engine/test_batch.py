@@ -47,7 +47,7 @@ def test_fitting_games_give_the_view_back():
 
 
 def test_bad_input_is_refused_and_changes_nothing():
-    games = GameBatch.deal("standard", 3)
+    games = GameBatch.deal("standard", 3, seed=0)
     before = games.states.tobytes()
     with pytest.raises(IllegalActionError, match=r"Game 2: .*Legal actions"):
         games.step([Action.PASS, Action.PASS, Action.ALONE])
@@ -71,7 +71,7 @@ def test_bad_input_is_refused_and_changes_nothing():
 
 @pytest.mark.parametrize("rows", [slice(2, 5), [2, 3, 4], np.isin(np.arange(6), [2, 3, 4])])
 def test_some_rows_of_views_are_a_batch(rows):
-    views = GameBatch.deal("standard", 6).views()
+    views = GameBatch.deal("standard", 6, seed=0).views()
     some = views[rows]
     assert isinstance(some, ViewBatch) and list(some) == list(views)[2:5]
     assert some.game.tolist() == [2, 3, 4] and some[-1].game == 4

@@ -43,7 +43,7 @@ def test_the_engine_plays_alike_with_the_compiler_off():
 from euchre_env import VectorEnv
 from euchre_env.arena import evaluate
 for rules in "six_player", "two_player":
-    envs = VectorEnv(rules, 2)
+    envs = VectorEnv(rules, 2, seed=0)
     print(envs.step(envs.reset().action_mask.argmax(1)).observation.nonzero())
     print(evaluate("heuristic", "random", rules, deals=3).by_deal)
 print(evaluate("pretrained", "pimc:deals=1", "tiny", deals=4).by_deal)

@@ -103,7 +103,7 @@ def test_the_encoded_environments_keep_pettingzoos_contract():
 def test_an_encoded_output_makes_the_move_that_it_stands_for():
     plain, encoder = (
         gymnasium.make_vec(ID, 8, rules="standard"),
-        make_encoder("relative", "standard"),
+        make_encoder("scored", "standard"),
     )
     wrapped = with_encoder(gymnasium.make_vec(ID, 8, rules="standard"))
     plain.reset(seed=3)

@@ -66,7 +66,7 @@ def test_the_best_response_wins_in_the_arena_what_the_tree_says(agent):
 
 def test_a_network_is_read_as_it_plays():
     greedy, sampled = (make_agent(f"pretrained:sample={how}", "tiny") for how in ("no", "yes"))
-    views = GameBatch.deal("tiny", 50).views()
+    views = GameBatch.deal("tiny", 50, seed=0).views()
     assert np.array_equal(greedy.action_probabilities(views).argmax(1), greedy.act_batch(views))
     assert 0 < sampled.action_probabilities(views).max(1).min() < 1
     assert exploitability(greedy) < 0.01

@@ -15,14 +15,6 @@ def test_a_shipped_config_resolves_and_reads_back(path):
     assert resolve(config.flat()) == config
 
 
-@pytest.mark.parametrize("name", ["ppo", "mmd", "dmc", "nfsp", "rnad", "deep_cfr", "vine"])
-def test_an_algorithms_config_holds_its_defaults(name):
-    assert (
-        resolve(read_config(ROOT / f"configs/{name}.yaml")).settings
-        == resolve({"algorithm": name}).settings
-    )
-
-
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_ordinary_files_just_work(encoding, tmp_path):
     path = tmp_path / "config.yaml"

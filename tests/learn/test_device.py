@@ -42,7 +42,7 @@ def every_algorithm():
     cases = [{"algorithm": name} for name in ALGORITHMS]
     cases += [{"algorithm": f"{ROOT}/train/my_algorithm.py:Reinforce"}]
     cases += [{"opponents": ["self", "past"], "past_every": 1, "episode": "match", "target": 2}]
-    cases += [{"start_from": "pretrained", "rules": "cutthroat", "hidden": [256, 128]}]
+    cases += [{"start_from": "pretrained", "rules": "cutthroat"}]
     for case in cases:
         run = {"device": "standin", "hands": 24, "batch_hands": 8} | case
         whole = small_run(**run)

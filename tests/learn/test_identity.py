@@ -18,7 +18,7 @@ import euchre_env
 from euchre_env import EuchreError, Rules
 from euchre_env.agents import make_agent
 from euchre_env.agents.identity import identity_of
-from euchre_env.agents.neural.pretrained import FOLDER
+from euchre_env.agents.neural.shipped import FOLDER
 from euchre_env.arena import evaluate, run_league
 from euchre_env.arena.duplicate import Job, warm_up
 from euchre_env.learn import compare, network_agent, sweep

@@ -101,13 +101,8 @@ def test_half_of_torchruns_variables_are_explained(variables, monkeypatch):
         small_run()
 
 
-def test_training_for_the_match_without_the_score_warns():
-    with pytest.warns(UserWarning, match="blind"):
-        small_run(goal="match", hands=32)
-
-
-def test_asking_for_whole_matches_of_an_algorithm_that_plays_one_hand_warns():
-    with pytest.warns(UserWarning, match="only at 0-0"):
+def test_whole_matches_are_refused_to_an_algorithm_that_plays_one_hand():
+    with pytest.raises(EuchreError, match="Set episode to hand"):
         small_run(algorithm="vine", episode="match", hands=4)
 
 

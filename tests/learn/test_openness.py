@@ -73,7 +73,7 @@ def test_an_algorithm_may_play_its_own_games_with_its_network_seated():
 
 def test_a_network_from_another_loop_opens_in_the_arena_and_in_start_from():
     features, actions = make_encoder("relative", "standard").encode(
-        GameBatch.deal("standard", 1).views()
+        GameBatch.deal("standard", 1, seed=0).views()
     )
     torch.manual_seed(0)
     network = nn.Sequential(

@@ -35,7 +35,9 @@ class Tracing(torch.nn.Module):
 
 
 def tracing(rules="standard"):
-    features, actions = make_encoder("relative", rules).encode(GameBatch.deal(rules, 1).views())
+    features, actions = make_encoder("relative", rules).encode(
+        GameBatch.deal(rules, 1, seed=0).views()
+    )
     torch.manual_seed(0)
     return Tracing(features.shape[1], actions.shape[1])
 
@@ -123,8 +125,8 @@ def test_learning_replays_the_states_of_the_play(episode):
 
 
 def test_a_gru_starts_as_the_shipped_network_and_is_measured_as_it_is_saved():
-    same = "pretrained:version=2"  # the latest network that reads `scored`
-    start = {"network": "gru", "start_from": "pretrained", "hidden": [384, 256, 128]}
+    same = "pretrained:version=2"
+    start = {"network": "gru", "start_from": same, "hidden": [384, 256, 128]}
     run = {"encoder": "scored", "episode": "match", "hands": 64, "baselines": same}
     unmoved = small_run(**start, **run, critic_warmup=1, final_deals=100)["results"][same]
     assert (unmoved["episode"], unmoved["matches"], unmoved["points_per_hand"]) == ("match", 10, 0)
@@ -153,7 +155,7 @@ def test_an_ending_shows_the_last_trick(rules):
     for name in "relative", "history", "observation", *["odds"] * (rules == "two_player"):
         encoder = make_encoder(name, rules)
         rows = encoder.endings(views)
-        assert rows.shape[1] == encoder.encode(GameBatch.deal(rules, 1).views())[0].shape[1]
+        assert rows.shape[1] == encoder.encode(GameBatch.deal(rules, 1, seed=0).views())[0].shape[1]
         assert len(np.unique(rows, axis=0)) > 8
 
 
@@ -180,3 +182,14 @@ def test_with_a_horizon_of_a_hand_a_move_answers_for_its_hand_alone():
         small_run(algorithm=Watching, episode="match", horizon=horizon, hands=100, batch_hands=100)
     assert most["hand"][0] <= 4 < most["episode"][0]
     assert most["episode"][1] == 10 and most["hand"][1] > 40
+
+
+@pytest.mark.parametrize("rules", ["standard", "two_player"])
+def test_one_agent_that_is_never_told_of_an_end_still_starts_each_episode_afresh(rules):
+    kept = network_agent(tracing(rules), rules)
+    for seed in range(150):
+        game, fresh = Game(rules, seed // 2), network_agent(tracing(rules), rules)
+        while not game.hand_over and len(game.history) < 2 + seed % 9:
+            view = game.view(game.seat)
+            assert kept.analyse(view) == fresh.analyse(view)
+            game.play(view.legal_actions[-(seed % 2)])  # each deal twice, played two ways

@@ -42,7 +42,7 @@ def test_each_batch_draws_its_rules_and_the_report_has_a_row_for_each(cli):
     ("changes", "message"),
     [
         ({"rules": ["standard", "cutthroat"]}, "do not seat the same players"),
-        ({"rules": RULES}, "Set encoder to rules"),
+        ({"rules": RULES, "encoder": "relative"}, "Set encoder to rules"),
         ({"rules": []}, "1 to 256 rule sets"),
         ({"encoder": "odds"}, "is for two_player"),
     ],
@@ -52,14 +52,9 @@ def test_rules_that_one_network_cannot_read_are_refused(changes, message):
         small_run(**changes)
 
 
-def test_an_encoder_that_hides_the_rules_is_warned_of():
-    with pytest.warns(UserWarning, match="cannot tell the rule sets apart"):
-        small_run(rules=RULES[:2], hands=32)
-
-
 def test_a_baseline_made_for_other_rules_does_not_warn_at_each_point_of_the_curve():
     def count(points):
-        with pytest.warns(UserWarning, match="was trained for standard") as caught:
+        with pytest.warns(UserWarning, match="not trained for standard:bidding") as caught:
             small_run(rules=RULES[1], baselines="pretrained:version=2", eval_points=points)
         return len(caught)
 
@@ -73,7 +68,10 @@ def test_the_encoder_shows_every_house_rule_that_changes_a_hand():
         for key in HOUSE_RULES.keys() - {"target", "scoring"}
         for value in HOUSE_RULES[key]
     ]
-    rows = {rules: encoder.features(GameBatch.deal(rules, 1).views())[0, -16:] for rules in changed}
+    rows = {
+        rules: encoder.features(GameBatch.deal(rules, 1, seed=0).views())[0, -16:]
+        for rules in changed
+    }
     assert len({row.tobytes() for row in rows.values()}) == len(rows) > 15
 
 

@@ -102,11 +102,6 @@ def test_a_report_from_before_a_key_existed_is_grouped_with_its_like():
     assert [group["seeds"] for group in compare("runs")["groups"]] == [[0, 1]]
 
 
-def test_a_sweep_warns_before_it_starts_of_a_key_that_an_algorithm_will_not_use():
-    with pytest.warns(UserWarning, match="vine plays its own games"):
-        plan(SMALL_RUN, {"opponents": ["self", "simple"]}, {"algorithm": "vine"}, Path(), True)
-
-
 def test_the_hardware_is_left_for_each_worker_to_settle(monkeypatch):
     monkeypatch.setattr(devices, "get_host_cpu_features", lambda: {"avx512bf16": True})
     (run,) = plan(SMALL_RUN, {"hidden": [128]}, {"device": "cuda:7"}, Path(), is_local=False)

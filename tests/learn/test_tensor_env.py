@@ -110,6 +110,15 @@ def test_nothing_is_overwritten_and_no_hidden_card_is_given_unasked():
     assert not any(view.shows_all_cards for view in envs.views())
 
 
+def test_a_copy_has_games_of_its_own():
+    envs = TensorEnv("standard", 8, seed=0)
+    outputs, before = random_outputs(envs.reset(), 0), list(envs.views())
+    (twin := copy.copy(envs)).step(outputs)
+    assert list(envs.views()) == before
+    envs.step(outputs)
+    assert list(envs.views()) == list(twin.views()) != before
+
+
 def test_a_seed_repeats_a_reset_deals_on_and_the_arenas_deals_are_not_among_them():
     def hands(envs, seed=None):
         envs.reset(seed)

@@ -1,9 +1,9 @@
+import copy
 import json
 from contextlib import nullcontext
 from dataclasses import replace
 from itertools import chain, repeat
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import pydantic
@@ -170,17 +170,20 @@ def test_resuming_can_extend_a_run_but_not_change_it():
         small_run(resume=True)
 
 
-def test_an_attribute_that_cannot_be_saved_is_named():
-    with pytest.warns(UserWarning, match="self.rollouts, which holds a Rollout"):
-        small_run(algorithm=f"{PLUGINS}:Hoarder")
+def test_an_attribute_that_cannot_be_saved_is_refused_after_the_first_update():
+    news = []
+    with pytest.raises(EuchreError, match=r"self\.rollouts, which holds a Rollout"):
+        small_run(algorithm=f"{PLUGINS}:Hoarder", callback=news.append)
+    assert not news
 
 
 def test_a_runs_own_config_resumes_it_and_edits_are_not_ignored_in_silence(capsys):
     config = Path(small_run(run_dir="run")["run_dir"], "config.yaml")
-    config.write_text(config.read_text().replace("clip: 0.2", "clip: 0.3"))
-    with pytest.warns(UserWarning, match=r"keeps its own clip: 0\.2,"):
-        assert train(config, resume=True)["run_dir"] == "run"
+    assert train(config, resume=True)["run_dir"] == "run"
     assert "budget is spent" in capsys.readouterr().err
+    config.write_text(config.read_text().replace("clip: 0.2", "clip: 0.3"))
+    with pytest.raises(EuchreError, match=r"has clip: 0\.2, which --resume cannot change"):
+        train(config, resume=True)
 
 
 def test_a_nan_stops_the_run_and_keeps_the_last_good_checkpoint():
@@ -223,16 +226,13 @@ def test_starting_from_saved_weights(trained):
     before, after = load_file(trained["policy"]), load_file(report["policy"])
     assert all(np.array_equal(before[name], after[name]) for name in before)
     with pytest.raises(EuchreError, match="do not fit this network"):
-        small_run(start_from=trained["policy"])
+        small_run(start_from=trained["policy"], hidden=[8])
 
 
-@pytest.mark.parametrize(
-    ("encoder", "like"), [("scored", "pretrained:version=1"), ("history", "pretrained")]
-)
-def test_starting_from_pretrained_takes_the_latest_network_that_fits(encoder, like):
-    settings = {"rules": "cutthroat", "hidden": [256, 128], "encoder": encoder, "hands": 32}
-    report = small_run(start_from="pretrained", algorithm=f"{PLUGINS}:Census", **settings)
-    assert not evaluate(report["policy"], like, "cutthroat", deals=200).by_deal.any()
+def test_starting_from_pretrained_takes_the_latest_network():
+    settings = {"rules": "cutthroat", "hands": 32, "algorithm": f"{PLUGINS}:Census"}
+    report = small_run(start_from="pretrained", **settings)
+    assert not evaluate(report["policy"], "pretrained", "cutthroat", deals=200).by_deal.any()
 
 
 def test_starting_from_a_named_version_of_pretrained():
@@ -240,7 +240,7 @@ def test_starting_from_a_named_version_of_pretrained():
     settings |= {"encoder": "history", "hands": 32, "algorithm": f"{PLUGINS}:Census"}
     report = small_run(start_from=first, **settings)
     assert not evaluate(report["policy"], first, "cutthroat", deals=200).by_deal.any()
-    for option, message in ("version=9", "from 1 to 3"), ("sample=true", "pretrained:version=N"):
+    for option, message in ("version=9", "from 1 to 4"), ("sample=true", "pretrained:version=N"):
         with pytest.raises(EuchreError, match=message):
             small_run(start_from=f"pretrained:{option}", **settings)
 
@@ -258,29 +258,29 @@ def test_a_trained_policy_waits_while_its_new_critic_learns(trained, algorithm):
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
-def test_every_network_like_the_policy_starts_from_the_weights_or_that_is_said(trained, algorithm):
+def test_every_network_like_the_policy_starts_from_the_weights_or_is_refused(trained, algorithm):
     config = resolve({"rules": "standard", "start_from": trained["policy"], "algorithm": algorithm})
-    needs_more = algorithm in ("dmc", "nfsp", "deep_cfr")
-    with (
-        pytest.warns(UserWarning, match="start_from cannot serve") if needs_more else nullcontext()
-    ):
-        learner = Learner(config)
-    networks = [each for name, each in vars(learner.algorithm).items() if name != "critic"]
+    if algorithm in ("dmc", "nfsp", "deep_cfr"):
+        with pytest.raises(EuchreError, match="would lose the strength of start_from"):
+            Learner(config)
+        return
+    networks = [each for name, each in vars(Learner(config).algorithm).items() if name != "critic"]
     networks = [each for each in networks if isinstance(each, torch.nn.Module)]
-    assert len(networks) == {"nfsp": 3, "rnad": 2, "deep_cfr": 2}.get(algorithm, 1)
+    assert len(networks) == 1 + (algorithm == "rnad")
     for network in networks:
         assert np.array_equal(network[0].weight.detach(), load_file(trained["policy"])["0.weight"])
 
 
-def test_an_algorithm_that_makes_its_own_policy_gets_the_weights_late_and_is_told(trained):
+def test_an_algorithm_that_makes_its_own_policy_gets_the_weights_in_its_copies_too(trained):
     class Own(PPO):
         def __init__(self, setup, settings):
             super().__init__(setup, settings)
             self.policy = replace(setup, hidden=[64], start_from=None).new_policy()
+            self.magnet = copy.deepcopy(self.policy)
 
-    with pytest.warns(UserWarning, match="misses any copy"):
-        report = small_run(algorithm=Own, start_from=trained["policy"], hands=1)
-    assert np.array_equal(*(load_file(run["policy"])["0.weight"] for run in (report, trained)))
+    own = Learner(resolve({"algorithm": Own, "start_from": trained["policy"]})).algorithm
+    for network in own.policy, own.magnet:
+        assert np.array_equal(network[0].weight.detach(), load_file(trained["policy"])["0.weight"])
 
 
 @pytest.mark.parametrize("algorithm", ["deep_cfr", "vine"])
@@ -319,8 +319,7 @@ def test_a_subclass_may_replace_the_optimizer_by_either_name(name):
     assert "descent" in saved and "optimizer" not in saved
 
 
-@pytest.mark.parametrize("make", [MuonAdam, lambda policy: SimpleNamespace(step=None)])
-@pytest.mark.filterwarnings("ignore:A checkpoint cannot keep")
+@pytest.mark.parametrize("make", [MuonAdam, lambda policy: torch.optim.SGD(policy.parameters())])
 def test_a_subclass_may_keep_a_second_optimizer_of_its_own(make):
     class Second(PPO):
         def __init__(self, setup, settings):

@@ -76,11 +76,36 @@ def test_a_dealer_whose_discard_is_in_doubt_is_judged_only_before_it(key):
     assert [view.phase for view, _ in hand.decisions()] == ["order_up", "go_alone"]
 
 
-def test_what_cannot_be_followed_is_warned_of():
-    with pytest.warns(UserWarning, match="'euchre_score' is unknown"):
+def test_an_unknown_rule_is_refused_unless_it_is_off():
+    assert read_egn(document("o", [], {"new_rule": False})).rules == Rules.preset("standard")
+    with pytest.raises(EuchreError, match="'euchre_score' is unknown"):
         read_egn(document("o", [], {"euchre_score": 4}))
-    with pytest.warns(UserWarning, match="unknown card"), pytest.raises(EuchreError, match="twice"):
+
+
+def test_cards_past_an_unknown_one_are_still_checked():
+    with pytest.raises(EuchreError, match="twice"):
         read_egn(document("o", ["Ac Xx Kc Qc", "Ac"]))
+
+
+@pytest.mark.parametrize("with_deals", [True, False])
+def test_an_unknown_card_is_worked_out_or_does_not_matter_or_leaves_no_score(with_deals, tmp_path):
+    outcomes = set()
+    for seed in range(30):
+        record, ends = recorded("standard", seed, hands=2)
+        game = json.loads(egn_of(record))
+        game["deals"][seed % 2]["phases"][1]["tricks"][-1][1] = "Xx"
+        for deal in [] if with_deals else game["deals"]:
+            del deal["initialState"]["playerCards"]
+        replayed = replay(read_egn(json.dumps(game)))
+        assert replayed.score in (ends[-1].score, None)
+        outcomes.add(replayed.score is None)
+        assert ("score is unknown" in transcript(replayed)) == (replayed.score is None)
+        if replayed.hands[1].score is None:  # its views would show a false one
+            assert not list(replayed.hands[1].decisions())
+        for kind in "egn", "jsonl":
+            write_games(path := tmp_path / f"{seed}.{kind}", replayed.record)
+            assert replay(*read_games(path)).to_json() == replayed.to_json()
+    assert outcomes == ({False} if with_deals else {False, True})
 
 
 def test_a_short_list_of_players_and_an_unsaid_canadian_loner():
@@ -168,7 +193,6 @@ def test_a_game_that_egn_cannot_hold_is_refused(rules, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-@pytest.mark.filterwarnings("ignore:Hand . has an unknown card", "ignore:The rule")
 @pytest.mark.parametrize("with_deals", [True, False])
 def test_a_mutated_file_is_refused_or_else_is_a_legal_game(with_deals):
     original, refused = json.loads(egn_of(recorded("standard", 4, hands=2)[0])), 0

@@ -70,7 +70,6 @@ def test_the_page_keeps_names_as_text(preset):
     assert "&lt;script&gt;" in page and "<script" not in page and "<img" not in page
 
 
-@pytest.mark.filterwarnings("ignore:pretrained was trained for")
 def test_the_page_opens_with_the_costliest_mistakes_and_folds_the_rest():
     judged = review(recorded("standard:target=30", 2, hands=10)[0], samples=60)
     losses = sorted(v.points_lost for hand in judged.hands for v in hand if v.mistake)[::-1]

@@ -1,6 +1,7 @@
 import json
 import re
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from shutil import copytree
 
 import pytest
@@ -52,7 +53,6 @@ def until_my_turn(client, path):
 
 
 @pytest.mark.parametrize("rules", [*PRESETS, "standard:defend_alone=always,discard_upcard=true"])
-@pytest.mark.filterwarnings("ignore:pretrained was trained for")
 def test_no_reply_holds_a_card_that_the_seat_has_not_seen(client, rules):
     path = open_game(client, rules=rules)
     states = [client.get(path).json()]
@@ -167,3 +167,15 @@ def test_open_games_are_capped_and_an_idle_one_gives_way(client, monkeypatch):
     monkeypatch.setattr(lobby, "IDLE_SECONDS", 0)
     assert ask_for_game(client).status_code == 201
     assert (client.get(first).status_code, client.get(second).status_code) == (200, 404)
+
+
+def test_each_hand_is_saved_as_it_ends_and_no_game_takes_anothers_file(tmp_path):
+    app = make_app(lobby.Lobby([QUICK], Rules.preset("standard"), 0, tmp_path / "games"))
+    with TestClient(app, base_url="http://127.0.0.1:8000") as client:
+        for path, hands in (open_game(client), 2), (open_game(client), 1):
+            state = client.get(path).json()
+            assert state["saved"] is None
+            while state["hands_finished"] < hands:
+                state = step(client, path, state)
+            assert Path(state["saved"]).read_text() == client.get(f"{path}/record.jsonl").text
+    assert sorted(len(read_line(f.read_text()).hands) for f in tmp_path.glob("games/*")) == [1, 2]

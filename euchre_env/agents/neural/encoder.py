@@ -10,9 +10,9 @@ from euchre_env.agents.equity import from_team_of, match_equity
 from euchre_env.agents.neural.critic_features import write_critic_features
 from euchre_env.agents.neural.encoding import encode_views, encoding_of
 from euchre_env.agents.neural.features import new_canon
+from euchre_env.engine.batch import GameBatch
 from euchre_env.engine.core.cards import NONE, NUM_ACTIONS
 from euchre_env.engine.core.state import NAME_TRUMP, PLAY, Array, copy_rows
-from euchre_env.engine.game import Game
 from euchre_env.engine.rules import Rules
 from euchre_env.engine.solver.double_dummy import Workspace
 from euchre_env.engine.view_batch import ViewBatch, critic_rows, records_of
@@ -48,7 +48,7 @@ class Encoder:
 
     def critic_features(self, views: ViewBatch) -> Array:
         """`[views, size]`: what only a critic sees, from views that show all cards."""
-        return critic_rows(self.rules, records_of(views), views.seat).astype(np.float32)
+        return critic_rows(self.rules, _with_all_cards(views), views.seat).astype(np.float32)
 
 
 class RelativeEncoder(Encoder):
@@ -88,7 +88,7 @@ class RelativeEncoder(Encoder):
         rows = np.zeros((len(views), layout.size), np.float32)
         points = np.zeros((len(views), views.rules.teams), np.int64)
         write_critic_features(
-            rules, layout.offsets, records_of(views), new_canon(), self._work, rows, points
+            rules, layout.offsets, _with_all_cards(views), new_canon(), self._work, rows, points
         )
         return rows, points
 
@@ -129,6 +129,12 @@ class RulesEncoder(ScoredEncoder):
     """`scored` with slots for the largest deck, and then the house rules."""
 
     parts = "score", "house"
+
+
+def _with_all_cards(views: ViewBatch) -> Array:
+    if not records_of(views)["all_cards"].all():
+        raise EuchreError("A critic sees every card: pass games.views(all_cards=True).")
+    return records_of(views)
 
 
 COMPILED: dict[str, type[RelativeEncoder]] = {
@@ -173,11 +179,11 @@ def make_encoder(encoder: EncoderSource, rules: Rules | str) -> Encoder:
     return encoder
 
 
-def default_encoder(rule_sets: Sequence[Rules], goal: str) -> str:
+def default_encoder(rule_sets: Sequence[Rules], for_match: bool) -> str:
     """The plainest one that shows all that the reward depends on."""
     if len(set(rule_sets)) > 1:
         return "rules"
-    return "scored" if goal == "match" else "relative"
+    return "scored" if for_match else "relative"
 
 
 def extends(kind: type, name: str) -> bool:
@@ -198,14 +204,6 @@ def score_columns(encoder: Encoder) -> slice:
     return encoding_of(encoder.rules, encoder.parts).layout["score"]
 
 
-def reads_score(encoder: Encoder) -> bool:
-    leads = 0, encoder.rules.target - 1
-    level, ahead = (encoder.encode(opening_views(encoder.rules, lead=lead))[0] for lead in leads)
-    return not np.array_equal(level, ahead)
-
-
-def opening_views(rules: Rules, all_cards: bool = False, lead: int = 0) -> ViewBatch:
+def opening_views(rules: Rules, all_cards: bool = False) -> ViewBatch:
     """Two views to try an encoder on."""
-    score = [lead] + [0] * (rules.teams - 1)
-    games = [Game.from_deal(rules, score=score, seed=seed) for seed in (0, 1)]
-    return ViewBatch.of([game.view(game.seat, all_cards=all_cards) for game in games])
+    return GameBatch.deal(rules, 2, seed=0).views(all_cards=all_cards)

@@ -1,7 +1,8 @@
 """The built-in network's forward pass, without torch.
 
 A fifth of its inputs, and about a third of its hidden units, are not zero, so only their rows of
-weights are added up. A block of views goes through one tile of weights while that is in the cache.
+weights are added up. A block of views goes through one square of weights while that is in the
+first-level cache.
 """
 
 from collections.abc import Callable, Sequence
@@ -12,13 +13,13 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from euchre_env.engine.core.bits import first
+from euchre_env.engine.core.bits import members
 from euchre_env.engine.core.jit import compiled, intrinsic, kernel
 from euchre_env.engine.core.state import Array
 
 Forward = Callable[[Array], Array]  # a network: from features to a score for each output
 TILE = 64  # outputs whose sums stay in the CPU's vector registers together
-WORD = 32  # values tested for zero at once
+WORD = 64  # inputs that are tested for zero at once. With a tile's outputs they make a square.
 BLOCK = 32  # views that go through the layers together
 
 
@@ -30,15 +31,16 @@ class SparseMLP:
 
     def __init__(self, layers: Sequence[tuple[Array, Array]]) -> None:
         self._sizes = np.array([layers[0][0].shape[1], *(len(bias) for _, bias in layers)])
+        self.inputs, self.outputs = self._sizes[[0, -1]].tolist()
         self._biases = np.concatenate([_tiled(bias[None]) for _, bias in layers])
         self.weights = _on_a_cache_line(np.concatenate([_tiled(weight.T) for weight, _ in layers]))
 
     def __call__(self, features: Array) -> Array:
-        rows = np.ascontiguousarray(features, np.float32).reshape(len(features), self._sizes[0])
-        scores = np.empty((len(rows), self._sizes[-1]), np.float32)
-        block = BLOCK, int(self._sizes.max()) + TILE
-        values, places = np.empty((2, *block), np.float32), np.empty(block, np.uint32)
-        _forward(rows, self._sizes, self.weights, self._biases, values, places, scores)
+        rows = np.ascontiguousarray(features, np.float32).reshape(len(features), self.inputs)
+        scores = np.empty((len(rows), self.outputs), np.float32)
+        values = np.empty((2, BLOCK, int(self._sizes.max()) + WORD + 16), np.float32)
+        active = np.empty((values.shape[2] // WORD, BLOCK), np.int64)
+        _forward(rows, self._sizes, self.weights, self._biases, values, active, scores)
         return scores
 
     def __deepcopy__(self, copied: Any) -> "SparseMLP":
@@ -65,40 +67,32 @@ def _forward(
     weights: Array,
     biases: Array,
     values: Array,
-    places: Array,
+    active: Array,
     scores: Array,
 ) -> None:
-    """`values`, for a layer's inputs and its outputs, and `places` are scratch."""
+    """`values`, for a layer's inputs and its outputs, and the masks in `active` are scratch."""
     for low in range(0, len(rows), BLOCK):
         views, tile, start = min(BLOCK, len(rows) - low), 0, 0
         inputs, outputs = values[0], values[1]
         for view in range(views):
             _copy(rows[low + view], inputs[view], sizes[0])
         for depth in range(len(sizes) - 1):
+            size = sizes[depth]
             for view in range(views):
-                _list_active(inputs[view], sizes[depth], depth > 0, places[view])
+                for word in range(0, size, WORD):
+                    real = -1 if size - word >= WORD else (1 << size - word) - 1  # the rest pads
+                    active[word // WORD, view] = _active(inputs[view, word:], depth > 0) & real
             for output in range(0, sizes[depth + 1], TILE):
-                for view in range(views):
-                    sums = outputs[view, output:]
-                    _weighted_sum(weights[start:], biases[tile], inputs[view], places[view], sums)
-                tile, start = tile + 1, start + sizes[depth]
+                for word in range(0, size, WORD):
+                    square, masks = weights[start + word :], active[word // WORD]
+                    for view in range(views):
+                        sums = outputs[view, output:]
+                        so_far = sums if word else biases[tile]
+                        _add_rows(square, so_far, inputs[view, word:], masks[view], sums)
+                tile, start = tile + 1, start + size
             inputs, outputs = outputs, inputs
         for view in range(views):
             _copy(inputs[view], scores[low + view], sizes[-1])
-
-
-@compiled
-def _list_active(values: Array, size: int, relu: bool, places: Array) -> None:
-    """Write how many of the values are not zero, and then their places."""
-    live = 0
-    for word in range(0, size, WORD):
-        real = (1 << min(size - word, WORD)) - 1  # the rest is padding
-        active = _active(values[word:], relu) & real
-        while active:
-            live += 1
-            places[live] = word + first(active)
-            active &= active - 1
-    places[0] = live
 
 
 @compiled
@@ -126,21 +120,19 @@ def _active(typing_context: Any, values: Any, relu: Any) -> Any:
         word = builder.load(_data(context, builder, values, args[0], vector), align=4)
         tests = (builder.fcmp_unordered(test, word, vector(None)) for test in (">", "!="))
         masks = (builder.bitcast(bits, ir.IntType(WORD)) for bits in tests)
-        return builder.zext(builder.select(args[1], *masks), ir.IntType(64))
+        return builder.select(args[1], *masks)
 
     return types.int64(values, types.boolean), generate
 
 
-def _sum_in_python(rows: Any, start: Any, values: Any, places: Any, out: Any) -> None:
-    chosen = np.array(places[1 : places[0] + 1], np.int64)
-    out[:TILE] = np.array(start) + np.array(values)[chosen] @ np.array(rows)[chosen]
+def _add_in_python(rows: Any, start: Any, values: Any, mask: int, out: Any) -> None:
+    chosen = members(mask % 2**WORD)
+    out[:TILE] = np.array(start[:TILE]) + np.array(values)[chosen] @ np.array(rows[:WORD])[chosen]
 
 
-@intrinsic(_sum_in_python)
-def _weighted_sum(
-    typing_context: Any, rows: Any, start: Any, values: Any, places: Any, out: Any
-) -> Any:
-    """For the rows of one tile."""
+@intrinsic(_add_in_python)
+def _add_rows(typing_context: Any, rows: Any, start: Any, values: Any, mask: Any, out: Any) -> Any:
+    """Add to `start` each of a square's rows that is in the mask, times its value."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         def data(argument: int, element: Any = None) -> Any:
@@ -148,12 +140,11 @@ def _weighted_sum(
 
         vector, fused = ir.VectorType(ir.FloatType(), TILE), ["contract"]
         total = cgutils.alloca_once_value(builder, builder.load(data(1, vector), align=4))
-
-        def listed(index: Any) -> Any:
-            return builder.zext(builder.load(builder.gep(data(3), [index])), cgutils.intp_t)
-
-        with cgutils.for_range(builder, listed(cgutils.intp_t(0))) as loop:
-            place = listed(builder.add(loop.index, cgutils.intp_t(1)))
+        unread = cgutils.alloca_once_value(builder, args[3])
+        with cgutils.for_range(builder, builder.ctpop(args[3])):
+            bits = builder.load(unread)
+            builder.store(builder.and_(bits, builder.sub(bits, bits.type(1))), unread)
+            place = builder.cttz(bits, cgutils.true_bit)
             value = builder.load(builder.gep(data(2), [place]))
             one = builder.insert_element(vector(None), value, cgutils.int32_t(0))
             spread = builder.shuffle_vector(one, one, ir.VectorType(cgutils.int32_t, TILE)(None))
@@ -162,4 +153,4 @@ def _weighted_sum(
             builder.store(builder.fadd(builder.load(total), term, flags=fused), total)
         builder.store(builder.load(total), data(4, vector), align=4)
 
-    return types.void(rows, start, values, places, out), generate
+    return types.void(rows, start, values, types.int64, out), generate

@@ -37,10 +37,12 @@ class PolicyAgent(Agent):
         self.skips_forced_moves = not sample  # a seed's draws include those for forced moves
 
     def act_batch(self, views: ViewBatch) -> Array:
-        actions, scores = self._scores(views)
+        return self._moves(*self._scores(views))
+
+    def _moves(self, actions: Array, scores: Array) -> Array:
         if self.sample:
             scores = scores + self.rng.gumbel(size=scores.shape)  # the noise that seeds pin
-        return actions[np.arange(len(views)), scores.argmax(1)].astype(np.int64)
+        return actions[np.arange(len(actions)), scores.argmax(1)].astype(np.int64)
 
     def action_probabilities(self, views: ViewBatch) -> Array:
         return self.softmax(views) if self.sample else super().action_probabilities(views)
@@ -59,7 +61,8 @@ class PolicyAgent(Agent):
         """`[views, 39]`: the network's score for each action, or -inf if it is illegal."""
         return _by_action(*self._scores(views), -np.inf)
 
-    def _scores(self, views: ViewBatch) -> tuple[Array, Array]:
+    def _scores(self, views: ViewBatch, matters: Array | bool = True) -> tuple[Array, Array]:
+        """By output. Where a move is forced, or none `matters`, every legal one scores 0."""
         if not same_deal(views.rules, self.rules):
             raise EuchreError(
                 f"This network was made for {self.rules}, and cannot read a view of "
@@ -69,7 +72,7 @@ class PolicyAgent(Agent):
         features, actions = self.encoder.encode(views)
         actions[over, 0] = PASS
         legal, scores = actions != NONE, np.zeros(actions.shape, np.float32)
-        rows = np.flatnonzero(legal.sum(1) > 1)  # a forced move needs no network
+        rows = np.flatnonzero((legal.sum(1, np.int16) > 1) & matters)
         if len(rows):
             asked = features if len(rows) == len(views) else features[rows]
             scores[rows] = self.logits(asked, views, rows)
@@ -124,12 +127,13 @@ def load_policy(
     path: Path,
     rules: Rules,
     seed: int | None,
-    sample: bool = False,
+    sample: bool | None = None,
     network: str | None = None,
     encoder: str | None = None,
 ) -> PolicyAgent:
-    """The agent in a weights file. The caller names the source of a custom network or encoder."""
+    """The network in a weights file. The caller names the source of a custom one, or encoder."""
     card, tensors = read_policy(path, rules)
+    sample = card.sample if sample is None else sample
     # An older file does not say, but then its run's folder has a checkpoint and no report.
     unreported = path.with_name("checkpoint.pt").exists() > path.with_name("report.json").exists()
     if card.progress < 1 or (unreported and path.name == "policy.safetensors"):

@@ -1,6 +1,7 @@
 """A torch network as an agent, or as a weights file."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,14 @@ from euchre_env.agents.neural.networks import (
 )
 from euchre_env.agents.neural.policy import policy_agent
 from euchre_env.agents.neural.pretrained import policy_file
-from euchre_env.agents.neural.weights import MLPS, NETWORKS, PolicyCard, read_policy, write_policy
+from euchre_env.agents.neural.weights import (
+    MLPS,
+    NETWORKS,
+    PolicyCard,
+    read_policy,
+    require_deal,
+    write_policy,
+)
 from euchre_env.engine.rules import Rules
 from euchre_env.errors import EuchreError
 from euchre_env.support.files import user_path
@@ -28,7 +36,7 @@ from euchre_env.support.files import user_path
 def network_agent(
     network: nn.Module,
     rules: Rules | str,
-    encoder: EncoderSource = "relative",
+    encoder: EncoderSource | None = None,
     *,
     sample: bool = False,
     seed: int | None = None,
@@ -41,7 +49,8 @@ def network_agent(
         network: From `[n, inputs]` to a score for each of the encoder's outputs. If it has several
             heads, it returns that one first. One with `initial_state` is recurrent.
         rules: The game.
-        encoder: As for `make_encoder`.
+        encoder: As for `make_encoder`. By default, the one that `load_network` found, or else
+            whichever of `relative` and `scored` fits.
         sample: Draw from the softmax of the scores, in place of taking the highest.
         seed: Decides those draws.
 
@@ -56,7 +65,7 @@ def save_network(
     network: nn.Module,
     path: str | Path,
     rules: Rules | str,
-    encoder: EncoderSource = "relative",
+    encoder: EncoderSource | None = None,
     *,
     hidden: Sequence[int] = (),
     overwrite: bool = False,
@@ -71,7 +80,7 @@ def save_network(
         network: As for `network_agent`.
         path: The file, which should end in `.safetensors`.
         rules: The game that it was trained for.
-        encoder: As for `make_encoder`.
+        encoder: As for `network_agent`.
         hidden: What to give the class's constructor as `hidden`, if it takes that.
         overwrite: Replace the file if it exists.
 
@@ -107,7 +116,9 @@ def load_network(
         EuchreError: The file cannot be read, or is for another game or network.
     """
     path = policy_file(str(source), game := Rules.parse(rules or "four_player"))
-    card, tensors = read_policy(path, game if rules else None)
+    card, tensors = read_policy(path)
+    if rules:
+        require_deal(path, card, game)
     if network is None and card.network not in NETWORKS:
         raise EuchreError(f"{path} uses the custom network {card.network}. Pass it as network.")
     module = make_network(network or card.network, card.inputs, card.outputs, card.hidden)
@@ -153,9 +164,15 @@ def _shape_of(network: nn.Module) -> tuple[str, list[int] | None]:
     return type(network).__name__, None
 
 
-def _fitting_encoder(network: nn.Module, source: EncoderSource, rules: Rules | str) -> Encoder:
+def _fitting_encoder(
+    network: nn.Module, source: EncoderSource | None, rules: Rules | str
+) -> Encoder:
     if not isinstance(network, nn.Module):
         raise EuchreError(f"network must be a torch.nn.Module, not {type(network).__name__}.")
-    encoder = make_encoder(source, rules)
+    if not (source := source or getattr(network, "encoder_name", None)):
+        for usual in "relative", "scored":
+            with suppress(EuchreError):
+                return _fitting_encoder(network, usual, rules)
+    encoder = make_encoder(source or "relative", rules)
     check_network(type(network).__name__, network, *measure(encoder))
     return encoder

@@ -3,12 +3,14 @@
 import json
 import warnings
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from contextlib import suppress
+from dataclasses import asdict, dataclass, replace
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
+import yaml
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
@@ -40,6 +42,9 @@ class PolicyCard:
     hands: int
     other_rules: Sequence[str] = ()  # the rest, if it was trained on several
     progress: float = 1  # the share of its run's budget that was spent
+    sample: bool = False  # whether its run measured it as it samples
+    learn: str = "all"  # or `bidding` or `play`
+    rest: str = ""  # the agent that then does the other part
 
     @property
     def rule_sets(self) -> list[Rules]:
@@ -62,7 +67,10 @@ def read_policy(path: Path, rules: Rules | None = None) -> tuple[PolicyCard, dic
     """Read a policy file, and check that it can play under `rules`."""
     card, tensors = _read_file(path)
     if rules is not None:
-        _check_game(path, card, rules)
+        require_deal(path, card, rules)
+        if rules not in (rule_sets := card.rule_sets):
+            name = f"{len(rule_sets)} other rule sets" if rule_sets[1:] else rule_sets[0]
+            warnings.warn(f"{path} was trained for {name}, and is playing {rules}.", stacklevel=1)
     return card, tensors
 
 
@@ -83,7 +91,18 @@ def _read_file(path: Path) -> tuple[PolicyCard, dict[str, Array]]:
         ) from None
     if not all(np.isfinite(tensor).all() for tensor in tensors.values()):
         raise EuchreError(f"{path} holds weights that are not finite. Use an earlier policy.")
-    return card, tensors
+    return _with_its_runs_style(path, card), tensors
+
+
+def _with_its_runs_style(path: Path, card: PolicyCard) -> PolicyCard:
+    """Before release 0.4, only the config beside a run's policy said how it was measured."""
+    if path.name == "policy.safetensors" and not card.sample and card.learn == "all":
+        with suppress(OSError, yaml.YAMLError, TypeError, KeyError):
+            run = yaml.safe_load(path.with_name("config.yaml").read_bytes())
+            if run["hidden"] == card.hidden and "double_dummy" not in run:
+                sample = run.get("eval_policy") == "sampled"
+                return replace(card, sample=sample, learn=run["learn"], rest=run["rest"])
+    return card
 
 
 def _read_card(path: Path, text: str | None) -> PolicyCard:
@@ -100,17 +119,14 @@ def _read_card(path: Path, text: str | None) -> PolicyCard:
     raise EuchreError(f"{path} is in format {version}, which is newer. Upgrade euchre-env.")
 
 
-def _check_game(path: Path, card: PolicyCard, rules: Rules) -> None:
-    trained, *others = rule_sets = card.rule_sets
+def require_deal(path: Path, card: PolicyCard, rules: Rules) -> None:
+    trained, *_ = rule_sets = card.rule_sets
     if not any(same_deal(each, rules, any_deck=card.encoder == "rules") for each in rule_sets):
         raise EuchreError(
             f"{path} was trained for {trained} ({trained.seats} players, deck {trained.deck}) and "
             f"cannot play {rules} ({rules.seats}, deck {rules.deck}). Set the rules to {trained}, "
             f"or train a network: euchre train --set rules={rules}"
         )
-    if rules not in rule_sets:
-        name = f"{len(rule_sets)} other rule sets" if others else trained
-        warnings.warn(f"{path} was trained for {name}, and is playing {rules}.", stacklevel=1)
 
 
 def mlp_layers(

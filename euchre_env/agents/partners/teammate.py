@@ -4,22 +4,20 @@ When a hand ends, the partner's cards are known, and so is what the shipped netw
 with them, with each habit and with none. The log-likelihood ratios add up over the match.
 """
 
-import warnings
-
 import numpy as np
 
 from euchre_env.agents.memory import State
 from euchre_env.agents.neural.encoder import ScoredEncoder
 from euchre_env.agents.neural.forward import SparseMLP
 from euchre_env.agents.neural.policy import RecurrentAgent
-from euchre_env.agents.neural.pretrained import VERSIONS
+from euchre_env.agents.neural.shipped import VERSIONS
 from euchre_env.agents.neural.weights import mlp_layers, read_policy
 from euchre_env.agents.partners.habits import HABITS, penalties, plain_network, slip_rate
 from euchre_env.engine.batch import GameBatch, try_moves
 from euchre_env.engine.core.rewind import rewound
 from euchre_env.engine.core.sampler import sample_states
 from euchre_env.engine.core.state import DISCARD, Array, concatenated
-from euchre_env.engine.rules import Rules, record_of, same_deal
+from euchre_env.engine.rules import Rules, record_of
 from euchre_env.engine.view_batch import ViewBatch, joined, records_of, views_of
 from euchre_env.errors import EuchreError, true_or_false
 
@@ -106,10 +104,8 @@ class _Forgetful(HabitEncoder):
 
 def load_teammate(rules: Rules, seed: int | None, memory: bool = True) -> RecurrentAgent:
     """Without `memory`, it plays every hand as it would beside a partner it had just met."""
-    if not same_deal(rules, _STANDARD):
-        raise EuchreError(f"teammate plays four seats with 24 cards, not {rules}. Use pretrained.")
     if rules != _STANDARD:
-        warnings.warn(f"teammate was trained for standard, and is playing {rules}.", stacklevel=1)
+        raise EuchreError(f"teammate plays standard, not {rules}. Use pretrained.")
     encoder = HabitEncoder if true_or_false("memory", memory) else _Forgetful
     network = _Network(mlp_layers(WEIGHTS, *read_policy(WEIGHTS)))
     return RecurrentAgent(rules, seed, encoder(rules), network, sample=False)

@@ -19,8 +19,10 @@ from euchre_env.agents.base import (
 from euchre_env.agents.composite import MixAgent
 from euchre_env.agents.equity import hand_results, has_match_equity, match_equity
 from euchre_env.agents.loading import AgentSource, fresh_agent, name_of
+from euchre_env.agents.neural.forward import SparseMLP
 from euchre_env.agents.neural.policy import PolicyAgent, is_recurrent_agent
 from euchre_env.agents.search.inference import Deals, Model, likely_deals
+from euchre_env.agents.search.thrifty import Thrifty
 from euchre_env.agents.seating import play_out
 from euchre_env.engine.action import Action
 from euchre_env.engine.core.cards import NONE
@@ -61,17 +63,22 @@ class Trial(NamedTuple):
         # A few deals can agree by luck, so suppose one more in which the moves are a point apart.
         return means, np.sqrt(variances + np.square(self.weights @ self.weights))
 
-    def assessments(self) -> dict[Action, Assessment]:
-        rows = zip(self.moves, self.priors, self.points @ self.weights, strict=True)
-        return {move: Assessment(float(prior), float(value)) for move, prior, value in rows}
-
     def best_move(self) -> Action:
+        return self.moves[self._advantages().argmax()]
+
+    def probabilities(self, best: int) -> Array:
+        """A softmax of what each move gains, in which the move numbered `best` is the highest."""
+        advantages = self._advantages()
+        odds = np.exp(np.minimum((advantages - advantages[best]) / MARGIN, -0.01))
+        odds[best] = 1
+        return odds / odds.sum()
+
+    def _advantages(self) -> Array:
         """The noisier the play-outs, the more the network's own opinion counts."""
         usual = int(self.priors.argmax())
         gains, errors = self.edges(self.payoffs, usual)
         log_odds = np.log(np.maximum(self.priors, 1e-30) / self.priors[usual])
-        advantages = gains + TRUST * np.square(errors) * log_odds
-        return self.moves[advantages.argmax()]
+        return gains + TRUST * np.square(errors) * log_odds
 
     def contenders(self) -> list[Action]:
         """The best move so far, and any that more deals could show to be clearly better."""
@@ -118,6 +125,8 @@ class SearchAgent(Agent):
                 f"search needs a network, not {name_of(policy)}. Name a weights file."
             )
         self._policy = _without_memory(network, policy)
+        if type(network) is PolicyAgent and isinstance(network.forward, SparseMLP):
+            self._policy = Thrifty(network)
         if partner is not None:
             require_partners(self.rules)
         self._opponents, self._partner = self._supposed(opponents), self._supposed(partner)
@@ -147,8 +156,14 @@ class SearchAgent(Agent):
         return trial.best_move() if trial else moves[0]
 
     def analyse(self, view: View) -> dict[Action, Assessment]:
-        """Each move's probability under the network alone, and its mean points when played out."""
-        return self.trial(view, view.legal_actions).assessments()
+        """The move that `act` finds has the highest probability. Values are the mean points."""
+        moves, found = view.legal_actions, self.race(view, self._candidates(view))
+        trial = self.trial(view, moves)
+        probs = trial._replace(priors=self._tempered(trial.priors)).probabilities(
+            moves.index(found)
+        )
+        rows = zip(moves, probs.tolist(), (trial.points @ trial.weights).tolist(), strict=True)
+        return {move: Assessment(*figures) for move, *figures in rows}
 
     def beliefs(self, view: View) -> Beliefs:
         games, weights = self._deals(view, self._lineup(view), self.samples)

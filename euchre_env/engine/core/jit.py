@@ -11,6 +11,7 @@ import re
 import sys
 import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -40,11 +41,12 @@ def kernel(function: Function) -> Function:
     if numba.config.DISABLE_JIT:
         return interpreted(function)  # type: ignore[return-value]
     dispatcher, root = numba.njit(nogil=True, **_OPTIONS)(function), _cache_root()
-    if root is not None:
+    if root is not None and _is_writable(folder := root / fingerprint(function.__module__)):
         # Numba reads this setting once, as it makes a cache, so other libraries keep their own.
         theirs = numba.config.CACHE_DIR
-        numba.config.CACHE_DIR = str(root / fingerprint(function.__module__))
-        dispatcher._cache = _Cache(function)
+        numba.config.CACHE_DIR = str(folder)
+        with suppress(RuntimeError):  # it found nowhere to write
+            dispatcher._cache = _Cache(function)
         numba.config.CACHE_DIR = theirs
     return dispatcher
 
@@ -57,14 +59,22 @@ def intrinsic(in_python: Callable[..., Any]) -> Callable[[Any], Any]:
 
 
 class _Cache(caching.FunctionCache):
-    """Takes a damaged file for a missing one, so that the function is compiled again."""
+    """A file that is damaged, or cannot be written, only means compiling the function again."""
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
             return super().load_overload(signature, context)
         except Exception:  # unpickling raises a different kind for each way that a file can break
-            self.flush()
+            with suppress(OSError):
+                self.flush()
             return None
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        # Numba numbers its files, so two kinds of CPU that share a disk could take the same one.
+        key = hashlib.sha256(repr(self._index_key(signature, result.codegen)).encode()).hexdigest()
+        self._cache_file._data_name = f"{self._impl.filename_base}.{key[:16]}.{{}}.nbc".format
+        with suppress(OSError):
+            super().save_overload(signature, result)
 
 
 @cache
@@ -80,14 +90,20 @@ def fingerprint(module: str) -> str:
 @cache
 def _cache_root() -> Path | None:
     """The folder for machine code, or None if it cannot be written."""
-    try:
+    with suppress(RuntimeError):  # there may be no home
         chosen = os.environ.get("NUMBA_CACHE_DIR") or os.environ.get("XDG_CACHE_HOME")
-        root = Path(chosen or Path.home() / ".cache") / "euchre-env"
-        root.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=root).close()
-    except (OSError, RuntimeError):
-        return None
-    return root
+        if _is_writable(root := Path(chosen or Path.home() / ".cache") / "euchre-env"):
+            return root
+    return None
+
+
+@cache
+def _is_writable(folder: Path) -> bool:
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+        return True
+    return False
 
 
 class _CompileNotice(event.Listener):

@@ -8,7 +8,7 @@ from euchre_env.engine.core.layout import Offsets
 from euchre_env.engine.core.moves import legal_moves, make_move, play_forced
 from euchre_env.engine.core.observation import write_hidden_cards, write_mask, write_observation
 from euchre_env.engine.core.rng import fork
-from euchre_env.engine.core.scoring import hand_reward, match_over, match_reward
+from euchre_env.engine.core.scoring import hand_reward, is_settled, match_over, match_reward
 from euchre_env.engine.core.state import Array, RulesRecord
 
 ALL_LEGAL = -1
@@ -75,6 +75,12 @@ def write_masks(rules: RulesRecord, views: Array, rows: Array) -> None:
 def write_matches_over(rules: RulesRecord, states: Array, over: Array) -> None:
     for game in range(len(states)):
         over[game] = match_over(rules, states[game])
+
+
+@kernel
+def write_settled(rules: RulesRecord, states: Array, settled: Array) -> None:
+    for game in range(len(states)):
+        settled[game] = is_settled(rules, states[game])
 
 
 @kernel

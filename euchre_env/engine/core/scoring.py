@@ -51,6 +51,16 @@ def euchre_price(rules: RulesRecord, state: State, taken: int) -> int:
 
 
 @compiled
+def is_settled(rules: RulesRecord, state: State) -> bool:
+    """Whether a euchre is certain and its kind too, or else the makers' point but no march."""
+    taken = state.tricks[rules.team[state.maker]]
+    lost = state.tricks_played - taken
+    if lost > rules.tricks - rules.majority:
+        return rules.scores_tricks or taken > 0
+    return not rules.scores_tricks and taken >= rules.majority and lost > 0
+
+
+@compiled
 def match_winner(rules: RulesRecord, state: State) -> int:
     """The team that is at the target and ahead of every other, if there is one."""
     winner, to_beat = NONE, rules.target - 1

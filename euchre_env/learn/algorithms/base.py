@@ -1,22 +1,25 @@
 """What the built-in algorithms share: their optimizer, their critic and some config keys."""
 
-import warnings
 from typing import Annotated, Any
 
 from pydantic import Field
 from torch import Tensor, nn
 
-from euchre_env.agents.neural.weights import read_policy
+from euchre_env.errors import EuchreError
 from euchre_env.learn.algorithm import Algorithm, Setup
 from euchre_env.learn.losses import value_loss
 from euchre_env.learn.optimizer import MuonAdam
 from euchre_env.learn.rollout import Rollout
-from euchre_env.learn.settings import Count, Fraction, OnGpu, Positive, Share, Widths
+from euchre_env.learn.settings import Count, Fraction, OnGpu, Positive, Refining, Share, Widths
 
 WARMUP_RATE = 4e-3  # a new critic needs this much, however gently the policy is to be moved
+GENTLE_RATE = 6e-5  # twice this starts to wear the shipped networks down
 
 LearningRate = Annotated[
-    Positive, OnGpu(2e-3), Field(description="At the start. It falls linearly to 0.")
+    Positive,
+    OnGpu(2e-3),
+    Refining(GENTLE_RATE),
+    Field(description="At the start. It falls linearly to 0."),
 ]
 Minibatch = Annotated[
     Count, OnGpu(2, per_hand=True), Field(description="The decisions for each gradient step.")
@@ -27,8 +30,7 @@ CriticHidden = Annotated[
     Widths, OnGpu([1024, 512, 256]), Field(description="The widths of the critic's hidden layers.")
 ]
 CriticWarmup = Annotated[
-    Fraction,
-    Field(description="The share of the budget for the critic alone. It is 0.2 with `start_from`."),
+    Fraction, Refining(0.2), Field(description="The share of the budget for the critic alone.")
 ]
 
 
@@ -51,15 +53,12 @@ class BuiltIn(Algorithm):
     def _gradient_step(self, loss: Tensor, learning_rate: float) -> None:
         self.descent.step(loss, learning_rate)
 
-    def _warn_of_start(self, name: str, missing: str, written_by: str = "") -> None:
+    def _refuse_start(self, name: str, missing: str) -> None:
         """For a method that plays by something that a policy file does not hold."""
-        path = self.setup.start_from
-        if path and not (written_by and read_policy(path)[0].algorithm == written_by):
-            warnings.warn(
-                f"start_from cannot serve {name}: it needs {missing}, which {path.name} does not "
-                "hold. Its networks start from those weights, but will lose their strength as they "
-                "learn. To refine a policy, use ppo, mmd, rnad or vine.",
-                stacklevel=1,
+        if self.setup.start_from:
+            raise EuchreError(
+                f"{name} needs {missing}, which a weights file does not hold, so it would lose "
+                "the strength of start_from. Leave that out, or use ppo, mmd, rnad or vine."
             )
 
 

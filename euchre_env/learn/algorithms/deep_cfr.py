@@ -67,7 +67,7 @@ class DeepCFR(base.BuiltIn):
         self.trials = ReservoirBuffer(settings.reservoir_size, setup.device)
         self.strategies = ReservoirBuffer(settings.reservoir_size, setup.device)
         self.iteration = 0
-        self._warn_of_start("deep_cfr", "regrets and a reservoir of past strategies")
+        self._refuse_start("deep_cfr", "regrets and a reservoir of past strategies")
 
     @torch.no_grad()
     def collect(self, games: GameBatch) -> list[Level]:

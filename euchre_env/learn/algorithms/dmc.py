@@ -8,20 +8,23 @@ Departures from the paper:
 - It learns from each batch once and at once, with Muon, and epsilon falls as the run goes on.
 """
 
+from typing import Annotated
+
 from torch import Tensor
 
+from euchre_env.agents.neural.weights import read_policy
 from euchre_env.learn.algorithm import Setup
 from euchre_env.learn.algorithms import base
 from euchre_env.learn.losses import chosen, value_loss
 from euchre_env.learn.optimizer import MuonAdam
 from euchre_env.learn.rollout import Decisions, Rollout, epsilon_greedy
-from euchre_env.learn.settings import Fraction, Settings
+from euchre_env.learn.settings import Fraction, Refining, Settings
 from euchre_env.learn.updates import anneal, means
 
 
 class DeepMonteCarloSettings(Settings):
     learning_rate: base.LearningRate = 4e-3
-    epsilon: Fraction = 0.15
+    epsilon: Annotated[Fraction, Refining(0.03)] = 0.15
     """The share of random moves at the start. It falls linearly."""
     final_epsilon: Fraction = 0.03
     """That share at the end."""
@@ -38,7 +41,8 @@ class DeepMonteCarlo(base.BuiltIn):
         super().__init__(setup, settings)
         self.optimizer = MuonAdam(self.policy)
         self.epsilon = settings.epsilon
-        self._warn_of_start("dmc", "action values", written_by="dmc")
+        if setup.start_from and read_policy(setup.start_from)[0].algorithm != "dmc":
+            self._refuse_start("dmc", "action values")
 
     def act(self, decisions: Decisions) -> Tensor:
         return epsilon_greedy(self.policy(decisions.features), decisions.mask, self.epsilon)

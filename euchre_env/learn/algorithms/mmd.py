@@ -10,21 +10,23 @@ Departures from the paper:
 - The shared policy, the centralised critic and Muon are as for PPO.
 """
 
+from typing import Annotated
+
 from torch import Tensor
 
 from euchre_env.learn.algorithm import Setup
 from euchre_env.learn.algorithms import base
 from euchre_env.learn.losses import chosen
 from euchre_env.learn.rollout import Rollout, masked_log_softmax
-from euchre_env.learn.settings import Positive, Settings
+from euchre_env.learn.settings import Positive, Refining, Settings
 from euchre_env.learn.updates import anneal, decay, means
 
 
 class MMDSettings(Settings):
-    learning_rate: base.LearningRate = 4e-3
-    temperature: Positive = 0.5
+    learning_rate: Annotated[base.LearningRate, Refining(4e-5)] = 4e-3
+    temperature: Annotated[Positive, Refining(0.01)] = 0.5
     """The pull towards the magnet at the start, in points a nat. It decays exponentially."""
-    final_temperature: Positive = 0.01
+    final_temperature: Annotated[Positive, Refining(0.005)] = 0.01
     """That pull at the end."""
     step_size: Positive = 10
     """Smaller keeps each update closer to the policy that played the batch."""

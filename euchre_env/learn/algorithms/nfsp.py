@@ -56,7 +56,7 @@ class NFSP(base.BuiltIn):
         self.reservoir = ReservoirBuffer(settings.reservoir_size, setup.device)
         self.epsilon, self.updates = settings.epsilon, 0
         self._choose_responders()
-        self._warn_of_start("nfsp", "action values and a reservoir of past moves")
+        self._refuse_start("nfsp", "action values and a reservoir of past moves")
 
     def _choose_responders(self) -> None:
         draws = torch.rand(self.setup.batch_hands, self.setup.rules.seats, device=self.setup.device)

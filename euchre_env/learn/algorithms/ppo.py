@@ -20,18 +20,18 @@ from euchre_env.learn.algorithm import Setup
 from euchre_env.learn.algorithms import base
 from euchre_env.learn.losses import chosen, entropy
 from euchre_env.learn.rollout import Rollout, masked_log_softmax
-from euchre_env.learn.settings import Count, NonNegative, OnGpu, Positive, Settings
+from euchre_env.learn.settings import Count, NonNegative, OnGpu, Positive, Refining, Settings
 from euchre_env.learn.updates import anneal, decay, importance_sample, means
 
 
 class PPOSettings(Settings):
-    learning_rate: Annotated[Positive, OnGpu(2e-3)] = 4e-3
+    learning_rate: Annotated[Positive, OnGpu(2e-3), Refining(base.GENTLE_RATE)] = 4e-3
     """At the start. It falls linearly."""
-    final_learning_rate: Annotated[NonNegative, OnGpu(1e-5)] = 5e-5
+    final_learning_rate: Annotated[NonNegative, OnGpu(1e-5), Refining(0.0)] = 5e-5
     """At the end."""
-    entropy: NonNegative = 0.4
+    entropy: Annotated[NonNegative, Refining(0.01)] = 0.4
     """The entropy bonus at the start, in points a nat. It decays exponentially."""
-    final_entropy: Annotated[NonNegative, OnGpu(0.005)] = 0.015
+    final_entropy: Annotated[NonNegative, OnGpu(0.005), Refining(0.005)] = 0.015
     """The entropy bonus at the end."""
     gae_lambda: Annotated[base.GaeLambda, OnGpu(0.7)] = 0.85
     clip: Positive = 0.2

@@ -23,11 +23,11 @@ from torch import Tensor
 from euchre_env.learn.algorithm import Setup
 from euchre_env.learn.algorithms import base
 from euchre_env.learn.rollout import Rollout, masked_log_softmax
-from euchre_env.learn.settings import Positive, Settings, Share
+from euchre_env.learn.settings import Positive, Refining, Settings, Share
 
 
 class RNaDSettings(Settings):
-    learning_rate: base.LearningRate = 4e-3
+    learning_rate: Annotated[base.LearningRate, Refining(2e-5)] = 4e-3
     eta: Positive = 0.1
     """The pull towards the reference policy, in points a nat."""
     reference_step: Share = 0.03

@@ -1,13 +1,15 @@
 """An algorithm's attributes, to and from what `torch.load` accepts without running code.
 
 A dict is a module's `state_dict`. A tuple is a tag and its contents: for any other `state_dict`,
-for NumPy's values and for containers. Tensors are kept on the CPU, so that any rank can read them.
+for NumPy's values, for random streams and for containers. Tensors are kept on the CPU, so that any
+rank can read them.
 """
 
 import inspect
-import warnings
-from collections import deque
-from collections.abc import Mapping
+import random
+from collections import deque, namedtuple
+from collections.abc import Iterator, Mapping
+from functools import cache
 from pathlib import PurePath
 from typing import Any
 
@@ -16,14 +18,16 @@ import torch
 from pydantic import BaseModel
 from torch import Tensor, nn
 
+from euchre_env.agents.base import Agent
 from euchre_env.agents.neural.encoder import Encoder
 from euchre_env.engine.rules import Rules
+from euchre_env.errors import EuchreError
 from euchre_env.learn.algorithm import Setup
 
 _SEQUENCES: dict[str, Any] = {"list": list, "tuple": tuple, "deque": deque, "set": set}
 _OWN = "state_dict"  # the key for an algorithm that has such a method
-# Nothing in these changes as a run goes on.
-_FIXED = (Setup, BaseModel, Rules, Encoder, torch.device, torch.dtype, PurePath, type, range)
+# A run teaches these nothing.
+_FIXED = (Agent, Setup, BaseModel, Rules, Encoder, torch.device, torch.dtype, PurePath, type, range)
 
 
 class _NotData(Exception):
@@ -38,12 +42,11 @@ def save_attributes(owner: Any) -> dict[str, Any]:
             state[name] = _saved(value)
         except _NotData as found:
             if not _needs_no_saving(value):
-                warnings.warn(
+                raise EuchreError(
                     f"A checkpoint cannot keep self.{name}, which holds a "
-                    f"{type(found.value).__name__}, so --resume will reset it. Use plain data, or "
-                    "give it or the algorithm state_dict and load_state_dict.",
-                    stacklevel=1,
-                )
+                    f"{type(found.value).__name__}. Use plain data, or give it or the algorithm "
+                    "state_dict and load_state_dict."
+                ) from None
     return state
 
 
@@ -108,6 +111,12 @@ def _packed(value: Any) -> Any:
         return "dict", [_packed(pair) for pair in value.items()]
     if type(value) in _SEQUENCES.values():
         return type(value).__name__, [_packed(item) for item in value]
+    if isinstance(value, tuple) and hasattr(value, "_fields"):
+        return "named", [type(value).__name__, list(value._fields), *map(_packed, value)]
+    if isinstance(value, np.random.Generator) and type(value.bit_generator) is np.random.PCG64:
+        return "generator", _packed(value.bit_generator.state)
+    if type(value) is random.Random:
+        return "random", _packed(value.getstate())
     raise _NotData(value)
 
 
@@ -119,5 +128,26 @@ def _unpacked(value: Any, device: torch.device) -> Any:
         return _unpacked(contents, device)
     if tag == "numpy":
         return contents.numpy()[()]
+    if tag == "named":
+        name, fields, *items = contents
+        return _named_tuple(name, tuple(fields))._make(_unpacked(item, device) for item in items)
+    if tag == "generator":
+        (generator := np.random.default_rng()).bit_generator.state = _unpacked(contents, device)
+        return generator
+    if tag == "random":
+        (stream := random.Random()).setstate(_unpacked(contents, device))
+        return stream
     items = (_unpacked(item, device) for item in contents)
     return dict(items) if tag == "dict" else _SEQUENCES[tag](items)
+
+
+@cache
+def _named_tuple(name: str, fields: tuple[str, ...]) -> Any:
+    """The class that is already loaded, so no file names code to run; or else one like it."""
+
+    def below(kind: Any) -> Iterator[Any]:
+        for child in reversed(kind.__subclasses__()):
+            yield from (*below(child), child)
+
+    alike = (k for k in below(tuple) if (k.__name__, getattr(k, "_fields", ())) == (name, fields))
+    return next(alike, None) or namedtuple(name, fields)

@@ -11,8 +11,8 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from euchre_env.agents.base import is_agent
-from euchre_env.agents.loading import name_of
-from euchre_env.agents.neural.encoder import ENCODERS, Encoder, extends
+from euchre_env.agents.loading import name_of, weights_path
+from euchre_env.agents.neural.encoder import ENCODERS, Encoder, default_encoder, extends
 from euchre_env.agents.neural.pretrained import policy_file
 from euchre_env.agents.neural.weights import NETWORKS, PolicyCard, read_policy
 from euchre_env.engine.rules import HOUSE_RULES, Rules, require_one_table, require_partners
@@ -20,7 +20,7 @@ from euchre_env.errors import EuchreError, one_of, unknown
 from euchre_env.learn.algorithm import Algorithm
 from euchre_env.learn.run.devices import gpu_named
 from euchre_env.learn.run.placement import gpu_defaults, needs_seating
-from euchre_env.learn.settings import Settings, TrainerSettings
+from euchre_env.learn.settings import Refining, Settings, TrainerSettings, marks_of
 from euchre_env.support.plugins import load_class, named_class
 
 ALGORITHMS = {
@@ -34,7 +34,6 @@ ALGORITHMS = {
 }
 MAY_NAME_CODE = ("algorithm", "network", "encoder", "opponents", "partner", "rest", "baselines")
 DEFAULT_MINUTES = 10
-WARMUP_SHARE = 0.2  # of the budget, in which only the critic learns if the policy is not new
 # A plug-in's own of these wins.
 _NEWER_KEYS = {"deck", "episode", "eval_policy", "eval_points", "horizon", "snapshots"}
 
@@ -49,6 +48,7 @@ class Config:
     settings: Settings
     code: dict[str, Any] = field(default_factory=dict)  # what was given as an object, by name
     obstacle: str | None = field(default=None, compare=False)  # to taking a GPU's defaults
+    written: dict[str, str] = field(default_factory=dict, compare=False)  # before any overrides
 
     @property
     def rules(self) -> Rules:
@@ -100,6 +100,12 @@ def merge(base: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, An
     merged, changes = normalise(base), normalise(overrides)
     if changes.get("minutes") is not None or changes.get("hands") is not None:
         merged.update(minutes=None, hands=None)
+    if changes.get("start_from") is not None and merged.get("start_from") is None:
+        # These were chosen for random weights, and would undo what the new ones have learned.
+        code: dict[str, Any] = {}
+        algorithm = algorithm_of(with_names(merged | changes, code), code)
+        for key in "hidden", *marks_of(algorithm.Settings, Refining):
+            merged.pop(key, None)
     return merged | changes
 
 
@@ -135,31 +141,53 @@ def resolve(values: Mapping[str, Any], code: Mapping[str, Any] | None = None) ->
         raise EuchreError("The config has both minutes and hands. Keep one as the budget.")
     if trainer.minutes is None and trainer.hands is None:
         trainer = trainer.model_copy(update={"minutes": DEFAULT_MINUTES})
-    rules, *_ = rule_sets = _rule_sets(for_trainer)
-    if trainer.start_from is not None and not {"hidden", "encoder"} <= values.keys():
-        given = {key: getattr(trainer, key) for key in ("encoder", "hidden") if key in values}
-        card, _ = read_policy(policy_file(trainer.start_from, rules, partial(can_start, **given)))
-        shape: dict[str, Any] = {"hidden": card.hidden}
-        shape |= {"encoder": card.encoder} if card.encoder in ENCODERS else {}
-        shape |= {"network": card.network} if card.network in NETWORKS else {}
-        trainer = _with_defaults(trainer, shape)
+    rule_sets = _rule_sets({"rules": _rules_of_start(trainer, values)} | for_trainer)
+    usual = {"encoder": default_encoder(rule_sets, "match" in (trainer.goal, trainer.episode))}
     if trainer.start_from is not None:
-        values.setdefault("critic_warmup", WARMUP_SHARE)  # for an algorithm that has that key
+        if not {"hidden", "encoder"} <= values.keys():  # a run resumes without the file
+            shape = _shape_of_start(trainer, rule_sets[0], usual["encoder"])
+            trainer = _with_defaults(trainer, shape)
+        values = _gentle(algorithm, rule_sets) | values
     if trainer.partner is not None:
-        require_partners(rules)
+        require_partners(rule_sets[0])
 
     large, obstacle = gpu_defaults(trainer, algorithm, rule_sets), None
     if large.keys() - values.keys() and (gpu := gpu_named(trainer.device)):
-        enlarged, network = (
-            _with_defaults(trainer, large),
-            code.get(trainer.network, trainer.network),
-        )
+        network = code.get(trainer.network, trainer.network)
         network = named_class("network", network)[1] if ":" in trainer.network else network
+        enlarged = _with_defaults(trainer, large)
         if not (obstacle := needs_seating(enlarged, algorithm, network, gpu)):
             trainer, values = enlarged, large | values
-    trainer = _with_defaults(trainer, algorithm.defaults)
+    trainer = _with_defaults(trainer, {**usual, **algorithm.defaults})
     settings = _validated(algorithm.Settings, values)
     return Config(rule_sets, trainer, algorithm, settings, code, obstacle)
+
+
+def _rules_of_start(trainer: TrainerSettings, values: Mapping[str, Any]) -> list[str] | str:
+    path = "rules" not in values and trainer.start_from and weights_path(trainer.start_from)
+    return [*map(str, read_policy(path)[0].rule_sets)] if path else "four_player"
+
+
+def _shape_of_start(trainer: TrainerSettings, rules: Rules, needed: str) -> dict[str, Any]:
+    """That of the first weights, with more inputs if the run has `needed` that they lack."""
+    assert trainer.start_from is not None
+    given = trainer.model_dump(include={"encoder", "hidden"}, exclude_unset=True)
+    given = {"encoder": needed} | given if needed == "rules" else given
+    card, _ = read_policy(policy_file(trainer.start_from, rules, partial(can_start, **given)))
+    shape: dict[str, Any] = {"hidden": card.hidden}
+    shape["eval_policy"] = "sampled" if card.sample else "likeliest"
+    shape |= {"network": card.network} if card.network in NETWORKS else {}
+    if card.encoder in ENCODERS:
+        lacks = needed == "rules" or (needed, card.encoder) == ("scored", "relative")
+        shape["encoder"] = needed if lacks else card.encoder
+    return shape
+
+
+def _gentle(algorithm: type[Algorithm], rule_sets: tuple[Rules, ...]) -> dict[str, Any]:
+    gentle = {key: mark.value for key, mark in marks_of(algorithm.Settings, Refining).items()}
+    if "learning_rate" in gentle:  # the same noise costs more where a hand is worth more
+        gentle["learning_rate"] /= max(1, *(rules.max_reward / 4 for rules in rule_sets))
+    return gentle
 
 
 def _with_defaults(trainer: TrainerSettings, defaults: Mapping[str, Any]) -> TrainerSettings:
@@ -199,7 +227,7 @@ def load_algorithm(name: str, given: Any = None) -> type[Algorithm]:
 
 
 def _rule_sets(values: dict[str, Any]) -> tuple[Rules, ...]:
-    given, rule_sets = values.get("rules", "four_player"), []
+    given, rule_sets = values["rules"], []
     for rules in given if isinstance(given, list | tuple) else [given]:
         house_rules = {key: values[key] for key in HOUSE_RULES if key in values}
         if isinstance(rules, Mapping):

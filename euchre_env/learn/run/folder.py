@@ -11,9 +11,10 @@ from typing import Any
 
 import torch
 import yaml
-from filelock import FileLock, Timeout
+from filelock import FileLock
 
 from euchre_env.agents.loading import POLICY_FILE, RUNS
+from euchre_env.agents.neural.weights import read_policy
 from euchre_env.errors import EuchreError
 from euchre_env.support.files import hold, new_folder, numbered_folders, replacing, user_path
 
@@ -108,16 +109,23 @@ def read_report(folder: Path) -> dict[str, Any] | None:
     with suppress(ValueError, LookupError, TypeError, RecursionError):
         report = json.loads((folder / REPORT_FILE).read_bytes())
         if report["format"] <= FORMAT_VERSION and report["config"] and report["results"]:
-            return report
+            return None if _has_trained_on(folder, report["hands"]) else report
     raise EuchreError(
         f"{folder / REPORT_FILE} is damaged, or from a newer release. Upgrade euchre-env, or "
         "remove it and resume the run."
     )
 
 
+def _has_trained_on(folder: Path, hands: int) -> bool:
+    """Whether the run was extended after its report."""
+    with suppress(EuchreError):
+        return read_policy(folder / POLICY_FILE)[0].hands > hands
+    return False
+
+
 def wait_until_free(folder: Path) -> None:
     """For a run that has been told to stop, and is saving."""
-    with suppress(Timeout):
+    with suppress(OSError, NotImplementedError):  # it timed out, or `hold` will say what is wrong
         if (folder / ".lock").exists():
             FileLock(folder / ".lock").acquire(timeout=120).lock.release()
 

@@ -5,7 +5,6 @@ import math
 import re
 import warnings
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
@@ -20,7 +19,7 @@ from euchre_env.learn.run.folder import CHECKPOINT_FILE, read_checkpoint, read_r
 from euchre_env.learn.run.group import Group
 from euchre_env.learn.run.identity import Identity, changed_parts, recorded_identity
 from euchre_env.learn.run.resuming import OPERATIONAL
-from euchre_env.learn.trainer import Trainer
+from euchre_env.learn.trainer import Trainer, Unhonoured
 from euchre_env.support.hashing import digest
 
 MAX_RUNS = 1000
@@ -94,7 +93,7 @@ def _keys_of(algorithm: Any) -> set[str]:
 
 
 def _tried(config: Config, is_local: bool) -> tuple[Identity, bool]:
-    """Give the errors and warnings that `train` would. Another machine's hardware is its own."""
+    """Give the errors that `train` would. Another machine's hardware is its own."""
     trial = {"hands": 2} | ({} if is_local else {"device": "cpu"})
     config = replace(config, trainer=config.trainer.model_copy(update=trial))
     learner = Learner(config)
@@ -102,8 +101,11 @@ def _tried(config: Config, is_local: bool) -> tuple[Identity, bool]:
     trainer = Trainer(learner, Group(), None)
     may_miss_settings = not config.trainer.is_self_play or config.trainer.episode == "match"
     if may_miss_settings and config.algorithm.collect is not Algorithm.collect:
-        with suppress(EuchreError):  # a run that fails does not stop the others
+        try:
             trainer.iterate()
+        except EuchreError as error:
+            if isinstance(error, Unhonoured):  # any other failure is one run's own
+                raise
     return trainer.identity, learner.place.type != "cpu"
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from euchre_env.agents.identity import identity_of
 from euchre_env.agents.loading import BUILT_IN
-from euchre_env.agents.neural.pretrained import shipped_files
+from euchre_env.agents.neural.shipped import FOLDER, shipped_file
 from euchre_env.engine.rules import Rules
 from euchre_env.errors import EuchreError
 from euchre_env.learn.algorithm import Setup
@@ -66,8 +66,8 @@ def recorded_identity(stored: Mapping[str, Any]) -> Identity:
                 found[key] = _each(value, built_in)
             elif key in _CODE and ":" not in value:
                 found[key] = f"{value}-v1"
-            elif value == "pretrained" and len(files := shipped_files(rules, shipped)) == 1:
-                found[key] = file_hash(files[0])
+            elif value == "pretrained" and (file := shipped_file(rules, shipped)).parent == FOLDER:
+                found[key] = file_hash(file)  # the only one that there was
     return found
 
 

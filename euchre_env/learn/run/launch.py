@@ -1,11 +1,13 @@
 """Starting a run: its config, its folder and its processes."""
 
 import errno
+import shutil
 import signal
 import sys
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -20,9 +22,9 @@ from euchre_env.learn.run.folder import RunFolder, read_checkpoint
 from euchre_env.learn.run.group import Group, local_group, torchrun_place
 from euchre_env.learn.run.monitor import Callback, Monitor
 from euchre_env.learn.run.report import write_report
-from euchre_env.learn.run.resuming import folder_of_config, resumed_config, warn_of_unused
+from euchre_env.learn.run.resuming import edits, folder_of_config, resumed_config, written_in
 from euchre_env.learn.tensor.games import CPU
-from euchre_env.learn.trainer import Trainer
+from euchre_env.learn.trainer import Trainer, Unhonoured
 from euchre_env.support.files import files_frozen, user_path
 from euchre_env.support.processes import Call, handling
 from euchre_env.support.system import usable_cores
@@ -80,8 +82,8 @@ def launch(
         return {}
 
     is_file = isinstance(source, str | Path)
-    values = read_config(Path(str(source))) if is_file else source or {}
-    config = resolve(merge(values, overrides), code)  # type: ignore[arg-type]
+    values: Any = read_config(Path(str(source))) if is_file else source or {}
+    config, written = resolve(merge(values, overrides), code), written_in(values)
     algorithm = config.trainer.algorithm.rpartition(":")[2].lower()
     name = name or (Path(str(source)).stem if is_file else algorithm)
     with files_frozen(), ExitStack() as stack:
@@ -90,12 +92,13 @@ def launch(
             own_folder = folder_of_config(user_path(str(source))) if is_file else None
             folder = RunFolder.reopen(config.trainer.run_dir or own_folder, name)
             stack.callback(folder.release)
-            asked = config
             if folder.checkpoint.exists():  # or it was stopped before its first
                 checkpoint = read_checkpoint(folder.checkpoint)
-                config = resumed_config(checkpoint["config"], asked, overrides, folder.path)
-            if is_file and not quiet:
-                warn_of_unused(values, asked, config)  # type: ignore[arg-type]
+                changes = merge(edits(values, checkpoint, bool(own_folder)), overrides)
+                config = resumed_config(checkpoint["config"], config, changes, folder.path)
+                if own_folder or not values:
+                    written = checkpoint.get("written", {})
+        config = replace(config, written=written)
 
         stack.enter_context(_one_thread())
         learner = Learner(config, 0, not checkpoint)  # before any folder is made
@@ -113,6 +116,10 @@ def launch(
             place = size, bool(torchrun_size)
             trainer = _lead(learner, folder, checkpoint, *place, quiet, callback, stopped)
             return write_report(trainer, folder)
+        except Unhonoured:
+            if not resume:  # it holds only the first weights, and would be in the way
+                stack.callback(shutil.rmtree, folder.path, ignore_errors=True)
+            raise
         except OSError as error:
             if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
                 raise
@@ -150,6 +157,8 @@ def _lead(
         stack.callback(monitor.close)
         try:
             trainer.run(folder, monitor, lambda: signalled() or stopped())
+        except Unhonoured:
+            raise
         except (EuchreError, MemoryError, RuntimeError) as error:
             problem, half = str(error), -(-learner.setup.batch_hands // 2)
             if is_out_of_memory(error):

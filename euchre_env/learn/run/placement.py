@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 import torch
-from pydantic import BaseModel
 
 from euchre_env.agents.neural.encoder import COMPILED
 from euchre_env.agents.neural.encoding import encoding_of
@@ -13,7 +12,7 @@ from euchre_env.engine.core.cards import NUM_ACTIONS
 from euchre_env.engine.core.state import STATE
 from euchre_env.engine.rules import Rules
 from euchre_env.learn.algorithm import Algorithm
-from euchre_env.learn.settings import OnGpu, TrainerSettings
+from euchre_env.learn.settings import OnGpu, TrainerSettings, marks_of
 from euchre_env.learn.tensor import games
 
 MIN_GPU_BATCH = 2048
@@ -53,7 +52,7 @@ def gpu_defaults(
         while batch * hand_bytes(rules, sizes.layout.size + sizes.hidden_cards) > _ROOM:
             batch //= 2
         batch = min(batch, max(1, trainer.hands // _MIN_BATCHES)) if trainer.hands else batch
-    marked = marks_of(TrainerSettings) | marks_of(algorithm.Settings)
+    marked = marks_of(TrainerSettings, OnGpu) | marks_of(algorithm.Settings, OnGpu)
     scaled = {key: m.value * batch if m.per_hand else m.value for key, m in marked.items()}
     return {"batch_hands": batch, "encoder": encoder} | scaled
 
@@ -62,8 +61,3 @@ def hand_bytes(rules: Rules, inputs: int) -> int:
     """About the most that a hand takes: two copies of each row, as a batch's are joined."""
     decisions = rules.seats * (rules.tricks - 1)  # bids add some, and forced moves are left out
     return 2 * decisions * (4 * (inputs + NUM_ACTIONS) + STATE.itemsize)
-
-
-def marks_of(model: type[BaseModel]) -> dict[str, OnGpu]:
-    fields = model.model_fields.items()
-    return {key: m for key, field in fields for m in field.metadata if isinstance(m, OnGpu)}

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from euchre_env import __version__
+from euchre_env.agents.loading import names_code
 from euchre_env.arena.result import AgentSummary
 from euchre_env.learn.run.folder import BY_DEAL_FILE, REPORT_FILE, RunFolder
 from euchre_env.learn.run.strength import FINAL_SEED, against
@@ -68,12 +69,8 @@ def _measured_agent(settings: TrainerSettings, policy: Path) -> str:
     options = [
         f"{key}={v}" for key in ("network", "encoder") if ":" in (v := getattr(settings, key))
     ]
-    options += ["sample=true"] * (settings.eval_policy == "sampled")
-    own = f"{policy}:{','.join(options)}" if options else str(policy)
-    if settings.learn == "all":
-        return own
-    bid, play = (own, settings.rest) if settings.learn == "bidding" else (settings.rest, own)
-    return f"split:bid=({bid}),play=({play})"
+    options += [f"rest=({settings.rest})"] * (settings.learn != "all" and names_code(settings.rest))
+    return f"{policy}:{','.join(options)}" if options else str(policy)
 
 
 def _plot_curve(

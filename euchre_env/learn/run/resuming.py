@@ -1,12 +1,12 @@
 """Which settings a resumed run goes on with."""
 
-import warnings
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from euchre_env.agents.loading import names_code
 from euchre_env.errors import EuchreError
-from euchre_env.learn.run.config import MAY_NAME_CODE, Config, merge, normalise, resolve
+from euchre_env.learn.run.config import MAY_NAME_CODE, Config, merge, normalise, resolve, with_names
 from euchre_env.learn.run.folder import CHECKPOINT_FILE, CONFIG_FILE
 
 # These say how a run is carried out and measured, and not what it learns.
@@ -36,7 +36,7 @@ def resumed_config(
     for key in MAY_NAME_CODE:
         names = stored[key] if isinstance(stored[key], dict | list) else [stored[key] or ""]
         # Loading a file never runs code that only the file names.
-        if any(":" in name for name in names) and stored[key] != given[key]:
+        if any(":" in name and names_code(name) for name in names) and stored[key] != given[key]:
             raise EuchreError(
                 f"The run in {folder} has {key}: {stored[key]}. To load that, name it yourself: "
                 f"--config {folder / CONFIG_FILE} --resume"
@@ -55,14 +55,18 @@ def resumed_config(
     return config
 
 
-def warn_of_unused(written: Mapping[str, Any], asked: Config, resumed: Config) -> None:
-    """The config file may have been edited since the run began."""
-    given, kept = asked.flat(), resumed.flat()
-    keys = [key for key in normalise(written) if key not in ("run_dir", *BY_MACHINE)]
-    if unused := [f"{key}: {kept.get(key)}" for key in keys if given.get(key) != kept.get(key)]:
-        warnings.warn(
-            f"The run keeps its own {', '.join(unused)}, whatever the config says.", stacklevel=1
-        )
+def written_in(values: Mapping[str, Any]) -> dict[str, str]:
+    """A config as a checkpoint keeps it, so that later edits can be told from overrides."""
+    return {key: str(value) for key, value in with_names(normalise(values), {}).items()}
+
+
+def edits(values: Mapping[str, Any], checkpoint: Mapping[str, Any], is_own: bool) -> dict[str, Any]:
+    """The keys of a config that have changed since the run last read it, or wrote it."""
+    now = written_in(values)
+    before = written_in(checkpoint["config"]) if is_own else checkpoint.get("written", now)
+    chosen = BY_MACHINE if is_own else ()
+    changed = {key for key in now if now[key] != before.get(key)} - {"run_dir", *chosen}
+    return {key: value for key, value in normalise(values).items() if key in changed}
 
 
 def folder_of_config(path: Path) -> str | None:

@@ -51,7 +51,8 @@ def against(
     if len(results) == 1:
         return first
     scores, points = np.average([(r.by_deal, r.points_by_deal) for r in results], 0, weights)
-    mean, wins = mean_interval(points), share_interval(scores) if in_matches else (None, None)
+    mean = mean_interval(points, 0 if in_matches else rules.max_reward)
+    wins = share_interval(scores) if in_matches else (None, None)
     return replace(
         first,
         points_per_hand=mean.mean,

@@ -4,7 +4,6 @@ import os
 import signal
 import sys
 import uuid
-import warnings
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor, as_completed
 from contextlib import ExitStack
@@ -79,6 +78,7 @@ def run_grid(
         workers = torch.cuda.device_count()
     elif workers is None:
         workers = max(1, usable_cores() // max(run.values["processes"] for run in runs))
+        workers = min(workers, MAX_WORKERS)
     whole_number("workers", workers, 1, MAX_WORKERS)
     if out.exists() and not (out / SWEEP_FILE).is_file() and any(out.glob("[!.]*")):
         raise EuchreError(f"{out} holds something other than a sweep. Choose another folder.")
@@ -143,7 +143,6 @@ def _train(run: Run, number: int, mark: str) -> str | None:
             return True
 
     os.environ["LOCAL_RANK"] = str(number)  # so the runs take a machine's GPUs in turn
-    warnings.filterwarnings("default", "A checkpoint cannot keep")
     wait_until_free(run.folder)  # an executor may hand out a task twice
     if stopped() or is_finished(run):
         return "It was stopped." if stopped() else None

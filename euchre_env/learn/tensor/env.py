@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
+from copy import deepcopy
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -74,7 +75,7 @@ class TensorEnv:
         require_one_table(self._rule_sets)
         self.num_envs = whole_number("num_envs", num_envs, len(listed), MAX_GAMES)
         goal, critic = one_of("goal", goal, ("points", "match")), true_or_false("critic", critic)
-        encoder = encoder or default_encoder(self._rule_sets, goal)
+        encoder = encoder or default_encoder(self._rule_sets, goal == "match")
         self.encoder = one_of("encoder for TensorEnv", encoder, COMPILED)
         self._seed, self._resets = resolve_seed(seed), 0
         self.device = place = choose_device(str(device))
@@ -128,6 +129,9 @@ class TensorEnv:
             raise EuchreError(f"Name one of its rule sets, as in views('{self._rule_sets[0]}').")
         rows = np.flatnonzero(np.resize([each in named for each in self._rule_sets], self.num_envs))
         return concealed(ViewBatch(named.pop(), records_in(self._games.states))[rows])
+
+    def __copy__(self) -> "TensorEnv":
+        return deepcopy(self)
 
     def _shown(self, turns: Turns) -> TensorBatch:
         self._actions = turns.actions

@@ -1,6 +1,7 @@
 """Hands that are kept in tensors, and stepped by `advance`."""
 
 from collections.abc import Sequence
+from copy import copy, deepcopy
 from functools import cache, cached_property
 from importlib.util import find_spec
 from typing import Any
@@ -58,8 +59,7 @@ class TensorGames:
 
     def deal(self, count: int, seed: int) -> Turns:
         self.states = self._zeros(count, STATE.itemsize)
-        canons = self._shared(self._zeros(count, CANONICAL.itemsize), CANONICAL)
-        self._games = Games(self._shared(self.states, STATE), canons, seed)
+        self._canons, self._seed = self._zeros(count, CANONICAL.itemsize), seed
         self.numbers = torch.arange(count, device=self.device)
         return self.play(self.numbers, torch.full_like(self.numbers, NONE, dtype=torch.int8))
 
@@ -77,12 +77,19 @@ class TensorGames:
             reward=self._zeros(rows, self.teams, dtype="float32"),
         )
         arrays = Turns(self._shared(out.views, STATE), *map(self._shared, out[1:]))
-        arguments = self._tables, self._games, self._shared(live), self._shared(moves), arrays
+        kept = self._shared(self.states, STATE), self._shared(self._canons, CANONICAL)
+        games = Games(*kept, self._seed)
+        arguments = self._tables, games, self._shared(live), self._shared(moves), arrays
         if self.device == CPU:
             advance_all(*arguments)
         else:
             cuda.launch(self.device, rows, *arguments)
         return out._replace(critic_features=out.critic_features[:, : self.critic_inputs])
+
+    def __deepcopy__(self, copied: dict[int, Any]) -> "TensorGames":
+        twin = copy(self)  # the tables never change, and a GPU's cannot be copied
+        vars(twin).update(deepcopy({k: v for k, v in vars(self).items() if k != "_tables"}, copied))
+        return twin
 
     def _zeros(self, *shape: int, dtype: str = "uint8") -> Tensor:
         if self.device == CPU:  # NumPy asks for huge pages, so a large batch is thrice as fast

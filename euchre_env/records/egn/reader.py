@@ -2,7 +2,6 @@
 
 import json
 import reprlib
-import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -31,8 +30,12 @@ _UNSUPPORTED_CALLS = ("n", "x")
 def read_egn(text: str) -> GameRecord:
     metadata = parse(Header, text).metadata
     lenient = metadata.ruleset.rules(discard_upcard=True)
-    for key in metadata.ruleset.model_extra or ():
-        warnings.warn(f"The rule {reprlib.repr(key)} is unknown, and is ignored.", stacklevel=1)
+    for key, value in (metadata.ruleset.model_extra or {}).items():
+        if value:
+            raise EuchreError(
+                f"The rule {reprlib.repr(key)} is unknown. If it changes no move and no score, "
+                "remove it."
+            )
     hands = []
     for number, deal in enumerate(parse(Document, text).deals, 1):
         reader = _HandReader(lenient, deal, number)
@@ -82,14 +85,14 @@ class _HandReader:
         self._blind = BlindReplay(self._rules, start.dealer, upcard)
         self._read_bidding(bidding, upcard, alone=bidding.is_alone or play.is_alone)
         self._read_discard(bidding, play_follows=any(play.tricks))
-        self._read_tricks(play.tricks)
-
         self.place = "the deal"
         listed = [*start.player_cards, *[[]] * (4 - len(start.player_cards))]
         hands = [[card for card in map(self._card, cards) if card] for cards in listed]
         if self._blind.state["picked_up"] and upcard in hands[start.dealer]:
             hands[start.dealer].remove(upcard)  # the hand was noted after the pick-up
-        return HandRecord(start.dealer, tuple(map(tuple, hands)), upcard, (), tuple(self._moves))
+        went_on = not self._read_tricks(play.tricks, hands, upcard)
+        deal = start.dealer, tuple(map(tuple, hands)), upcard, ()
+        return HandRecord(*deal, tuple(self._moves), went_on=went_on)
 
     def _play(self, move: Action | None) -> None:
         self._blind.play(move)
@@ -123,7 +126,10 @@ class _HandReader:
         elif discard:
             raise EuchreError(f"{discard} is buried, but the up card was not taken. Remove it.")
 
-    def _read_tricks(self, tricks: list[list[str]]) -> None:
+    def _read_tricks(
+        self, tricks: list[list[str]], hands: list[list[Action]], upcard: Action
+    ) -> bool:
+        """Say whether every card was followed."""
         while tricks and not tricks[-1]:
             tricks = tricks[:-1]
         size = 4 - int(self._blind.state["sitting_out"]).bit_count()
@@ -138,16 +144,21 @@ class _HandReader:
             for card in map(self._card, trick):
                 if card in seen:
                     raise EuchreError(f"{card} is played twice. Correct one of them.")
-                if card and following:
-                    self._play(card)
-                elif following:
-                    following = False
-                    warnings.warn(
-                        f"Hand {self._number} has an unknown card in trick {number}, "
-                        "so it is read only that far, and scores nothing.",
-                        stacklevel=1,
-                    )
                 seen |= {card} if card else set()
+                if following and (card := card or self._only_card_left(tricks, hands, upcard)):
+                    self._play(card)
+                else:
+                    following = False
+        return following
+
+    def _only_card_left(
+        self, tricks: list[list[str]], hands: list[list[Action]], upcard: Action
+    ) -> Action | None:
+        """An unknown card, if the seat's whole hand is given, and the rest is accounted for."""
+        seat, state = self._blind.seat, self._blind.state
+        held = {*hands[seat], *[upcard] * bool(state["picked_up"] and seat == state["dealer"])}
+        left = held - {*self._moves, *(self._card(text) for trick in tricks for text in trick)}
+        return left.pop() if len(left) == 1 and len(hands[seat]) == 5 else None
 
     def _card(self, text: str) -> Action | None:
         """None if its rank or suit is unknown."""

@@ -28,7 +28,7 @@ def egn_of(record: GameRecord) -> str:
             "title": _clipped(record.title, _MAX_TITLE),
             "players": [_clipped(name, _MAX_NAME) for name in record.players],
             "initialScore": list(record.start_score),
-            "finalScore": list(replayed.score),
+            **({"finalScore": list(replayed.score)} if replayed.score else {}),
             "ruleset": ruleset,
         },
         "deals": [_deal(number, hand, played) for number, (hand, played) in pairs],
@@ -52,6 +52,7 @@ def _deal(number: int, hand: HandRecord, played: ReplayedHand) -> dict[str, Any]
         bidding["discard"] = _card(end.discard)
 
     tricks = [[_card(move.action) for move in trick] for trick in (*end.past_tricks, end.trick)]
+    tricks[-1] += ["Xx"] * hand.went_on
     play = {"phaseNumber": 1, "type": TRICK_PLAY, "tricks": list(filter(None, tricks))}
     phases = [bidding, play] if any(tricks) else [bidding]
     return {"dealNumber": number, "initialState": start, "phases": phases}

@@ -118,7 +118,8 @@ export class OpenGame {
     this.#drawnStep = this.#state.step;
     byId("problem").textContent = problem;
     byId("downloads").hidden = !this.#state.hands_finished;
-    for (const link of byId("downloads").children) {
+    byId("saved").textContent = this.#state.saved ? `Each hand is saved in ${this.#state.saved}.` : "";
+    for (const link of byId("downloads").querySelectorAll("a")) {
       link.hidden = !this.#state.formats.includes(link.dataset.kind);
       link.href = `api/${this.path}/record.${link.dataset.kind}`;
     }

@@ -5,7 +5,7 @@ goal: match
 encoder: train/teammate.py:Believing
 network: train/teammate.py:network
 partner: train/teammate.py:Partners
-opponents: runs/house_stage1-1  # from house_stage1.yaml, and so not the suite's
+opponents: euchre_env/agents/shipped/v3/house.safetensors  # the run met an earlier stage of this
 hands: 6000000
 processes: 1
 precision: float32

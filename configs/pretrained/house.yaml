@@ -1,29 +1,20 @@
-# Version 3: the shipped network for four players under house rules. docs/pretrained.md is its model
-# card. Run house_stage1.yaml first.
+# The settings of the shipped network house, for a GPU. docs/pretrained.md is its model card.
+# A prototype of this trainer made that network, and this config has not been run.
 format: 1
 goal: match
 encoder: rules
-start_from: runs/house_stage1-1
-seed: 7
-hands: 13000000
-processes: 1
-precision: bfloat16
-hidden: [384, 256, 128]
-critic_hidden: [128, 64]
-batch_hands: 2048
-minibatch: 16384
-gae_lambda: 0.8
-critic_warmup: 0.015
-learning_rate: 9e-4
+hands: 192075134
+hidden: [512, 512, 256]
+critic_hidden: [1024, 512, 256]
+batch_hands: 8192  # each batch draws one rule set, so they are smaller than usual
+double_dummy: false
+gae_lambda: 0.7
+learning_rate: 2e-3
 final_learning_rate: 1e-5
-entropy: 0.055
-final_entropy: 0.007
-baselines: heuristic
-final_deals: 200
-eval_deals: 10000
-eval_points: 5
-rules:
-  # Open bidding has the most left to learn, so it gets a third of the batches.
+entropy: 0.3
+final_entropy: 0.005
+baselines: pretrained:version=3
+rules:  # open bidding has the most to learn, so it gets a third of the batches
   - standard:bidding=open
   - standard:bidding=open
   - standard:bidding=open
@@ -56,7 +47,6 @@ rules:
   - four_player:bidding=open
   - four_player:bidding=open
   - four_player:bidding=open
-  # The sets of the first stage.
   - standard:canadian_loner=true
   - standard:bidding=open
   - standard:deck=akqjt98
