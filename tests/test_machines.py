@@ -46,7 +46,9 @@ def test_a_disk_without_locks_is_named(monkeypatch, tmp_path):
 def test_two_kinds_of_cpu_share_a_cache_and_a_full_one_does_no_harm(tmp_path):
     def run(before="", **variables):
         environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)} | variables
-        return subprocess.check_output([sys.executable, "-c", before + DEAL], env=environment)
+        command = [sys.executable, "-c", before + DEAL]
+        # pytest's stderr is a file, which a full disk would stop too.
+        return subprocess.check_output(command, env=environment, stderr=subprocess.PIPE)
 
     full = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0)); "
     unkept, native = run(full), run()

@@ -26,8 +26,9 @@ MATCH_OVER = "#status:has-text('The match goes to')"
 
 
 @pytest.fixture(scope="module")
-def address():
+def address(tmp_path_factory):
     command = [sys.executable, "-m", "euchre_env", "serve", "--port", "0", "--seed", "1"]
+    command += ["--save", tmp_path_factory.mktemp("games"), "pretrained", "pretrained:version=3"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         yield re.search(r"http://127\.0\.0\.1:\d+/", server.stdout.readline())[0]
         server.terminate()
@@ -209,12 +210,12 @@ def test_nothing_moves_while_paused_or_behind_the_form(page):
 
 def test_agents_play_on_their_own_under_house_rules(page):
     page.select_option("#preset", "three_player")
-    page.select_option("#seat-0", "heuristic")
+    page.select_option("#seat-0", "pretrained:version=3")  # which warns of rules that are new to it
     page.click("summary")
     page.fill("[name=target]", "1")
     page.click("#deal")
     page.wait_for_selector(MATCH_OVER)
-    expect(page.locator("#notes")).to_contain_text("playing three_player:target=1")
+    expect(page.locator("#notes")).to_contain_text("not trained for three_player:target=1")
     (note,) = boxes(page, "#messages")
     for box in boxes(page, "#controls button, header :is(button, select)"):
         assert box["top"] >= note["bottom"] or box["bottom"] <= note["top"]
