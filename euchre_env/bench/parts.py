@@ -24,7 +24,7 @@ PARTS = {
     **dict.fromkeys(["level", "strength"], "level"),
     "gpu": "tensors",
 }
-USUAL_PARTS = list(PARTS)[:-3]
+USUAL_PARTS = [name for name in PARTS if name not in ("level", "strength", "gpu")]
 
 
 def run_parts(names: Sequence[str], watch: Stopwatch) -> Iterator[Figure]:

@@ -42,10 +42,8 @@ def gpu(watch: Stopwatch) -> Iterator[Figure]:
 
     torch.cuda.reset_peak_memory_stats(device)
     with tempfile.TemporaryDirectory() as folder:
-        run, started = (
-            {"run_dir": folder, "device": "cuda", "minutes": MINUTES},
-            time.perf_counter(),
-        )
+        run = {"run_dir": folder, "device": "cuda", "minutes": MINUTES}
+        started = time.perf_counter()
         train(run, callback=lambda news: news["progress"] < 0.5, final_deals=2)
         report = train(run, resume=True, final_deals=20_000)
         outside = time.perf_counter() - started - report["seconds"]

@@ -81,9 +81,8 @@ def best_response(
         EuchreError: An argument is bad, the agent failed, or `exact` cannot be done.
     """
     started, settings = time.perf_counter(), normalise(settings or {})
-    rules = resolve(
-        {"rules": str(rules_for([agent], rules))} | settings
-    ).rules  # checks the keys too
+    named = {"rules": str(rules_for([agent], rules))}
+    rules = resolve(named | settings).rules  # checks the keys too
     method = None if method is None else one_of("method", method, METHODS)
     seconds, seed = 60 * positive_number("minutes", minutes), resolve_seed(seed)
     deals = DEFAULT_DEALS if deals is None and matches is None else deals

@@ -59,9 +59,7 @@ class ReplayedHand:
 class Replay:
     record: GameRecord
     hands: tuple[ReplayedHand, ...]
-    score: (
-        tuple[int, ...] | None
-    )  # at the end; None if some points were played for, but are missing
+    score: tuple[int, ...] | None  # at the end; None if points that were played for are missing
 
     def to_json(self) -> dict[str, Any]:
         hands = [{"points": hand.points and list(hand.points)} for hand in self.hands]
