@@ -62,6 +62,13 @@ def test_a_stored_run_still_loads_and_resumes(tmp_path):
     assert report["hands"] == 8064
 
 
+@pytest.mark.parametrize(("asked", "hands"), [(8064, 8064), (100, 8000)])
+def test_a_stored_run_takes_a_larger_budget_from_any_config(asked, hands, tmp_path):
+    run = copytree(FORMAT_1, tmp_path / "run")
+    config = read_config(run / "config.yaml") | {"hands": asked, "run_dir": str(run)}
+    assert train(config, resume=True, quiet=True)["hands"] == hands
+
+
 def test_a_stored_run_from_saved_weights_resumes_with_no_newer_default(tmp_path):
     run = copytree(FORMAT_1.with_name("start-from-1"), tmp_path / "run")
     report = train(run / "config.yaml", run_dir=str(run), hands=640, resume=True, quiet=True)

@@ -114,6 +114,12 @@ def test_start_from_sets_aside_what_a_config_chose_for_random_weights():
     assert resolve(merge(fresh | start, {})).settings.entropy == 0.4
 
 
+@pytest.mark.parametrize("given", [{}, {"hidden": [64, 64], "encoder": "relative"}])
+def test_a_start_that_samples_is_measured_as_it_samples(given):
+    run = small_run(eval_policy="sampled")["run_dir"]
+    assert resolve({"start_from": run} | given).trainer.eval_policy == "sampled"
+
+
 def test_start_from_is_gentler_where_a_hand_is_worth_more():
     standard, two_player = (
         resolve({"rules": rules, "start_from": "pretrained"}).settings.learning_rate

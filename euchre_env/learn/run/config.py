@@ -144,7 +144,8 @@ def resolve(values: Mapping[str, Any], code: Mapping[str, Any] | None = None) ->
     rule_sets = _rule_sets({"rules": _rules_of_start(trainer, values)} | for_trainer)
     usual = {"encoder": default_encoder(rule_sets, "match" in (trainer.goal, trainer.episode))}
     if trainer.start_from is not None:
-        if not {"hidden", "encoder"} <= values.keys():  # a run resumes without the file
+        is_gone = not policy_file(trainer.start_from, rule_sets[0]).exists()
+        if not (is_gone and {"hidden", "encoder"} <= values.keys()):  # a run resumes without it
             shape = _shape_of_start(trainer, rule_sets[0], usual["encoder"])
             trainer = _with_defaults(trainer, shape)
         values = _gentle(algorithm, rule_sets) | values

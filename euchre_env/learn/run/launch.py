@@ -94,7 +94,7 @@ def launch(
             stack.callback(folder.release)
             if folder.checkpoint.exists():  # or it was stopped before its first
                 checkpoint = read_checkpoint(folder.checkpoint)
-                changes = merge(edits(values, checkpoint, bool(own_folder)), overrides)
+                changes = merge(edits(values, config, checkpoint, bool(own_folder)), overrides)
                 config = resumed_config(checkpoint["config"], config, changes, folder.path)
                 if own_folder or not values:
                     written = checkpoint.get("written", {})

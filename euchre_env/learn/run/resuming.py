@@ -15,7 +15,8 @@ OPERATIONAL = (
     *("eval_seconds", "eval_points", "eval_deals", "final_deals"),
 )
 BY_MACHINE = "processes", "precision"  # `auto` in a checkpoint, unless the user set them
-ADJUSTABLE = ("minutes", "hands", "batch_hands", *BY_MACHINE, *OPERATIONAL)
+BUDGETS = "minutes", "hands"
+ADJUSTABLE = (*BUDGETS, "batch_hands", *BY_MACHINE, *OPERATIONAL)
 # What a run from before these keys existed did, whatever their defaults are now.
 ADDED_KEYS = {
     "episode": "hand",
@@ -60,12 +61,18 @@ def written_in(values: Mapping[str, Any]) -> dict[str, str]:
     return {key: str(value) for key, value in with_names(normalise(values), {}).items()}
 
 
-def edits(values: Mapping[str, Any], checkpoint: Mapping[str, Any], is_own: bool) -> dict[str, Any]:
+def edits(
+    values: Mapping[str, Any], asked: Config, checkpoint: Mapping[str, Any], is_own: bool
+) -> dict[str, Any]:
     """The keys of a config that have changed since the run last read it, or wrote it."""
-    now = written_in(values)
-    before = written_in(checkpoint["config"]) if is_own else checkpoint.get("written", now)
-    chosen = BY_MACHINE if is_own else ()
-    changed = {key for key in now if now[key] != before.get(key)} - {"run_dir", *chosen}
+    now, stored = written_in(values), checkpoint["config"]
+    before = written_in(stored) if is_own else checkpoint.get("written")
+    if before is None:  # the run did not record its file, so only a larger budget is surely an edit
+        budget = {key: vars(asked.trainer)[key] or 0 for key in BUDGETS}
+        changed = {key for key in BUDGETS if 0 < (stored[key] or 0) < budget[key]}
+    else:
+        changed = {key for key in now if now[key] != before.get(key)}
+        changed -= {"run_dir", *(BY_MACHINE if is_own else ())}
     return {key: value for key, value in normalise(values).items() if key in changed}
 
 
