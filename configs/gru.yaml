@@ -4,7 +4,7 @@ format: 1
 rules: standard
 network: gru
 start_from: pretrained:version=2
-partner: strangers         # or any mix, drawn for each match
+partner: strangers:version=2  # or any mix, drawn for each match
 opponents: pretrained:version=2
 baselines: heuristic
 minutes: 20

@@ -21,4 +21,4 @@ if __name__ == "__main__":
 
     config = Path(__file__).parents[1] / "configs/gru.yaml"
     report = train(config, partner=population, hands=options.hands)
-    print(f"Now score it: euchre suite {report['run_dir']} --suite partners-v1")
+    print(f"Now score it: euchre suite {report['run_dir']} --suite partners-v2")

@@ -1,61 +1,111 @@
-"""What trains the shipped agent `teammate`, from single hands, which cost far less than matches.
+"""Fit the shifts of the shipped agent `teammate`, beside the partners offered for training.
 
-euchre train --config configs/pretrained/teammate.yaml
+python train/teammate.py teammate.csv
+python train/teammate.py --specialists        # or measure the room in each leg of partners-v2
 
-A game's row decides its partner. The network is given the beliefs that it would hold by that score,
-from the evidence of other hands beside that partner.
+Each close bid is played out both ways on the same deal. The gain from the bolder one is regressed
+on the network's log-odds for it, and on the signs that the partner has given in earlier hands.
 """
 
+import argparse
+from functools import partial
+
 import numpy as np
-import torch
 
-from euchre_env import GameBatch, Rules, ViewBatch
+from euchre_env import GameBatch, Rules
 from euchre_env.agents import make_agent, play_out
-from euchre_env.agents.composite import Composite
-from euchre_env.agents.neural.networks import MLP
-from euchre_env.agents.neural.pretrained import policy_file
-from euchre_env.agents.neural.weights import read_policy
-from euchre_env.agents.partners.habits import STRANGERS
-from euchre_env.agents.partners.teammate import SUSPECTS, HabitEncoder, added, believe
-from euchre_env.engine.view_batch import records_of, views_of
+from euchre_env.agents.partners.strangers import STRANGERS
+from euchre_env.agents.partners.teammate import (
+    SITUATIONS,
+    TeammateAgent,
+    is_bold,
+    signs,
+    situations,
+    tally,
+)
+from euchre_env.arena import evaluate
+from euchre_env.arena.suites import SUITES
+from euchre_env.engine.core.state import GO_ALONE
 
-PLAIN = "pretrained:version=2"
-PARTNERS = [*(f"habits:{habits}" for habits in STRANGERS), *[PLAIN] * 4]
-MATCHES, HANDS, POINTS_A_HAND = 500, 14, 1.45
-
-
-class Partners(Composite):
-    def __init__(self, rules: Rules) -> None:
-        super().__init__(rules, 0, [make_agent(name, rules, 0) for name in PARTNERS])
-
-    def places(self, views: ViewBatch) -> np.ndarray:
-        return views.game % len(PARTNERS)
-
-
-class Believing(HabitEncoder):
-    def __init__(self, rules: Rules) -> None:
-        super().__init__(rules)
-        rows, evidence = np.arange(MATCHES * len(PARTNERS)), np.zeros((1, len(SUSPECTS)))
-        self.beliefs = np.full((HANDS, len(rows), len(SUSPECTS)), believe(evidence))
-        for hand in range(1, HANDS):
-            games = GameBatch.deal(rules, len(rows), seed=hand)
-            play_out(games, [PLAIN, PLAIN, Partners(rules), PLAIN])
-            # Each deal's dealer is drawn at random, so one seat will do.
-            ends = views_of(rules, games.states, rows, np.zeros_like(rows))
-            evidence = added(evidence, HabitEncoder(rules).endings(ends))
-            self.beliefs[hand] = believe(evidence)
-
-    def encode(self, views: ViewBatch) -> tuple[np.ndarray, np.ndarray]:
-        features, actions = super().encode(views)
-        played = (records_of(views)["score"].sum(1) / POINTS_A_HAND).round().astype(int)
-        features[:, -len(SUSPECTS) :] = self.beliefs[played, views.game % self.beliefs.shape[1]]
-        return features, actions
+RULES = Rules.preset("standard")
+NETWORK = make_agent("pretrained", RULES)
+MATCHES, HANDS, SEED = 300, 12, 3_300_000
+CLOSE = 30  # log-odds
+RIDGE = 30
+CAUTION = 0.75  # a sound partner shows faint signs too, and following them in full costs points
+BOLD = is_bold(np.arange(39))
 
 
-def network(inputs: int, outputs: int, hidden: list[int]) -> MLP:
-    """It starts as the shipped network, which pays no heed to the beliefs."""
-    _, arrays = read_policy(policy_file(PLAIN, Rules.preset("standard")))
-    arrays = arrays | {"0.weight": np.pad(arrays["0.weight"], ((0, 0), (0, len(SUSPECTS))))}
-    start = MLP(inputs, outputs, hidden)
-    start.load_state_dict({name: torch.tensor(array) for name, array in arrays.items()})
-    return start
+def signs_in_matches(seats: list, seed: int) -> np.ndarray:
+    """What seat 0 has seen of its partner, before each hand of some matches."""
+    games = GameBatch.deal(RULES, HANDS * MATCHES, seed)
+    play_out(games, seats)
+    by_hand = tally(NETWORK, games.views(0)).reshape(HANDS, MATCHES, -1, 2)
+    return signs(np.concatenate(by_hand.cumsum(0) - by_hand))
+
+
+def close_bids(seats: list, games: GameBatch) -> list[tuple[np.ndarray, ...]]:
+    """For seat 0's close bids: the situation, the log-odds of the bolder move, and its gain."""
+    found = []
+    while len(games := games[games.states["phase"] <= GO_ALONE]) > 100:
+        own = games[games.seat == 0]
+        scores = NETWORK.action_scores(own.views())
+        bold, quiet = np.where(BOLD, scores, -np.inf), np.where(BOLD, -np.inf, scores)
+        log_odds = bold.max(1) - quiet.max(1)
+        close, points = abs(log_odds) < CLOSE, []
+        for moves in bold.argmax(1), quiet.argmax(1):
+            (branch := own[close]).step(moves[close])
+            play_out(branch, seats)
+            points.append(branch.rewards()[:, 0])
+        found.append((situations(own[close].views()), log_odds[close], points[0] - points[1]))
+        moves = np.empty(len(games), np.int64)
+        for seat, agent in enumerate(seats):
+            moves[games.seat == seat] = agent.act_batch(games[games.seat == seat].views())
+        games.step(moves)
+    return found
+
+
+def samples(partner: str, deals: int, seed: int) -> tuple[np.ndarray, ...]:
+    seats = [NETWORK, NETWORK, make_agent(partner, RULES, seed), NETWORK]
+    found = close_bids(seats, GameBatch.deal(RULES, deals, seed))
+    places, log_odds, gains = map(np.concatenate, zip(*found, strict=True))
+    shown = np.random.default_rng(seed).choice(signs_in_matches(seats, seed + 1), len(gains))
+    return places, np.column_stack([log_odds, shown]), gains
+
+
+def fit(places: np.ndarray, inputs: np.ndarray, gains: np.ndarray) -> np.ndarray:
+    """`[situations, signs]`, in the log-odds that each sign is worth."""
+    shifts = np.zeros((SITUATIONS, inputs.shape[1] - 1))
+    for place in np.unique(places):
+        x, y = inputs[places == place], gains[places == place]
+        slopes = np.linalg.solve(x.T @ x + RIDGE * np.eye(x.shape[1]), x.T @ y)
+        if len(x) >= 200:  # or the situation is too rare to learn
+            shifts[place] = slopes[1:] / slopes[0]
+    return shifts
+
+
+def specialist(partner: str, deals: int) -> partial:
+    """It knows its partner, and so needs no signs but the constant."""
+    places, inputs, gains = samples(partner, deals, SEED)
+    inputs[:, 2:] = 0
+    return partial(TeammateAgent, memory=False, shifts=fit(places, inputs, gains))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    job = parser.add_mutually_exclusive_group(required=True)
+    job.add_argument("out", nargs="?", type=argparse.FileType("x"), help="a new file")
+    job.add_argument("--specialists", action="store_true")
+    parser.add_argument("--deals", type=int, default=80_000, help="to learn from, for each partner")
+    options = parser.parse_args()
+
+    if options.specialists:
+        for leg in SUITES["partners-v2"][1]:
+            agent = specialist(leg.partner, options.deals)
+            size = {"matches": leg.matches, "seed": leg.seed}
+            print(evaluate(agent, leg.opponent, RULES, partner=leg.partner, **size))
+    else:
+        partners = enumerate([*STRANGERS[2], *["pretrained"] * 3])
+        drawn = [samples(name, options.deals, SEED + 2 * place) for place, name in partners]
+        shifts = CAUTION * fit(*map(np.concatenate, zip(*drawn, strict=True)))
+        np.savetxt(options.out, shifts, "%.2f", ",")

@@ -14,7 +14,8 @@ from euchre_env.support.hashing import content_identity, file_hash, source_hash
 from euchre_env.support.plugins import load_class
 from euchre_env.support.specs import parse_spec, weights_text
 
-VERSIONS = {"search": 3, "adaptive": 3}  # a built-in's is 1, and goes up whenever its moves change
+# A built-in's is 1, and goes up whenever its moves change.
+VERSIONS = {"search": 3, "adaptive": 3, "teammate": 2}
 _OUTPUTS = ".log", ".out", ".txt", ".csv", ".jsonl"  # an agent is likelier to write these
 
 

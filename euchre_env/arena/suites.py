@@ -50,8 +50,15 @@ _PARTNERS_1 = tuple(
     Leg("pretrained:version=2", seed, matches=2500, partner=f"habits:{habits}")
     for seed, habits in enumerate(_HABITS_1, 2_000_101)
 )
+_RUNS_2 = "ppo_1", "mmd_1", "rnad_1", "dmc_1", "nfsp_1", "deep_cfr_1"
+_STRANGERS_2 = "simple", "counter", *(f"stranger:run={run}" for run in _RUNS_2)
+_PARTNERS_2 = tuple(
+    Leg("pretrained:version=4", seed, matches=2500, partner=partner)
+    for seed, partner in enumerate(_STRANGERS_2, 2_000_301)
+)
 SUITES: dict[str, tuple[str, tuple[Leg, ...]]] = {f"{p}-v1": (p, _VERSION_1) for p in PRESETS}
 SUITES["partners-v1"] = "standard", _PARTNERS_1
+SUITES["partners-v2"] = "standard", _PARTNERS_2
 SUITES["costly-v1"] = "standard", (Leg("heuristic", 2_000_201, deals=300, is_costly=True),)
 _COSTLY_1: dict[str, Any] = {
     "on_illegal": "random",
@@ -77,8 +84,8 @@ def run_suite(
 
     Args:
         agent: Text for `make_agent`, a class, or an instance.
-        suite: A preset's name, then `-v1`; or `partners-v1`, or `costly-v1`. By default, that
-            of the agent's own rules, or else `standard-v1`.
+        suite: A preset's name, then `-v1`; or `partners-v2`, `partners-v1` or `costly-v1`. By
+            default, that of the agent's own rules, or else `standard-v1`.
         workers: As for `evaluate`, as are the time limits, `executor`, `concurrency` and `out`.
         share: For a slow agent, play only this first part of each evaluation.
 

@@ -19,8 +19,8 @@ def suite(
         str | None,
         Option(
             "--suite",
-            help="A preset's name, then -v1; or partners-v1, or costly-v1. By default, that of "
-            "the weights' own rules, or else standard-v1.",
+            help="A preset's name, then -v1; or partners-v2, partners-v1 or costly-v1. By "
+            "default, that of the weights' own rules, or else standard-v1.",
         ),
     ] = None,
     workers: shared.WorkerCount = None,

@@ -7,12 +7,12 @@ import pytest
 
 from euchre_env import Action, EuchreError, GameBatch, Rules
 from euchre_env.agents import make_agent, play_out
-from euchre_env.agents.partners.habits import STRANGERS
-from euchre_env.agents.partners.teammate import SUSPECTS, HabitEncoder
+from euchre_env.agents.neural.weights import read_policy
+from euchre_env.agents.partners import teammate
+from euchre_env.agents.partners.strangers import RUNS, STRANGERS
 from euchre_env.agents.seating import Watcher
 from euchre_env.arena import evaluate, run_suite
 from euchre_env.arena.suites import SUITES
-from euchre_env.engine.view_batch import views_of
 
 STANDARD, PLAIN = Rules.parse("standard"), "pretrained:version=2"
 NEXT = {"clubs": "spades", "spades": "clubs", "hearts": "diamonds", "diamonds": "hearts"}
@@ -109,7 +109,9 @@ def test_no_habit_is_the_shipped_network_and_a_careless_one_slips_only_in_the_pl
         ("habits:timmid=1", "standard", "Did you mean 'timid'"),
         ("habits:timid=6", "standard", "from 0 to 5"),
         ("habits:timid=1", "two_player", "needs partners"),
-        ("strangers:version=2", "standard", "version"),
+        ("strangers:version=3", "standard", "version"),
+        ("stranger:run=ppo_9", "standard", "Unknown run"),
+        ("stranger:run=ppo_1", "six_player", "four players and 24 cards"),
         ("teammate", "six_player", "Use pretrained"),
     ],
 )
@@ -120,7 +122,18 @@ def test_bad_partners_are_refused(spec, rules, words):
 
 def test_the_suites_partners_are_held_out_of_training():
     held_out = {h for leg in SUITES["partners-v1"][1] for h in leg.partner[7:].split(",")}
-    assert len(held_out) > 8 and not held_out & {h for each in STRANGERS for h in each.split(",")}
+    assert len(held_out) > 8 and not held_out & {
+        h for each in STRANGERS[1] for h in each[7:].split(",")
+    }
+    strangers = {leg.partner for leg in SUITES["partners-v2"][1]}
+    assert len(strangers) == 8 and not strangers & {*STRANGERS[1], *STRANGERS[2]}
+
+
+def test_each_stranger_has_a_run_of_its_own_and_the_suites_each_an_algorithm():
+    policies = {run: read_policy(path) for run, path in RUNS.items()}
+    assert len({tensors["0.bias"].tobytes() for _, tensors in policies.values()}) == len(RUNS)
+    runs = [leg.partner.partition("run=")[2] for leg in SUITES["partners-v2"][1]]
+    assert len({policies[run][0].algorithm for run in runs if run}) == 6
 
 
 def test_the_suite_reports_each_partner_and_their_mean(cli, monkeypatch):
@@ -156,15 +169,35 @@ def test_in_the_suite_one_match_teaches_an_agent_nothing_about_the_next():
     assert set(starts) == {0}
 
 
-@pytest.mark.parametrize("habit", ["timid", "bold", "often_alone", "signals", "careless"])
-def test_the_evidence_points_to_a_habit_only_where_there_is_one(habit):
-    def evidence(partner):
-        games, rows = GameBatch.deal(STANDARD, 200, 0), np.arange(200)
+@pytest.mark.parametrize(
+    ("habit", "kind"),
+    [
+        ("timid", teammate.WOULD_CALL),
+        ("bold", teammate.WOULD_PASS),
+        ("often_alone", teammate.WOULD_STAY),
+        ("seldom_alone", teammate.WOULD_GO_ALONE),
+        ("careless", teammate.WOULD_PLAY),
+    ],
+)
+def test_a_habit_shows_in_its_own_tally(habit, kind):
+    def departures(partner):
+        games = GameBatch.deal(STANDARD, 400, 0)
         play_out(games, [PLAIN, PLAIN, partner, PLAIN])
-        ends = HabitEncoder(STANDARD).endings(views_of(STANDARD, games.states, rows, 0 * rows))
-        return ends[:, SUSPECTS.index((habit, 2)) - len(SUSPECTS)].mean()
+        totals = teammate.tally(make_agent("pretrained", STANDARD), games.views(0)).sum(0)
+        return totals[:, 1] / (totals[:, 0] + 1)
 
-    assert evidence(PLAIN) < -0.2 and evidence(f"habits:{habit}=2") > 0.2
+    assert (departures(f"habits:{habit}=5") - departures(PLAIN)).argmax() == kind
+
+
+@pytest.mark.parametrize(
+    "rules", ["standard", "four_player", "standard:bidding=open", "standard:deck=akqjt987"]
+)
+def test_teammate_calls_more_beside_a_timid_partner_under_any_rules_for_four(rules):
+    ours, plain = (
+        evaluate(agent, "heuristic", rules, partner="simple", matches=40).agents[0].by_position
+        for agent in ("teammate", "pretrained")
+    )
+    assert ours["all"]["call_rate"] > plain["all"]["call_rate"] + 0.01
 
 
 def test_teammate_starts_each_match_afresh_and_then_adapts():

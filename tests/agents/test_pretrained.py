@@ -12,11 +12,7 @@ from euchre_env.learn.run.config_file import read_config
 
 from helpers import PRESETS, ROOT, any_rules
 
-LATEST = [
-    *sorted(FOLDER.glob("v4/*")),
-    FOLDER / "tiny.safetensors",
-    FOLDER / "v3/teammate.safetensors",
-]
+LATEST = [*sorted(FOLDER.glob("v4/*")), FOLDER / "tiny.safetensors"]
 
 
 @pytest.mark.parametrize("preset", PRESETS)
@@ -30,8 +26,7 @@ def test_each_file_is_what_its_config_trains(path):
     card, _ = read_policy(path)
     config = resolve(read_config(ROOT / f"configs/pretrained/{path.stem}.yaml"))
     assert set(card.rule_sets) == set(config.rule_sets)
-    encoder = config.trainer.encoder.rpartition(":")[2]  # a file has only a plug-in's class name
-    asked = config.trainer.hands, config.trainer.hidden, encoder, str(config.rules)
+    asked = config.trainer.hands, config.trainer.hidden, config.trainer.encoder, str(config.rules)
     assert (card.hands, card.hidden, card.encoder, card.rules) == asked
 
 

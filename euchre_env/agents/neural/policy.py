@@ -120,7 +120,7 @@ def policy_agent(
 
 
 def is_recurrent_agent(agent: Any) -> bool:
-    return any(isinstance(held, RecurrentAgent) for held in agents_within(agent))
+    return any(isinstance(held, PolicyAgent) and held.keeps_memory for held in agents_within(agent))
 
 
 def load_policy(

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from euchre_env.agents.base import Agent, records_on_turn
-from euchre_env.agents.composite import MixAgent
 from euchre_env.agents.neural.policy import PolicyAgent
 from euchre_env.agents.neural.pretrained import load_pretrained
 from euchre_env.engine.core.cards import ALONE, CALL, NUM_ACTIONS, PARTNER, PASS, SUIT_CARDS
@@ -134,23 +133,6 @@ class HabitAgent(Agent):
         slips = slip_rate(records, self.strengths.get("careless", 0))[:, None]
         likeliest, legal = scores.argmax(1)[:, None] == _EVERY_ACTION, np.isfinite(scores)
         return (1 - slips) * likeliest + slips * legal / legal.sum(1, keepdims=True)
-
-
-# For training. No partner of a suite has any of these habits at the same strength.
-STRANGERS = (
-    *("timid=0.5", "timid=1,saves_aces=2", "timid=1,often_alone=2", "timid=2"),
-    *("timid=2,careless=1", "timid=4,leads_trump=2", "timid=4,signals=2"),
-    *("bold=0.5", "bold=0.5,signals=4", "bold=1,seldom_alone=2", "bold=1,hoards_trump=2"),
-    *("bold=2,often_alone=4", "bold=2,careless=2", "bold=4"),
-    *("calls_next=2,leads_trump=4", "traps=2,seldom_alone=4", "calls_next=4,traps=4,saves_aces=4"),
-    *("often_alone=1", "often_alone=4,hoards_trump=4", "careless=2", "careless=4"),
-)
-
-
-def load_strangers(rules: Rules, seed: int | None, version: int = 1) -> MixAgent:
-    """An even mix of the partners that are offered for training."""
-    mix: Any = {f"habits:{habits},version={version}": 1 for habits in STRANGERS}
-    return MixAgent(rules, seed, mix)
 
 
 @cache

@@ -1,48 +1,104 @@
-"""A network that is told which habits its partner seems to have. train/teammate.py trains it.
+"""`pretrained`, with its bids shifted to suit its partner. train/teammate.py fits the shifts.
 
-When a hand ends, the partner's cards are known, and so is what the shipped network would have done
-with them, with each habit and with none. The log-likelihood ratios add up over the match.
+When a hand ends, the partner's cards are known, and so is what the network would have done with
+them. Its departures from that add up over the match, and need no model of the partner.
 """
+
+from functools import cache
 
 import numpy as np
 
-from euchre_env.agents.memory import State
-from euchre_env.agents.neural.encoder import ScoredEncoder
-from euchre_env.agents.neural.forward import SparseMLP
-from euchre_env.agents.neural.policy import RecurrentAgent
-from euchre_env.agents.neural.shipped import VERSIONS
-from euchre_env.agents.neural.weights import mlp_layers, read_policy
-from euchre_env.agents.partners.habits import HABITS, penalties, plain_network, slip_rate
+from euchre_env.agents.memory import EpisodeMemory, State
+from euchre_env.agents.neural.policy import PolicyAgent
+from euchre_env.agents.neural.pretrained import load_pretrained
+from euchre_env.agents.neural.shipped import FOLDER
 from euchre_env.engine.batch import GameBatch, try_moves
+from euchre_env.engine.core.cards import ALONE, NONE, PARTNER, PASS
 from euchre_env.engine.core.rewind import rewound
 from euchre_env.engine.core.sampler import sample_states
-from euchre_env.engine.core.state import DISCARD, Array, concatenated
+from euchre_env.engine.core.state import DISCARD, GO_ALONE, Array, concatenated
 from euchre_env.engine.rules import Rules, record_of
 from euchre_env.engine.view_batch import ViewBatch, joined, records_of, views_of
 from euchre_env.errors import EuchreError, true_or_false
 
-WEIGHTS = VERSIONS[3] / "teammate.safetensors"
-SUSPECTS = [(habit, 2.0) for habit in HABITS] + [("timid", 0.5), ("bold", 0.5)]
-TEMPERATURE, EPSILON = 2, 0.03  # a partner is never quite what its model says
-_STANDARD = Rules.preset("standard")
-_MOST_CHOICES = 5  # in any turn but a discard
+SHIFTS = FOLDER / "partners/teammate.csv"  # a row for each situation, and a column for each sign
+SITUATIONS = 12
+# What the network would have done in the partner's place.
+WOULD_PASS, WOULD_CALL, WOULD_GO_ALONE, WOULD_STAY, WOULD_PLAY = KINDS = range(5)
+_BLUNDER = 40  # the log-odds at which a departure counts in full
 
 
-class HabitEncoder(ScoredEncoder):
-    """`scored`, and then the evidence for each suspected habit, which is 0 until a hand ends."""
+class TeammateAgent(PolicyAgent):
+    """Without `memory`, it plays every hand as it would beside a partner it had just met."""
 
-    def encode(self, views: ViewBatch) -> tuple[Array, Array]:
-        return self._encode(views, spare=len(SUSPECTS))
+    def __init__(
+        self, rules: Rules, seed: int | None, memory: bool = True, shifts: Array | None = None
+    ) -> None:
+        if rules.seats != 4:
+            raise EuchreError(f"teammate is for four players, not {rules}. Use pretrained.")
+        self._plain = load_pretrained(rules, seed)
+        super().__init__(rules, seed, self._plain.encoder, self._plain.forward, sample=False)
+        self.keeps_memory, self._episodes = true_or_false("memory", memory), EpisodeMemory()
+        self._shifts = _shipped_shifts() if shifts is None else shifts
 
-    def endings(self, views: ViewBatch) -> Array:
-        rows, (seen, moves) = self.encode(views)[0], _partners_choices(views)
-        if len(seen):
-            likelihoods = _log_likelihoods(seen, moves)
-            np.add.at(rows[:, -len(SUSPECTS) :], seen.game, (likelihoods[1:] - likelihoods[0]).T)
-        return rows
+    def end_hand_batch(self, views: ViewBatch) -> None:
+        over = records_of(views)["seat"] == NONE
+        self._episodes.forget(views[~over])  # their episodes were abandoned
+        if self.keeps_memory and over.any():
+            self._tallies(views[over], tally(self._plain, views[over]))
+
+    def _scores(self, views: ViewBatch, matters: Array | bool = True) -> tuple[Array, Array]:
+        actions, scores = super()._scores(views, matters)
+        if len(rows := np.flatnonzero(records_of(views)["phase"] <= GO_ALONE)):
+            bids = views[rows]
+            shifts = (self._shifts[situations(bids)] * signs(self._tallies(bids))).sum(1)
+            scores[rows] += shifts[:, None] * is_bold(actions[rows])
+        return actions, scores
+
+    def _tallies(self, views: ViewBatch, more: Array | int = 0) -> Array:
+        def add(state: State) -> tuple[Array, State]:
+            return state[0] + more, [state[0] + more]
+
+        blank = np.zeros((len(views), len(KINDS), 2))
+        return self._episodes.step(views, [blank], add) if self.keeps_memory else blank
 
 
-def _partners_choices(views: ViewBatch) -> tuple[ViewBatch, Array]:
+def is_bold(actions: Array) -> Array:
+    """Which of some bids are a call, or going alone."""
+    return (actions > PASS) & (actions != PARTNER)
+
+
+def situations(views: ViewBatch) -> Array:
+    """By the round of bidding, or else going alone, and then by the seat's place in the order."""
+    records = records_of(views)
+    stage = np.where(records["phase"] == GO_ALONE, 2, records["passes"] // 4)
+    return 4 * stage + (records["viewer"] - records["dealer"] - 1) % 4
+
+
+def signs(tallies: Array) -> Array:
+    """`[n, 11]`: a constant, then each tally as a share of its kind's choices, and one more."""
+    shares = (tallies / (tallies[:, :, :1] + 1)).reshape(len(tallies), -1)
+    return np.column_stack([np.ones(len(tallies)), shares])
+
+
+def tally(network: PolicyAgent, ends: ViewBatch) -> Array:
+    """`[hands, kinds, 2]`: the partner's choices, and how far it departed from the network."""
+    views, moves = _partners_moves(ends)
+    scores = network.action_scores(views)
+    best, lost = scores.argmax(1), scores.max(1) - scores[np.arange(len(views)), moves]
+    kinds = np.select(
+        [best < PASS, best == PASS, best == ALONE, best == PARTNER],
+        [WOULD_PLAY, WOULD_PASS, WOULD_GO_ALONE, WOULD_STAY],
+        WOULD_CALL,
+    )
+    is_choice = np.isfinite(scores).sum(1) > 1
+    tallies = np.zeros((len(ends), len(KINDS), 2))
+    counts = np.column_stack([is_choice, np.minimum(lost / _BLUNDER, 1)])
+    np.add.at(tallies, (views.game, kinds), counts)
+    return tallies
+
+
+def _partners_moves(views: ViewBatch) -> tuple[ViewBatch, Array]:
     """The partner's own views, and its moves, in the hands where it showed its cards.
 
     Only a discard is still unknown, and any card that fits stands in for it.
@@ -53,59 +109,14 @@ def _partners_choices(views: ViewBatch) -> tuple[ViewBatch, Array]:
     replay, seen, moves = GameBatch(rules, rewound(record, ends)), [], []
     for turn in range(ends["move_count"].max()):
         rows = np.flatnonzero(turn < ends["move_count"])
-        own = rows[(showed & (replay.seat == partners) & (replay.states["phase"] != DISCARD))[rows]]
+        is_theirs = showed & (replay.seat == partners) & (replay.states["phase"] != DISCARD)
+        own = rows[is_theirs[rows]]
         seen.append(views_of(rules, replay.states, own, partners[own]))
         moves.append(ends["moves"][own, turn])
         try_moves(replay, rows, ends["moves"][rows, turn])
     return joined(seen), np.concatenate(moves)
 
 
-def _log_likelihoods(views: ViewBatch, moves: Array) -> Array:
-    """`[1 + suspects, views]`: of each move, with no habit and then with each suspect."""
-    records, scores = records_of(views), plain_network(_STANDARD).action_scores(views)
-    actions = np.argsort(-scores)[:, :_MOST_CHOICES].T
-    scores, is_made = np.take_along_axis(scores.T, actions, 0), actions == moves
-    at_random, probs = 1 / np.isfinite(scores).sum(0), []
-    for habit, strength in [("careless", 0.0), *SUSPECTS]:
-        logits = (scores - strength * penalties(habit, records, actions.T).T) / TEMPERATURE
-        odds = np.exp(logits - logits.max(0))
-        slips = EPSILON + slip_rate(records, strength * (habit == "careless"))
-        probs.append((1 - slips) * (odds * is_made).sum(0) / odds.sum(0) + slips * at_random)
-    return np.log(probs)
-
-
-def added(evidence: Array, features: Array) -> Array:
-    return (evidence + features[:, -len(SUSPECTS) :]).clip(-8, 8)  # so that a mind can be changed
-
-
-def believe(evidence: Array) -> Array:
-    """Each suspect's probability, from prior log-odds of -2."""
-    return 1 / (1 + np.exp(2 - evidence))
-
-
-class _Network(SparseMLP):
-    """The trained network hedges, which costs beside a sound partner, so belief weights it."""
-
-    def initial_state(self, count: int) -> State:
-        return [np.zeros((count, len(SUSPECTS)), np.float32)]
-
-    def step(self, features: Array, state: State) -> tuple[Array, State]:
-        evidence = added(state[0], features)
-        position, beliefs = features[:, : -len(SUSPECTS)], believe(evidence)
-        plain = plain_network(_STANDARD).forward(position)
-        weight = beliefs.max(1, keepdims=True) ** 0.5
-        return (1 - weight) * plain + weight * self(np.hstack([position, beliefs])), [evidence]
-
-
-class _Forgetful(HabitEncoder):
-    def endings(self, views: ViewBatch) -> Array:
-        return self.encode(views)[0]
-
-
-def load_teammate(rules: Rules, seed: int | None, memory: bool = True) -> RecurrentAgent:
-    """Without `memory`, it plays every hand as it would beside a partner it had just met."""
-    if rules != _STANDARD:
-        raise EuchreError(f"teammate plays standard, not {rules}. Use pretrained.")
-    encoder = HabitEncoder if true_or_false("memory", memory) else _Forgetful
-    network = _Network(mlp_layers(WEIGHTS, *read_policy(WEIGHTS)))
-    return RecurrentAgent(rules, seed, encoder(rules), network, sample=False)
+@cache
+def _shipped_shifts() -> Array:
+    return np.loadtxt(SHIFTS, delimiter=",")

@@ -1,8 +1,9 @@
-"""The three compiled baselines. For a hand that is over, each answers `pass`."""
+"""The compiled baselines. For a hand that is over, each answers `pass`."""
 
 import numpy as np
 
 from euchre_env.agents.base import Agent, draw_key, records_on_turn
+from euchre_env.agents.scripted.counter import choose_by_count
 from euchre_env.agents.scripted.heuristic_bidding import choose_bid
 from euchre_env.agents.scripted.heuristic_play import choose_card
 from euchre_env.agents.scripted.simple import choose_simply
@@ -13,6 +14,8 @@ from euchre_env.engine.core.rng import fork, pick
 from euchre_env.engine.core.state import HAND_OVER, PLAY, Array, RulesRecord
 from euchre_env.engine.rules import record_of
 from euchre_env.engine.view_batch import ViewBatch
+
+_SIMPLE, _COUNTER, _HEURISTIC = range(3)
 
 
 class RandomAgent(Agent):
@@ -32,26 +35,32 @@ class RandomAgent(Agent):
         return legal / legal.sum(1, keepdims=True)
 
 
-class SimpleAgent(Agent):
+class _Scripted(Agent):
+    keeps_memory, skips_forced_moves = False, True
+    script: int
+
+    def act_batch(self, views: ViewBatch) -> Array:
+        actions = np.full(len(views), PASS)
+        _scripted_moves(record_of(views.rules), records_on_turn(views), self.script, actions)
+        return actions
+
+
+class SimpleAgent(_Scripted):
     """A beginner, who calls on three trumps and wins a trick whenever possible."""
 
-    keeps_memory, skips_forced_moves = False, True
-
-    def act_batch(self, views: ViewBatch) -> Array:
-        actions = np.full(len(views), PASS)
-        _simple_moves(record_of(views.rules), records_on_turn(views), actions)
-        return actions
+    script = _SIMPLE
 
 
-class HeuristicAgent(Agent):
+class CounterAgent(_Scripted):
+    """A player who bids by a point count, wherever it sits, and plays by proverbs."""
+
+    script = _COUNTER
+
+
+class HeuristicAgent(_Scripted):
     """Rules of thumb for bidding and play, with card counting. It ignores the score."""
 
-    keeps_memory, skips_forced_moves = False, True
-
-    def act_batch(self, views: ViewBatch) -> Array:
-        actions = np.full(len(views), PASS)
-        _heuristic_moves(record_of(views.rules), records_on_turn(views), actions)
-        return actions
+    script = _HEURISTIC
 
 
 @kernel
@@ -62,17 +71,16 @@ def _random_moves(rules: RulesRecord, views: Array, key: int, actions: Array) ->
 
 
 @kernel
-def _simple_moves(rules: RulesRecord, views: Array, actions: Array) -> None:
-    for row in range(len(views)):
-        if views[row].phase != HAND_OVER:
-            actions[row] = choose_simply(rules, views[row])
-
-
-@kernel
-def _heuristic_moves(rules: RulesRecord, views: Array, actions: Array) -> None:
+def _scripted_moves(rules: RulesRecord, views: Array, script: int, actions: Array) -> None:
     for row in range(len(views)):
         view = views[row]
-        if view.phase == PLAY:
+        if view.phase == HAND_OVER:
+            continue
+        if script == _SIMPLE:
+            actions[row] = choose_simply(rules, view)
+        elif script == _COUNTER:
+            actions[row] = choose_by_count(rules, view)
+        elif view.phase == PLAY:
             actions[row] = choose_card(rules, view)
-        elif view.phase != HAND_OVER:
+        else:
             actions[row] = choose_bid(rules, view)
