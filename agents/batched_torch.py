@@ -18,6 +18,8 @@ from euchre_env.agents import Agent, make_agent
 class BatchedTorch(Agent):
     """Without `weights`, the network is untrained."""
 
+    keeps_memory = False
+
     def __init__(self, rules: Rules, seed: int = 0, weights: str | None = None) -> None:
         super().__init__(rules, seed)
         inputs = VectorEnv(rules, 1).layout.size

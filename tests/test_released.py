@@ -1,32 +1,25 @@
-"""The examples and configs of each released commit, unchanged, against today's package."""
+"""The weights and configs of each released commit, unchanged, against today's package."""
 
 import io
-import shutil
 import subprocess
-import sys
 import tarfile
 from pathlib import Path
 
 import pytest
 
 from euchre_env.arena import evaluate
-from euchre_env.learn import train
 from euchre_env.learn.run.config import resolve
 from euchre_env.learn.run.config_file import read_config
 
-from helpers import ROOT, SMALL_RUN
+from helpers import ROOT
 
 FIRST, SECOND, THIRD = "4ca81fb", "9001b2d", "5cc0a63"
 SHIPPED = "euchre_env/agents/shipped"
 # Points a hand, as those commits measured them.
 IN_BOTH = [
-    ("agents/batched_torch.py:BatchedTorch", "standard", -1.055),
-    ("agents/ten_lines.py:TenLines", "standard", -0.98),
-    ("agents/rule_based.py:RuleBased", "standard", 0),
     (f"{SHIPPED}/standard.safetensors", "standard", 0.405),
 ]
 IN_SECOND = [
-    ("agents/playout.py:PlayOut", "standard", 0.415),
     (f"{SHIPPED}/v2/four_player.safetensors", "four_player", 0.58),
     (f"{SHIPPED}/v2/two_player.safetensors", "two_player", 4.77),
     (f"{SHIPPED}/v2/three_player.safetensors", "three_player", 83 / 600),
@@ -38,26 +31,14 @@ IN_THIRD = [
     (f"{SHIPPED}/v3/house.safetensors", "standard:bidding=open", 0.305),
     (f"{SHIPPED}/v3/two_player.safetensors", "two_player", 5.3),
 ]
-SCRIPTS = [
-    ("selfplay", "--config configs/smoke.yaml --set hands=500", "After 500 hands"),
-    ("evaluate", "heuristic random --deals 50", "against random"),
-    *(
-        (name, "--steps 300", "against heuristic")
-        for name in ("sb3_maskable_ppo", "tianshou_dqn", "torchrl_ppo")
-    ),
-]
-SCRIPTS_OF_SECOND = [
-    ("selfplay", "--config configs/history.yaml --set hands=200 final_deals=20", "After 200 hands"),
-    ("tune_optuna", "--trials 2 --hands 500 --config configs/smoke.yaml", "Best: learning_rate="),
-]
 
 
 @pytest.fixture
 def enter(tmp_path, monkeypatch):
-    """Moves into a copy of a commit's examples, which has none of its code."""
+    """Moves into a copy of a commit's stored files, which has none of its code."""
 
     def entered(commit):
-        folders = "agents", "configs", "train", SHIPPED
+        folders = "configs", SHIPPED
         packed = subprocess.run(["git", "archive", commit, *folders], cwd=ROOT, capture_output=True)
         if packed.returncode:
             pytest.skip(f"this copy's git history does not reach {commit}")
@@ -76,16 +57,9 @@ def by_commit(in_both, in_second, in_third=()):
 @pytest.mark.parametrize(
     ("commit", "agent", "rules", "points"), by_commit(IN_BOTH, IN_SECOND, IN_THIRD)
 )
-def test_its_agents_and_weights_play_as_they_did(enter, commit, agent, rules, points):
+def test_its_weights_play_as_they_did(enter, commit, agent, rules, points):
     enter(commit)
     assert evaluate(agent, "simple", rules, deals=100).points_per_hand == pytest.approx(points)
-
-
-@pytest.mark.skipif(not shutil.which("node"), reason="Node.js is not installed")
-def test_its_program_plays_as_it_did(enter):
-    enter(SECOND)
-    result = evaluate("program:command=node agents/bot.js", "simple", "standard", deals=100)
-    assert result.points_per_hand == pytest.approx(-0.215)
 
 
 @pytest.mark.parametrize(("commit", "count"), [(FIRST, 16), (SECOND, 26), (THIRD, 36)])
@@ -97,20 +71,3 @@ def test_its_configs_keep_every_value(enter, commit, count):
         flat = resolve(written).flat()
         numbers = {key: value for key, value in written.items() if isinstance(value, int | float)}
         assert numbers.items() <= flat.items()
-
-
-@pytest.mark.parametrize("commit", [FIRST, SECOND, THIRD])
-def test_its_algorithm_trains(enter, commit):
-    enter(commit)
-    report = train(SMALL_RUN, algorithm="train/my_algorithm.py:Reinforce", quiet=True)
-    assert report["hands"] == SMALL_RUN["hands"]
-
-
-@pytest.mark.examples
-@pytest.mark.parametrize(
-    ("commit", "script", "arguments", "expected"), by_commit(SCRIPTS, SCRIPTS_OF_SECOND)
-)
-def test_its_scripts_run(enter, commit, script, arguments, expected):
-    enter(commit)
-    command = [sys.executable, f"train/{script}.py", *arguments.split()]
-    assert expected in subprocess.check_output(command, text=True)

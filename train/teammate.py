@@ -1,7 +1,7 @@
 """Fit the shifts of the shipped agent `teammate`, beside the partners offered for training.
 
-python train/teammate.py teammate.csv
-python train/teammate.py --specialists        # or measure the room in each leg of partners-v2
+python train/teammate.py standard.csv --rules standard
+python train/teammate.py --specialists    # or measure the room in each leg of partners-v2
 
 Each close bid is played out both ways on the same deal. The gain from the bolder one is regressed
 on the network's log-odds for it, and on the signs that the partner has given in earlier hands.
@@ -12,7 +12,7 @@ from functools import partial
 
 import numpy as np
 
-from euchre_env import GameBatch, Rules
+from euchre_env import GameBatch
 from euchre_env.agents import make_agent, play_out
 from euchre_env.agents.partners.strangers import STRANGERS
 from euchre_env.agents.partners.teammate import (
@@ -27,8 +27,6 @@ from euchre_env.arena import evaluate
 from euchre_env.arena.suites import SUITES
 from euchre_env.engine.core.state import GO_ALONE
 
-RULES = Rules.preset("standard")
-NETWORK = make_agent("pretrained", RULES)
 MATCHES, HANDS, SEED = 300, 12, 3_300_000
 CLOSE = 30  # log-odds
 RIDGE = 30
@@ -38,9 +36,9 @@ BOLD = is_bold(np.arange(39))
 
 def signs_in_matches(seats: list, seed: int) -> np.ndarray:
     """What seat 0 has seen of its partner, before each hand of some matches."""
-    games = GameBatch.deal(RULES, HANDS * MATCHES, seed)
+    games = GameBatch.deal(seats[0].rules, HANDS * MATCHES, seed)
     play_out(games, seats)
-    by_hand = tally(NETWORK, games.views(0)).reshape(HANDS, MATCHES, -1, 2)
+    by_hand = tally(seats[0], games.views(0)).reshape(HANDS, MATCHES, -1, 2)
     return signs(np.concatenate(by_hand.cumsum(0) - by_hand))
 
 
@@ -49,7 +47,7 @@ def close_bids(seats: list, games: GameBatch) -> list[tuple[np.ndarray, ...]]:
     found = []
     while len(games := games[games.states["phase"] <= GO_ALONE]) > 100:
         own = games[games.seat == 0]
-        scores = NETWORK.action_scores(own.views())
+        scores = seats[0].action_scores(own.views())
         bold, quiet = np.where(BOLD, scores, -np.inf), np.where(BOLD, -np.inf, scores)
         log_odds = bold.max(1) - quiet.max(1)
         close, points = abs(log_odds) < CLOSE, []
@@ -65,9 +63,10 @@ def close_bids(seats: list, games: GameBatch) -> list[tuple[np.ndarray, ...]]:
     return found
 
 
-def samples(partner: str, deals: int, seed: int) -> tuple[np.ndarray, ...]:
-    seats = [NETWORK, NETWORK, make_agent(partner, RULES, seed), NETWORK]
-    found = close_bids(seats, GameBatch.deal(RULES, deals, seed))
+def samples(partner: str, rules: str, deals: int, seed: int) -> tuple[np.ndarray, ...]:
+    network = make_agent("pretrained", rules)
+    seats = [network, network, make_agent(partner, rules, seed), network]
+    found = close_bids(seats, GameBatch.deal(rules, deals, seed))
     places, log_odds, gains = map(np.concatenate, zip(*found, strict=True))
     shown = np.random.default_rng(seed).choice(signs_in_matches(seats, seed + 1), len(gains))
     return places, np.column_stack([log_odds, shown]), gains
@@ -86,7 +85,7 @@ def fit(places: np.ndarray, inputs: np.ndarray, gains: np.ndarray) -> np.ndarray
 
 def specialist(partner: str, deals: int) -> partial:
     """It knows its partner, and so needs no signs but the constant."""
-    places, inputs, gains = samples(partner, deals, SEED)
+    places, inputs, gains = samples(partner, "standard", deals, SEED)
     inputs[:, 2:] = 0
     return partial(TeammateAgent, memory=False, shifts=fit(places, inputs, gains))
 
@@ -96,6 +95,7 @@ if __name__ == "__main__":
     job = parser.add_mutually_exclusive_group(required=True)
     job.add_argument("out", nargs="?", type=argparse.FileType("x"), help="a new file")
     job.add_argument("--specialists", action="store_true")
+    parser.add_argument("--rules", default="standard")
     parser.add_argument("--deals", type=int, default=80_000, help="to learn from, for each partner")
     options = parser.parse_args()
 
@@ -103,9 +103,9 @@ if __name__ == "__main__":
         for leg in SUITES["partners-v2"][1]:
             agent = specialist(leg.partner, options.deals)
             size = {"matches": leg.matches, "seed": leg.seed}
-            print(evaluate(agent, leg.opponent, RULES, partner=leg.partner, **size))
+            print(evaluate(agent, leg.opponent, "standard", partner=leg.partner, **size))
     else:
         partners = enumerate([*STRANGERS[2], *["pretrained"] * 3])
-        drawn = [samples(name, options.deals, SEED + 2 * place) for place, name in partners]
+        drawn = [samples(name, options.rules, options.deals, SEED + 2 * n) for n, name in partners]
         shifts = CAUTION * fit(*map(np.concatenate, zip(*drawn, strict=True)))
         np.savetxt(options.out, shifts, "%.2f", ",")

@@ -1,6 +1,8 @@
 """What an agent is, and how to ask any object with `act` or `act_batch` for a move."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+from itertools import islice
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -20,6 +22,7 @@ from euchre_env.support.waiting import awaited
 # Whatever chance is left over, it is out of play.
 Beliefs: TypeAlias = dict[Action, tuple[float, ...]]
 _BELIEF_DEALS = 2000
+_MOST_PARTS = 256  # a longer list is data
 
 
 class Assessment(NamedTuple):
@@ -43,21 +46,24 @@ class Agent:
 
     Args:
         rules: The game, kept as `self.rules`. If left out, the one that the agent is seated at.
-        seed: Seeds `self.rng`. Draw any randomness from that, so that a seed repeats a result.
+        seed: Seeds `self.rng`. Draw from that in `act`, and from `views.random()` in `act_batch`.
 
     Attributes:
         sees_all_cards: Set it to be shown every card. Every report then says so.
         skips_forced_moves: Set it if the agent need not be asked when only one move is legal.
         keeps_memory: Clear it if earlier calls never change a move. One instance may then serve
             several seats, or games side by side.
-        starts_slowly: Set it if creating one costs as much as many moves. The arena then keeps
-            each for more hands.
+        forgets: Set it if its memory of one episode never reaches another. The arena then need
+            not create one for each.
+        starts_slowly: Set it if creating one costs as much as many moves. Unless it forgets, the
+            arena then keeps each for 250 episodes.
         plays_batches: Whether `act_batch` is the method to call. It is set for you.
     """
 
     sees_all_cards = False
     skips_forced_moves = False
     keeps_memory = True
+    forgets = False
     starts_slowly = False
     plays_batches = False
 
@@ -76,7 +82,8 @@ class Agent:
         super().__init_subclass__(**options)
         act, act_batch, probabilities = cls._inherited
         if (cls.act, cls.act_batch) != (act, act_batch):
-            claims = {name: vars(Agent)[name] for name in ("skips_forced_moves", "keeps_memory")}
+            names = "skips_forced_moves", "keeps_memory", "forgets"
+            claims = {name: vars(Agent)[name] for name in names}
             claims["plays_batches"] = cls.act_batch is not act_batch
             if cls.action_probabilities is probabilities:
                 claims["action_probabilities"] = Agent.action_probabilities
@@ -89,7 +96,9 @@ class Agent:
         if type(self).act_batch is Agent.act_batch:
             raise NotImplementedError(f"{type(self).__name__} must define act or act_batch")
         require_turn(view)
-        return ACTIONS[self.act_batch(ViewBatch.of([view]))[0]]
+        luck = getattr(self, "rng", None)
+        views = ViewBatch(view.rules, records_of(view).copy(), np.array([view.game]), luck)
+        return ACTIONS[awaited(self.act_batch(views))[0]]
 
     def act_batch(self, views: ViewBatch) -> Array:
         """`int [views]`: an action for each. For a hand that is over, any number will do."""
@@ -124,7 +133,7 @@ class Agent:
         If an environment is reset or forfeited in mid-hand, `view.phase` is not yet `over`.
         """
         if _has_own(self, "end_hand_batch"):
-            self.end_hand_batch(ViewBatch.of([view]))
+            awaited(self.end_hand_batch(ViewBatch.of([view])))  # type: ignore[func-returns-value]
 
     def end_hand_batch(self, views: ViewBatch) -> None:
         """`end_hand` for many games at once. Write either, as each supplies the other."""
@@ -152,26 +161,33 @@ class Traits(NamedTuple):
     plays_batches: bool
     skips_forced_moves: bool
     keeps_memory: bool
-    hears_hand_ends: bool
-    gives_probabilities: bool
+    forgets: bool  # as one that keeps no memory does too
     starts_slowly: bool
+    hears_hand_ends: bool
+    hears_batches: bool  # whether by `end_hand_batch`
+    gives_probabilities: bool
 
     @classmethod
     def of(cls, agent: Any) -> "Traits":
         # A plain wrapper may pass unknown names on to an agent, whose claims are not its own.
-        kind = type(agent)
-        claims = agent if isinstance(agent, Agent) else kind
+        kind, is_subclass = type(agent), isinstance(agent, Agent)
+        claims = agent if is_subclass else kind
         batches = hasattr(kind, "act_batch") and (
             "act_batch" in vars(kind) or not hasattr(kind, "act")
         )
+        keeps_memory = bool(getattr(claims, "keeps_memory", True))
+        hears_one, hears_many = _has_own(agent, "end_hand"), _has_own(claims, "end_hand_batch")
         return cls(
-            bool(getattr(agent, "sees_all_cards", False)),
-            bool(getattr(claims, "plays_batches", batches)),
-            bool(getattr(claims, "skips_forced_moves", False)),
-            bool(getattr(claims, "keeps_memory", True)),
-            _has_own(agent, "end_hand") or _has_own(claims, "end_hand_batch"),
-            _has_own(claims, "action_probabilities"),
-            bool(getattr(claims, "starts_slowly", False)),
+            sees_all_cards=bool(getattr(agent, "sees_all_cards", False)),
+            plays_batches=bool(getattr(claims, "plays_batches", batches)),
+            skips_forced_moves=bool(getattr(claims, "skips_forced_moves", False)),
+            keeps_memory=keeps_memory,
+            forgets=bool(getattr(claims, "forgets", False)) or not keeps_memory,
+            starts_slowly=bool(getattr(claims, "starts_slowly", False)),
+            hears_hand_ends=hears_one or hears_many,
+            # A subclass's `end_hand` must not be passed over for its parent's `end_hand_batch`.
+            hears_batches=hears_many and not (is_subclass and hears_one),
+            gives_probabilities=_has_own(claims, "action_probabilities"),
         )
 
 
@@ -181,21 +197,39 @@ def _has_own(agent: Any, name: str) -> bool:
 
 
 def is_agent(candidate: Any) -> bool:
-    kind = type(candidate)
-    return any(_has_own(kind, name) for name in ("act", "act_batch"))
+    return _makes_agents(type(candidate))  # type: ignore[arg-type]
 
 
-def agents_within(holder: Any, depth: int = 6) -> Iterator[Agent]:
-    """Each `Agent` that is `holder`, or is among its attributes, at any ordinary depth."""
-    if isinstance(holder, Agent):
-        yield holder
-    if isinstance(holder, dict):
-        holder = list(holder.values())
-    elif isinstance(holder, Agent) or is_agent(holder):
-        holder = list(getattr(holder, "__dict__", {}).values())
-    if depth and isinstance(holder, list | tuple):
-        for item in holder if any(map(is_agent, holder[:1])) else holder[:100]:  # or it is data
-            yield from agents_within(item, depth - 1)
+@lru_cache(1024)
+def _makes_agents(kind: type) -> bool:
+    return _has_own(kind, "act") or _has_own(kind, "act_batch")
+
+
+def within(holder: Any, enters: Callable[[Any], bool], depth: int = 6) -> list[Any]:
+    """`holder`, and what is in its containers and in the objects that it `enters`."""
+    found, level = dict[int, Any](), [holder]
+    for _ in range(depth + 1):
+        level = [item for item in level if id(item) not in found]
+        found |= {id(item): item for item in level}
+        level = [inner for item in level for inner in _contents(item, enters)]
+    return [*found.values()]
+
+
+def _contents(holder: Any, enters: Callable[[Any], bool]) -> Iterable[Any]:
+    if isinstance(holder, dict | list | tuple):
+        return islice(holder.values() if isinstance(holder, dict) else holder, _MOST_PARTS)
+    return getattr(holder, "__dict__", {}).values() if enters(holder) else ()
+
+
+def agents_within(holder: Any) -> list[Agent]:
+    """Each `Agent` that is `holder`, or that it holds through other agents."""
+    return [held for held in within(holder, is_agent) if isinstance(held, Agent)]
+
+
+def is_ours(agent: Any) -> bool:
+    """Whether the package's own code makes all of its moves."""
+    modules = [type(held).__module__ for held in within(agent, is_agent) if is_agent(held)]
+    return all(name.startswith("euchre_env.") and ".external." not in name for name in modules)
 
 
 def labelled(name: str, sees_all: bool) -> str:
@@ -236,28 +270,21 @@ def draw_key(agent: Agent) -> int:
 def actions_for(agent: Any, views: ViewBatch) -> Array:
     """`act_batch`, for any object with `act`."""
     if Traits.of(agent).plays_batches:
-        return np.asarray(agent.act_batch(views))
+        return np.asarray(awaited(agent.act_batch(views)))
     return Agent.act_batch(agent, views)
 
 
 def probabilities_for(agent: Any, views: ViewBatch) -> Array:
     """`action_probabilities`, for any object with `act`."""
     if Traits.of(agent).gives_probabilities:
-        return np.asarray(agent.action_probabilities(views), np.float64)
+        return np.asarray(awaited(agent.action_probabilities(views)), np.float64)
     return Agent.action_probabilities(agent, views)
-
-
-def hears_batches(agent: Any) -> bool:
-    """Whether to call `end_hand_batch`. A subclass's `end_hand` must not be passed over."""
-    if isinstance(agent, Agent) and _has_own(agent, "end_hand"):
-        return False
-    return _has_own(agent if isinstance(agent, Agent) else type(agent), "end_hand_batch")
 
 
 def tell_ends(agent: Any, views: ViewBatch) -> None:
     """`end_hand_batch`, for any object with `act`."""
-    if hears_batches(agent):
-        agent.end_hand_batch(views)
+    if Traits.of(agent).hears_batches:
+        awaited(agent.end_hand_batch(views))
     elif _has_own(agent, "end_hand"):
         Agent.end_hand_batch(agent, views)
 

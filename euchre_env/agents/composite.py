@@ -38,9 +38,10 @@ class Composite(Agent):
         self.parts, traits = parts, [*map(Traits.of, parts)]
         self.sees_all_cards = any(part.sees_all_cards for part in traits)
         self.keeps_memory = any(part.keeps_memory for part in traits)
+        self.forgets = all(part.forgets for part in traits)
         self.starts_slowly = any(part.starts_slowly for part in traits)
         self.skips_forced_moves = all(part.skips_forced_moves for part in traits)
-        self.plays_batches = all(part.plays_batches or not part.keeps_memory for part in traits)
+        self.plays_batches = all(part.plays_batches for part in traits)
         if any(part.hears_hand_ends for part in traits):
             self.end_hand_batch = self._tell_parts  # type: ignore[method-assign]
         if any(part.gives_probabilities for part in traits):

@@ -1,12 +1,21 @@
 """An agent's identity: the same wherever its files lie, and another if they change."""
 
+import os
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from euchre_env.agents.external.llm import identifying
-from euchre_env.agents.loading import BUILT_IN, AgentSource, find_agent, mix_of, weights_path
+from euchre_env.agents.loading import (
+    BUILT_IN,
+    AgentSource,
+    find_agent,
+    mix_of,
+    name_of,
+    weights_path,
+)
 from euchre_env.agents.neural.shipped import LATEST, shipped_file
 from euchre_env.engine.rules import Rules
 from euchre_env.support.files import user_path
@@ -16,7 +25,8 @@ from euchre_env.support.specs import parse_spec, weights_text
 
 # A built-in's is 1, and goes up whenever its moves change.
 VERSIONS = {"search": 3, "adaptive": 3, "teammate": 2}
-_OUTPUTS = ".log", ".out", ".txt", ".csv", ".jsonl"  # an agent is likelier to write these
+_OUTPUTS = ".log", ".out", ".txt", ".csv", ".jsonl"  # an agent may write these as it plays
+_WORD = re.compile(r"""[^\s,=()'"]+?(?=:[\w-]+=|[\s,=()'"]|$)""")
 
 
 def identity_of(source: AgentSource, rules: Rules, shipped: int = LATEST) -> str:
@@ -58,4 +68,11 @@ def _of_option(value: Any, rules: Rules, shipped: int) -> str:
                 return source_hash(path) if path.suffix == ".py" else file_hash(path)
         return word[0]
 
-    return re.sub(r"""[^\s,=()'"]+?(?=:[\w-]+=|[\s,=()'"]|$)""", by_content, value)
+    return _WORD.sub(by_content, value)
+
+
+def unhashed_files(sources: Iterable[AgentSource]) -> dict[str, Path]:
+    """The files that some agents' options name, and that their identities leave out."""
+    words = _WORD.findall(" ".join(map(name_of, sources)))
+    paths = {word: user_path(word) for word in words if word.lower().endswith(_OUTPUTS)}
+    return {word: path for word, path in paths.items() if os.path.isfile(path)}  # noqa: PTH113

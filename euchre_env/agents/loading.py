@@ -5,7 +5,7 @@ import math
 import pkgutil
 import reprlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import partial, wraps
+from functools import partial
 from importlib.metadata import entry_points
 from numbers import Real
 from pathlib import Path
@@ -15,12 +15,12 @@ import numpy as np
 
 from euchre_env.agents.base import Agent, agents_within, is_agent
 from euchre_env.agents.neural.weights import read_policy
+from euchre_env.agents.streams import is_stream, reseed
 from euchre_env.engine.core.rng import derive_seed, resolve_seed
 from euchre_env.engine.rules import Rules
 from euchre_env.errors import EuchreError, unknown
 from euchre_env.support.files import user_path
-from euchre_env.support.hashing import STREAMS
-from euchre_env.support.plugins import build, describe, load_class
+from euchre_env.support.plugins import blaming, describe, load_class, taken_by
 from euchre_env.support.specs import parse_spec, parse_weights, weights_text
 
 PLUGIN_GROUP = "euchre_env.agents"
@@ -87,11 +87,42 @@ def make_agent(
         EuchreError: It cannot be found or created, or takes no such option.
     """
     rules = rules_for([spec, *map(options.get, ("policy", "bid", "play"))], rules)
-    if mix := mix_of(spec):
+    return agent_maker(spec, rules, options)(resolve_seed(seed))
+
+
+def fresh_agent(source: AgentSource, rules: Rules, seed: int) -> Agent:
+    return agent_maker(source, rules, {})(seed)
+
+
+def agent_maker(source: Any, rules: Rules, options: dict[str, Any]) -> Callable[[int], Agent]:
+    """A function from a seed to an instance, which shares no state with any other."""
+    if is_agent(source):
+        return partial(_copy_of, source, rules)
+    name, factory = name_of(source), source
+    if mix := mix_of(source):
         factory = partial(_built_in("composite:MixAgent"), mix=mix)
-        return instantiate(name_of(mix), factory, rules, seed, options)
-    name, written = parse_spec(str(spec))
-    return instantiate(name, find_agent(name), rules, seed, written | options)
+    elif isinstance(source, str | Path):
+        name, written = parse_spec(name)
+        factory, options = find_agent(name), written | options
+    taken = taken_by(f"the agent {name}", factory, ("rules", "seed"), options)
+
+    def make(seed: int) -> Agent:
+        offered = {"rules": rules, "seed": seed}
+        arguments = {key: offered[key] for key in taken} | options
+        with blaming(f"Cannot create the agent {name}"):
+            if isinstance(factory, type) and issubclass(factory, Agent):
+                # Its constructor may read these, whether or not it passes them to the base class.
+                agent: Any = factory.__new__(factory, **arguments)
+                vars(agent).update(rules=rules, rng=np.random.default_rng(seed))
+                agent.__init__(**arguments)
+            else:
+                agent = factory(**arguments)
+        if not is_agent(agent):
+            raise EuchreError(f"The agent {name} needs a method act(self, view), for its moves.")
+        settle_in(agent, rules, seed)
+        return agent
+
+    return make
 
 
 def mix_of(source: Any) -> dict[Any, float] | None:
@@ -117,29 +148,6 @@ def mix_of(source: Any) -> dict[Any, float] | None:
             f"A mix needs 1 to {MAX_MIX} agents with a weight above 0, not {len(mix)}."
         )
     return mix
-
-
-def instantiate(
-    name: str, factory: Any, rules: Rules, seed: int | None, options: dict[str, Any]
-) -> Agent:
-    """Call a class or function with those of `rules` and `seed` that it takes."""
-    seed = resolve_seed(seed)
-
-    @wraps(factory, updated=())
-    def construct(**arguments: Any) -> Any:
-        if not (isinstance(factory, type) and issubclass(factory, Agent)):
-            return factory(**arguments)
-        # Its constructor may read these, whether or not it passes them on to the base class.
-        agent = factory.__new__(factory, **arguments)
-        vars(agent).update(rules=rules, rng=np.random.default_rng(seed))
-        agent.__init__(**arguments)  # type: ignore[misc]
-        return agent
-
-    agent = build(f"the agent {name}", construct, {"rules": rules, "seed": seed}, options)
-    if not is_agent(agent):
-        raise EuchreError(f"The agent {name} needs a method act(self, view) that returns a move.")
-    settle_in(agent, rules, seed)
-    return agent
 
 
 def settle_in(agent: Any, rules: Rules, seed: int) -> None:
@@ -171,12 +179,7 @@ def name_of(source: AgentSource) -> str:
     return getattr(source, "__name__", type(source).__name__)
 
 
-def fresh_agent(source: AgentSource, rules: Rules, seed: int) -> Agent:
-    """An instance that shares no state with any other seat's."""
-    if isinstance(source, str | Path) or mix_of(source):
-        return make_agent(source, rules, seed)  # type: ignore[arg-type]
-    if not is_agent(source):
-        return instantiate(name_of(source), source, rules, seed, {})
+def _copy_of(source: Any, rules: Rules, seed: int) -> Agent:
     copied: dict[int, Any] = {}
     try:
         agent: Any = copy.deepcopy(source, copied)
@@ -185,13 +188,7 @@ def fresh_agent(source: AgentSource, rules: Rules, seed: int) -> Agent:
             f"The agent {name_of(source)} cannot be copied for each seat: {describe(error)}. "
             "Pass its class, or a function that makes one."
         ) from error
-    streams = [part for part in copied.values() if isinstance(part, STREAMS)]
-    for place, stream in enumerate(streams, 1):
-        if isinstance(stream, np.random.Generator):
-            bits = stream.bit_generator
-            bits.state = type(bits)(derive_seed(seed, place)).state
-        else:
-            stream.seed(derive_seed(seed, place) % 2**32)
+    reseed(filter(is_stream, copied.values()), derive_seed(seed, 0))
     settle_in(agent, rules, seed)
     if isinstance(agent, Agent):
         agent.rng = np.random.default_rng(seed)

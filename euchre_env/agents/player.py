@@ -1,92 +1,32 @@
-"""An agent in a seat: asking it for moves, timing it, and reporting what it does wrong."""
+"""An agent in a seat: creating it, asking it for moves, and reporting what it does wrong."""
 
 import reprlib
 import time
-from textwrap import indent
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
-from euchre_env.agents.base import (
-    Agent,
-    Traits,
-    agents_within,
-    close_agent,
-    hears_batches,
-    labelled,
-)
+from euchre_env.agents.base import Agent, Traits, agents_within, close_agent, is_ours, labelled
 from euchre_env.agents.composite import MixAgent
-from euchre_env.agents.external.program import ProgramAgent
-from euchre_env.agents.loading import AgentSource, fresh_agent, name_of, require_own_rules
-from euchre_env.engine.action import Action, spell
+from euchre_env.agents.failures import AgentError, IllegalMoveError, calling, failure_text
+from euchre_env.agents.loading import AgentSource, agent_maker, name_of, require_own_rules
+from euchre_env.agents.streams import global_streams, positions, reseed, streams_in
+from euchre_env.engine.action import Action
 from euchre_env.engine.batch import MAX_GAMES, GameBatch, try_moves
 from euchre_env.engine.core.cards import NONE, NUM_ACTIONS
 from euchre_env.engine.core.kernels import play_forced_moves
 from euchre_env.engine.core.rng import derive_seed
 from euchre_env.engine.core.state import Array
-from euchre_env.engine.game import Game
 from euchre_env.engine.rules import Rules, record_of
 from euchre_env.engine.view import View
 from euchre_env.engine.view_batch import ViewBatch, records_of, views_of
-from euchre_env.errors import EuchreError, IllegalActionError
+from euchre_env.errors import IllegalActionError
+from euchre_env.support.hashing import content_identity
 from euchre_env.support.plugins import describe
 from euchre_env.support.waiting import awaited
 
-
-class AgentError(EuchreError):
-    """An agent failed. The message names it, and has the code to replay the position.
-
-    Attributes:
-        result: From `evaluate`, the `Result` of the deals that were finished first, if any.
-    """
-
-    result: Any = None
-
-
-class IllegalMoveError(AgentError, IllegalActionError):
-    """An agent answered with something that is not a legal move."""
-
-
-def failure_text(name: str, problem: str, origin: str, game: Game) -> str:
-    """`origin` says where `game` came from, such as which deal of which seed."""
-    place = f"It was seat {game.seat} in {origin}, and could play: {spell(game.legal_actions())}."
-    return (
-        f"The agent {name} {problem}\n"
-        f"{f'That was at the end of {origin}.' if game.hand_over else place}\n"
-        f"To replay the position:\n{indent(replay_code(game), '    ')}"
-    )
-
-
-def replay_code(game: Game) -> str:
-    deal = ", ".join(f"{key}={value!r}" for key, value in game.deal.items())
-    moves = spell(tuple(move.action for move in game.history))
-    return (
-        "from euchre_env import Game\n"
-        f"game = Game.from_deal({str(game.rules)!r}, {deal})\n"
-        f"for move in {moves!r}.split(): game.play(move)\n"
-        f"view = game.view({0 if game.hand_over else 'game.seat'})"
-    )
-
-
-class Host:
-    """Whoever seats the players. It is told before each call to an agent, in case that hangs."""
-
-    forgives = False  # whether a random legal move replaces an answer that is not one
-
-    def origin(self, row: int) -> str:
-        return f"game {row}"
-
-    def calling(self, name: str, games: GameBatch | None = None, row: int = 0) -> None:
-        """With no game, the call is to create or close the agent."""
-
-    def note(self, text: str) -> None:
-        """Something to add to the report, should the call under way never return."""
-
-    def returned(self) -> None:
-        pass
-
-    def replaced(self, row: int, move: int) -> None:
-        """The hand's move of that number is about to be made for the agent."""
+# One instance for all games, one for each game, or one that plays them in turn and remembers.
+Tenure = Literal["shared", "apart", "lasting"]
 
 
 class Player:
@@ -97,28 +37,30 @@ class Player:
     seats of a team that hold one mix in one `role` draw the same agent from it.
     """
 
+    origin, first = "game {}", 0  # how a report names a game, and the number of the first
+    forgives = False  # whether an answer that is no move is left for `decide` to replace
+
     def __init__(
         self,
         source: AgentSource,
         rules: Rules,
         seed: int,
-        host: Host | None = None,
         parallel_games: int = 1,
         borrowed: bool = False,
         role: int = 0,
     ) -> None:
-        self._role, self._mixes = role, list[MixAgent]()
-        self.name, self.host, self.seconds = name_of(source), host or Host(), 0.0
-        self._source, self._rules, self._seed, self._borrowed = source, rules, seed, borrowed
-        self.agent: Any = self._seated(source) if borrowed else self._create(seed)
+        self.name, self._seed, self._borrowed, self._role = name_of(source), seed, borrowed, role
+        with calling(self.name):
+            self._make = (lambda seed: source) if borrowed else agent_maker(source, rules, {})
+        self.instances: dict[int, Any] = {}
+        self._mixes: list[MixAgent] = []
+        self.agent = self._seat(0)
         require_own_rules(self.name, self.agent, rules)
         self.traits = Traits.of(self.agent)
         self.label = labelled(self.name, self.traits.sees_all_cards)
         self.capacity = MAX_GAMES if self.traits.plays_batches else parallel_games
         one_each = self.traits.keeps_memory and not self.traits.plays_batches
         self._copies = parallel_games if one_each else 1
-        self._instances = {0: self.agent}
-        self.decisions = self.illegal_moves = 0
 
     def move(self, games: GameBatch, rows: Array) -> None:
         """Make the agent's move in each of `rows`."""
@@ -135,99 +77,85 @@ class Player:
 
     def decide(self, games: GameBatch, rows: Array) -> Array:
         views = self._views(games, rows, games.states["seat"][rows].astype(np.int64))
-        started = time.perf_counter()
-        if self.traits.plays_batches:
-            actions = self._ask_batch(games, rows, views)
-        else:
-            actions = np.array([self._ask(games, view) for view in views], np.int64)
-        self.seconds += time.perf_counter() - started
-        self.decisions += len(rows)
-        return self._made_legal(views, actions) if self.host.forgives else actions
-
-    def _made_legal(self, views: ViewBatch, actions: Array) -> Array:
-        masks, actions = views.action_mask(), actions.astype(np.int64)
-        for row in np.flatnonzero(~(masks & (np.arange(NUM_ACTIONS) == actions[:, None])).any(1)):
-            self.illegal_moves += 1
-            self.host.replaced(int(views.game[row]), int(records_of(views)["move_count"][row]))
-            legal = np.flatnonzero(masks[row])
-            actions[row] = legal[derive_seed(self._seed, 0, self.illegal_moves) % len(legal)]
-        return actions
+        if not self.traits.plays_batches:
+            return np.array([self._ask(games, view) for view in views], np.int64)
+        return np.concatenate([self._ask_batch(games, own) for own in self._by_instance(views)])
 
     def end_hands(self, games: GameBatch, rows: Array, seats: Array) -> None:
         views = self._views(games, rows, seats)
-        if not hears_batches(self.agent):
+        if not self.traits.hears_batches:
             for view in views:
                 self._call(games, view.game, "end_hand", view)
-        elif self._copies > 1:
-            for place, row in enumerate(rows.tolist()):
-                self._call(games, row, "end_hand_batch", views[[place]])
         elif len(rows):
-            self._call(games, rows[0], "end_hand_batch", views)
+            for own in self._by_instance(views):
+                self._call(games, own.game[0], "end_hand_batch", own)
 
     def close(self) -> None:
-        instances, self._instances = self._instances, {}
+        instances, self.instances = self.instances, {}
         for agent in () if self._borrowed else instances.values():
-            self.host.calling(self.name)
             try:
-                close_agent(agent)
-            except Exception as error:
+                with calling(self.name):
+                    close_agent(agent)
+            except (Exception, SystemExit) as error:
                 raise AgentError(f"The agent {self.name} raised {describe(error)}") from error
-            finally:
-                self.host.returned()
 
-    def _create(self, seed: int) -> Agent:
-        self.host.calling(self.name)
-        try:
-            agent = fresh_agent(self._source, self._rules, seed)
-        finally:
-            self.host.returned()
-        return self._seated(agent)
-
-    def _seated(self, agent: Any) -> Agent:
-        for held in agents_within(agent):
-            if isinstance(held, ProgramAgent):
-                held.while_waiting = self.host.note
-            elif isinstance(held, MixAgent) and held not in self._mixes:
-                self._mixes.append(held)
+    def _seat(self, copy: int) -> Any:
+        with calling(self.name):
+            agent = self.instances[copy] = self._create(copy)
+        self._mixes += [held for held in agents_within(agent) if isinstance(held, MixAgent)]
         return agent
+
+    def _create(self, copy: int) -> Any:
+        return self._make(derive_seed(self._seed, copy) if copy else self._seed)
 
     def _views(self, games: GameBatch, rows: Array, seats: Array) -> ViewBatch:
         """What it is about to be shown."""
-        for copy in (rows % self._copies).tolist() if self._copies > 1 else ():
-            if copy not in self._instances:
-                self._instances[copy] = self._create(derive_seed(self._seed, copy))
+        if self._copies > 1:
+            for copy in sorted(set((rows % self._copies).tolist()) - self.instances.keys()):
+                self._seat(copy)
         for mix in self._mixes:
             mix.draw(games.states, rows, self._role)
-        return views_of(games.rules, games.states, rows, seats, self.traits.sees_all_cards)
+        all_cards = self.traits.sees_all_cards
+        return views_of(games.rules, games.states, rows, seats, all_cards, self._luck())
+
+    def _luck(self) -> Any:
+        """What `views.random` draws from."""
+        return self.agent.rng if isinstance(self.agent, Agent) else None
+
+    def _by_instance(self, views: ViewBatch) -> list[ViewBatch]:
+        return [views] if self._copies == 1 else [views[[row]] for row in range(len(views))]
 
     def _call(self, games: GameBatch, row: int, method: str, shown: View | ViewBatch) -> Any:
-        self.host.calling(self.name, games, row)
         try:
-            return awaited(getattr(self._instances[row % self._copies], method)(shown))
+            with calling(self.name, self.origin.format(self.first + row), games.states[row]):
+                return awaited(getattr(self.instances[row % self._copies], method)(shown))
         except (Exception, SystemExit) as error:
             illegal = isinstance(error, IllegalActionError) and method == "act"
-            if illegal and self.host.forgives:
+            if illegal and self.forgives:
                 return None
-            text = self._failure(games, row, f"raised {describe(error)}")
+            problem = f"raised {describe(error)}"
+            if isinstance(shown, ViewBatch) and len(shown) > 1:
+                problem += " on a batch that starts with this position."
+            text = self._failure(games, row, problem)
             raise (IllegalMoveError if illegal else AgentError)(text) from error
-        finally:
-            self.host.returned()
 
     def _ask(self, games: GameBatch, view: View) -> int:
         return self._parse(games, view.game, self._call(games, view.game, "act", view))
 
-    def _ask_batch(self, games: GameBatch, rows: Array, views: ViewBatch) -> Array:
-        self.host.calling(self.name, games, rows[0])
+    def _ask_batch(self, games: GameBatch, views: ViewBatch) -> Array:
+        rows = views.game
         try:
-            answers = awaited(self.agent.act_batch(views))
+            answers = self._call(games, rows[0], "act_batch", views)
+        except AgentError as error:
+            if len(rows) > 1 and not isinstance(error.__cause__, TimeoutError):
+                for place, row in enumerate(rows):  # one position alone may be to blame
+                    self._call(games, row, "act_batch", views[[place]])
+            raise
+        try:
             actions = np.asarray(answers)
         except (Exception, SystemExit) as error:
-            for view in views if isinstance(self.agent, Agent) else ():
-                self._ask(games, view)  # finds the position, if one alone is to blame
-            problem = f"raised {describe(error)} on a batch that starts with this position."
+            problem = f"returned {reprlib.repr(answers)}, which is no array: {describe(error)}"
             raise AgentError(self._failure(games, rows[0], problem)) from error
-        finally:
-            self.host.returned()
         if actions.shape != rows.shape:
             problem = (
                 f"returned {reprlib.repr(answers)} for {len(rows)} views: "
@@ -243,10 +171,93 @@ class Player:
         try:
             return Action.parse(answer)
         except IllegalActionError:
-            if self.host.forgives:
+            if self.forgives:
                 return NONE
             problem = f"returned {reprlib.repr(answer)}, which is not a move."
             raise IllegalMoveError(self._failure(games, row, problem)) from None
 
     def _failure(self, games: GameBatch, row: int, problem: str) -> str:
-        return failure_text(self.name, problem, self.host.origin(row), games.game(row))
+        origin = self.origin.format(self.first + row)
+        return failure_text(self.name, problem, origin, games.game(row))
+
+
+class Contestant(Player):
+    """A player in the arena, whose part in a game does not depend on the other games.
+
+    `keys` decide all that it draws, by game. Only a `shared` instance is created from `seed`.
+    Before each call, any stream that other games draw from too is set from the game's key.
+    """
+
+    def __init__(
+        self,
+        source: AgentSource,
+        rules: Rules,
+        seed: int,
+        keys: Array,
+        tenure: Tenure,
+        role: int,
+        seeds_globals: bool,
+    ) -> None:
+        self._keys, self._tenure = keys, tenure
+        self._globals = global_streams() if seeds_globals else []
+        super().__init__(source, rules, seed, len(keys), role=role)
+        traits, is_shared = self.traits, tenure == "shared"
+        self._copies = len(keys) if tenure == "apart" else 1
+        if tenure == "lasting" or (is_shared and traits.keeps_memory and not traits.plays_batches):
+            self.capacity = 1
+        self._reseeded, self._watched = self._globals, list[Any]()
+        if is_shared and not traits.plays_batches:
+            self._reseeded = streams_in(self.agent) + self._globals
+        elif is_shared and not is_ours(self.agent):  # a batch must draw from none of them
+            self._watched = streams_in(self.agent) + self._globals
+        self._has_drawn, self._attributes = False, self._fingerprint()
+        self.seconds = 0.0
+        # By game. `replaced` is a mask of the moves of its hand that were made for the agent.
+        self.decisions, self.illegal_moves = np.zeros((2, len(keys)), np.uint32)
+        self.replaced = np.zeros(len(keys), np.int64)
+
+    @property
+    def has_mixed_games(self) -> bool:
+        """Whether a shared instance has changed, so that one game may have swayed another."""
+        return self._has_drawn or self._fingerprint() != self._attributes
+
+    def decide(self, games: GameBatch, rows: Array) -> Array:
+        started = time.perf_counter()
+        actions = super().decide(games, rows)
+        self.seconds += time.perf_counter() - started
+        self.decisions[rows] += 1
+        return self._made_legal(games, rows, actions) if self.forgives else actions
+
+    def _made_legal(self, games: GameBatch, rows: Array, actions: Array) -> Array:
+        views, actions = self._views(games, rows, games.seat[rows]), actions.astype(np.int64)
+        masks = views.action_mask()
+        is_illegal = ~(masks & (np.arange(NUM_ACTIONS) == actions[:, None])).any(1)
+        self.illegal_moves[rows] += is_illegal
+        self.replaced[rows] |= is_illegal.astype(np.int64) << records_of(views)["move_count"]
+        return np.where(is_illegal, (masks * views.random(NUM_ACTIONS)).argmax(1), actions)
+
+    def _create(self, copy: int) -> Any:
+        seed = self._seed if self._tenure == "shared" else int(self._keys[copy])
+        reseed(self._globals, seed)
+        return self._make(seed)
+
+    def _luck(self) -> Any:
+        return self._keys.copy()
+
+    def _call(self, games: GameBatch, row: int, method: str, shown: View | ViewBatch) -> Any:
+        if self._reseeded:
+            state = games.states[row]
+            move = int(self._keys[row]), int(state["hands_played"]), int(state["move_count"])
+            reseed(self._reseeded, hash(move) % 2**62)
+        if not self._watched:
+            return super()._call(games, row, method, shown)
+        before = positions(self._watched)
+        answer = super()._call(games, row, method, shown)
+        self._has_drawn |= positions(self._watched) != before
+        return answer
+
+    def _fingerprint(self) -> str | None:
+        """Of an instance that is shared on trial, as it does not say that it forgets."""
+        if self._tenure == "shared" and not self.traits.forgets:
+            return content_identity(getattr(self.agent, "__dict__", self.agent))
+        return None

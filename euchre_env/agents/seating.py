@@ -3,7 +3,7 @@
 The arena, the trainer, the Gymnasium environments, search, match equity and the table all use it.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from typing import Any
 
@@ -105,17 +105,16 @@ class Seating:
         self._has_outsider = OUTSIDER in self._by_seat
         self._skips_forced_moves = all(player.traits.skips_forced_moves for player in players)
 
-    def play(
-        self,
-        games: GameBatch,
-        rows: Array,
-        matches: bool = False,
-        on_hand_end: Callable[[Array], None] = lambda rows: None,
-    ) -> None:
+    def play(self, games: GameBatch, rows: Array) -> None:
+        """Play the hand in each of `rows` to its end."""
+        for _ in self.hands(games, rows):
+            pass
+
+    def hands(self, games: GameBatch, rows: Array, matches: bool = False) -> Iterator[Array]:
         """Play the episode in each of `rows` to its end, or until an outsider is to move.
 
-        An episode is a hand, or with `matches` a match. `on_hand_end` is given the rows whose hand
-        has just ended, before they are dealt again.
+        An episode is a hand, or with `matches` a match. It yields the rows whose hand has just
+        ended, before they are dealt again.
         """
         side_by_side = min([len(rows), *(player.capacity for player in self.players)])
         for start in range(0, len(rows), side_by_side or 1):
@@ -124,13 +123,12 @@ class Seating:
                 self._play_hands(games, live)
                 if len(ended := live[games.states["seat"][live] == NONE]):
                     self.end_hands(games, ended)
-                    on_hand_end(ended)
+                    yield ended
                     if matches:
                         deal_next(record_of(games.rules), games.states, ended[~games.over[ended]])
                 live = live[self._on_turn(games, live) != OUTSIDER]
 
     def _play_hands(self, games: GameBatch, rows: Array) -> None:
-        """Suites and `Euchre-v0` pin their agents' random streams, and so this order of calls."""
         while len(rows := rows[games.states["seat"][rows] != NONE]):
             if self._skips_forced_moves and not self._has_outsider:  # fewer and larger batches
                 play_forced_moves(record_of(games.rules), games.states, rows, MAX_MOVES)

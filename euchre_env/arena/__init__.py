@@ -1,6 +1,6 @@
 """Measuring agents against each other on duplicate deals."""
 
-from euchre_env.agents.player import AgentError
+from euchre_env.agents.failures import AgentError
 from euchre_env.arena.evaluation import evaluate
 from euchre_env.arena.exploit.exact import exploitability
 from euchre_env.arena.league import run_league

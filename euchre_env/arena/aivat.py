@@ -8,6 +8,7 @@ moves. With the real deal among them, that average is unbiased however few they 
 
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -17,17 +18,19 @@ import numpy as np
 from euchre_env.agents.base import Traits, actions_for, agents_within, probabilities_for
 from euchre_env.agents.composite import MixAgent
 from euchre_env.agents.external.llm import models_within
+from euchre_env.agents.failures import replay_code
 from euchre_env.agents.identity import identity_of
 from euchre_env.agents.loading import name_of
-from euchre_env.agents.player import Player, replay_code
+from euchre_env.agents.player import Player
+from euchre_env.agents.search.inference import Model, likelihoods
 from euchre_env.agents.seating import Seating
-from euchre_env.arena.duplicate import Job, Scores
+from euchre_env.agents.streams import positions, streams_in
+from euchre_env.arena.duplicate import Job
 from euchre_env.arena.statistics import mean_interval
 from euchre_env.arena.workers import Workers
 from euchre_env.engine.action import ACTIONS
-from euchre_env.engine.batch import GameBatch, try_moves
+from euchre_env.engine.batch import GameBatch, replayed, try_moves
 from euchre_env.engine.core.cards import NONE
-from euchre_env.engine.core.rewind import rewound
 from euchre_env.engine.core.rng import derive_seed
 from euchre_env.engine.core.sampler import sample_states
 from euchre_env.engine.core.state import (
@@ -56,7 +59,7 @@ class Sums(NamedTuple):
     costliest: list[dict[str, Any]]
 
 
-def require_fit(job: Job, _: None, heartbeat: Any) -> None:
+def require_fit(job: Job, _: None) -> None:
     """Refuse, before any play, whatever would bias the estimate."""
     for index, source in enumerate(job.agents):
         with closing(Player(source, job.rules, 0)) as player:
@@ -68,15 +71,14 @@ def require_fit(job: Job, _: None, heartbeat: Any) -> None:
 
 
 def _draws_unseen(agent: Any, rules: Rules) -> bool:
-    def streams() -> list[Any]:
-        return [held.rng.bit_generator.state for held in agents_within(agent)]
-
     if models_within(agent) or any(isinstance(held, MixAgent) for held in agents_within(agent)):
         return True
-    before = streams()
-    if not Traits.of(agent).gives_probabilities:
-        actions_for(agent, GameBatch.deal(rules, 2, seed=0).views())
-    return streams() != before
+    if Traits.of(agent).gives_probabilities:
+        return False
+    luck, games = np.random.default_rng(0), GameBatch.deal(rules, 2, seed=0)
+    before = positions(streams := [luck, *streams_in(agent)])
+    actions_for(agent, views_of(rules, games.states, np.arange(2), games.seat, luck=luck))
+    return positions(streams) != before
 
 
 def _refusal(source: Any, reason: str) -> EuchreError:
@@ -86,18 +88,11 @@ def _refusal(source: Any, reason: str) -> EuchreError:
     )
 
 
-def moves_of(scores: Scores) -> Array:
-    """`[deals, rotations, moves]`, padded with NONE."""
-    moves = np.full((len(scores.games), MAX_MOVES), NONE, np.int8)
-    for row, game in zip(moves, scores.games, strict=True):
-        row[: len(game.hands[0].moves)] = np.array(game.hands[0].moves)
-    return moves.reshape(-1, len(scores.points), MAX_MOVES).swapaxes(0, 1)
-
-
 def estimate(
     job: Job, moves: Array, plain: Array, workers: Workers
 ) -> tuple[Array, dict[str, Any]]:
     """Each deal's points, and where they were won and lost. `plain` are the points as played."""
+    moves = moves.reshape(len(plain), -1, MAX_MOVES)
     parts, worst = _sums(job, moves, workers)
     points, luck = parts.sum(1), np.zeros(len(plain))
     if len(plain) >= _LEAST_TO_FIT:
@@ -129,17 +124,18 @@ def _correction(points: Array, controls: Array) -> Array:
 
 
 def _is_mirror(job: Job) -> bool:
-    return identity_of(job.baseline or "", job.rules) == job.identities[1]
+    return identity_of(job.baseline or "", job.rules) == job.infos[1].identity
 
 
 def _sums(job: Job, moves: Array, workers: Workers) -> Sums:
     blocks = [range(len(moves))[start:][:_BLOCK] for start in range(0, len(moves), _BLOCK)]
     pieces = [(deals, moves[deals]) for deals in blocks]
-    parts, costliest = zip(*workers.map(_assess, job, pieces), strict=True)
+    done = sorted(workers.map(_assess, job, pieces), key=lambda pair: pair[0][0].start)
+    parts, costliest = zip(*(sums for _, sums in done), strict=True)
     return Sums(np.concatenate(parts), sorted(chain(*costliest), key=itemgetter("points")))
 
 
-def _assess(job: Job, piece: tuple[range, Array], heartbeat: Any) -> Sums:
+def _assess(job: Job, piece: tuple[range, Array]) -> Sums:
     (deals, moves), rules = piece, job.rules
     assert job.baseline is not None
     seed, (count, rotations, _) = derive_seed(job.seed, 2**33, deals.start), moves.shape
@@ -227,19 +223,11 @@ def _imagined(rules: Rules, real: Array, key: int) -> Array:
 
 def _likelihoods(rules: Rules, states: Array, opponent: Player) -> Array:
     """For each state, the chance of the moves so far by the opponents of the seat on turn."""
-    replay, weights = GameBatch(rules, rewound(record_of(rules), states)), np.ones(len(states))
-    for turn in range(states["move_count"].max()):
-        rows = np.flatnonzero(weights * (turn < states["move_count"]))
-        moves = states["moves"][:, turn]
-        theirs = rows[(replay.seat[rows] - states["seat"][rows]) % rules.teams != 0]
-        if len(theirs):  # many candidates give the mover the same view
-            seats = replay.seat[theirs].astype(np.int64)
-            discards = replay.states["discard"][theirs] * (seats == replay.states["dealer"][theirs])
-            private = replay.states["hands"][theirs, seats] * 64 + discards + 1
-            _, first, kinds = np.unique(private + (theirs // _CANDIDATES << 40), True, True)
-            views = views_of(rules, replay.states, theirs[first], seats[first])
-            weights[theirs] *= probabilities_for(opponent.agent, views)[kinds, moves[theirs]]
-        try_moves(replay, rows, moves[rows])
+    model, weights = Model(partial(probabilities_for, opponent.agent), 0), np.ones(len(states))
+    for games, rows, moves in replayed(rules, states):
+        is_theirs = (games.seat[rows] - states["seat"][rows]) % rules.teams != 0
+        if len(rows := rows[is_theirs & (weights[rows] > 0)]):
+            weights[rows] *= likelihoods(model, games, moves, rows, _CANDIDATES)
     return weights
 
 

@@ -1,39 +1,53 @@
-"""Duplicate play: the same deals again, with the agents moved round the table each time."""
+"""Duplicate play: the same deals again, with the agents moved round the table each time.
 
-import random
-import sys
-import threading
+A deal's result depends on the job and the deal's number, and never on the piece that it is in.
+"""
+
+import time
 import warnings
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
-from dataclasses import dataclass, field
-from itertools import count
+from dataclasses import dataclass, field, replace
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
+from uuid import uuid4
 
 import numpy as np
 
-from euchre_env.agents.base import Traits, actions_for, agents_within
+from euchre_env.agents.base import Traits, actions_for, agents_within, is_ours, labelled
 from euchre_env.agents.external.llm import models_within
 from euchre_env.agents.identity import identity_of
-from euchre_env.agents.loading import AgentSource
+from euchre_env.agents.loading import AgentSource, name_of
 from euchre_env.agents.neural.policy import PolicyAgent
-from euchre_env.agents.player import Host, Player
+from euchre_env.agents.player import Contestant, Player, Tenure
 from euchre_env.agents.seating import Seating
-from euchre_env.arena.heartbeat import Heartbeat
+from euchre_env.agents.streams import borrowing_globals
+from euchre_env.arena.ledger import USAGE, Scores
 from euchre_env.engine.batch import GameBatch
+from euchre_env.engine.core.bits import members
 from euchre_env.engine.core.cards import NONE
-from euchre_env.engine.core.rng import derive_seed
-from euchre_env.engine.core.state import Array, copy_rows
-from euchre_env.engine.events import EVENTS, count_events
+from euchre_env.engine.core.state import Array
+from euchre_env.engine.events import events_of, seats_in_order
 from euchre_env.engine.rules import Rules
+from euchre_env.engine.view_batch import views_of
 from euchre_env.errors import EuchreError
 from euchre_env.records.record import GameRecord, HandRecord
-from euchre_env.support.hashing import content_identity
 
-USAGE = "calls", "prompt_tokens", "completion_tokens", "retries", "illegal_answers", "cut_off"
-_GLOBAL_GENERATORS = threading.RLock()
+QUICK = 0.25  # seconds; a piece that takes less might as well be larger
+_POSITIONS = 12  # that an agent is asked about again
+
+
+class AgentInfo(NamedTuple):
+    """What creating one of a job's agents showed."""
+
+    traits: Traits
+    identity: str
+    samples_moves: bool | None
+    is_ours: bool
+    is_paid: bool  # it holds a language model
+    warned: list[str]
 
 
 @dataclass(frozen=True)
@@ -45,172 +59,170 @@ class Job:
     lineup: tuple[int, ...]  # by seat, an index into `agents`
     seed: int
     matches: bool  # whole matches; otherwise single hands at 0-0
-    keeps_games: bool = False
-    forgives: bool = False  # whether a random legal move replaces an answer that is not one
+    forgives: bool  # whether a random legal move replaces an answer that is not one
+    keeps_moves: bool
+    baseline: AgentSource | None  # for the estimator aivat
+    # These are known once a first worker has created the agents.
+    infos: tuple[AgentInfo, ...] = ()
+    tenures: tuple[Tenure, ...] = ()
     in_threads: bool = False  # whether other pieces are played in this process meanwhile
-    baseline: AgentSource | None = None  # for the estimator aivat
-    identities: tuple[str, ...] = ()  # once a first worker has found them
-    number: int = field(default_factory=count().__next__)
+    token: str = field(default_factory=lambda: uuid4().hex)
 
     @property
     def rotations(self) -> list[tuple[int, ...]]:
         """The lineup moved 0, 1, 2... seats to the left, until it and its team repeat."""
-        shifted = [tuple(np.roll(self.lineup, n).tolist()) for n in range(self.rules.seats)]
+        shifted = [self.lineup[-n:] + self.lineup[:-n] for n in range(self.rules.seats)]
         repeats = [n for n in range(1, len(shifted)) if shifted[n] == self.lineup]
         return shifted[: min((n for n in repeats if n % self.rules.teams == 0), default=None)]
 
+    @property
+    def labels(self) -> list[str]:
+        pairs = zip(self.agents, self.infos, strict=True)
+        return [labelled(name_of(agent), info.traits.sees_all_cards) for agent, info in pairs]
 
-class Scores(NamedTuple):
-    """A run of deals or matches. The first three are means over the rotations."""
-
-    points: Array  # [deals]
-    hands: Array  # [deals]
-    wins: Array  # [deals]; a match that nobody wins is shared
-    events: Array  # [agent, position, event]
-    decisions: Array  # [agent]
-    seconds: Array  # [agent]
-    illegal_moves: Array  # [agent]
-    changes: Array  # [agent], above 0 if playing was seen to change it
-    usage: Array  # [agent, USAGE]
-    games: list[GameRecord]  # empty unless the job keeps them, as is the transcript
-    transcript: list[dict[str, Any]]
+    def origin(self, deal: object) -> str:
+        return f"{'match' if self.matches else 'deal'} {deal} of seed {self.seed}"
 
 
-class AgentInfo(NamedTuple):
-    """What creating one of a job's agents showed."""
-
-    traits: Traits
-    samples_moves: bool | None
-    warned: list[str]
-    identity: str
+class Piece(NamedTuple):
+    deals: range
+    apart: Array  # [agent]: whether one that seemed fit to share has been seen to mix its games
 
 
-class _Arena(Host):
-    def __init__(self, job: Job, deals: range, heartbeat: Heartbeat | None) -> None:
-        self._job, self._deals, self._heartbeat = job, deals, heartbeat
-        self.forgives, self.marks = job.forgives, defaultdict[int, list[int]](list)
-
-    def replaced(self, row: int, move: int) -> None:
-        self.marks[row].append(move)
-
-    def origin(self, row: int) -> str:
-        unit = "match" if self._job.matches else "deal"
-        return f"{unit} {self._deals[row]} of seed {self._job.seed}"
-
-    def calling(self, name: str, games: GameBatch | None = None, row: int = 0) -> None:
-        if self._heartbeat:
-            self._heartbeat.begin(name, games, row, self.origin)
-
-    def note(self, text: str) -> None:
-        if self._heartbeat:
-            self._heartbeat.note(text)
-
-    def returned(self) -> None:
-        if self._heartbeat:
-            self._heartbeat.end()
+def play(job: Job, piece: Piece) -> tuple[Scores, bool]:
+    """The scores, and whether they came quickly."""
+    deals, started, starting = piece.deals, time.perf_counter(), 0.0
+    scores = Scores.blank(len(deals), job.rules, len(job.agents), job.matches)
+    with nullcontext() if job.in_threads else borrowing_globals():
+        for rotation in range(len(job.rotations)):
+            before = time.perf_counter()
+            with _seated(job, piece, rotation) as players:
+                starting += time.perf_counter() - before
+                _play_rotation(job, deals, rotation, players, scores)
+            # The first deal's own seed is the shared one, so alone it comes out the same.
+            if scores.changes.any() and deals != range(1):
+                return play(job, Piece(deals, piece.apart | scores.changes))
+    for totals in scores.points, scores.hands, scores.wins:
+        totals /= len(job.rotations)
+    scores.changes[:] |= piece.apart
+    return scores.in_order(), time.perf_counter() - started < max(QUICK, 10 * starting)
 
 
-def warm_up(job: Job, _: None, heartbeat: Heartbeat | None) -> list[AgentInfo]:
+@contextmanager
+def _seated(job: Job, piece: Piece, rotation: int) -> Iterator[list[Contestant]]:
+    with ExitStack() as stack:
+        players = []
+        for seat, agent in enumerate(job.rotations[rotation]):
+            stream = np.random.PCG64([job.seed, rotation, seat])
+            seed = stream.random_raw() >> 1  # the first deal's key
+            keys = stream.advance(piece.deals.start - 1).random_raw(len(piece.deals)) >> 1
+            tenure = "apart" if piece.apart[agent] else job.tenures[agent]
+            seeds_globals = not (job.in_threads or job.infos[agent].is_ours)
+            options = keys.astype(np.int64), tenure, agent, seeds_globals
+            player = Contestant(job.agents[agent], job.rules, seed, *options)
+            player.origin, player.first = job.origin("{}"), piece.deals.start
+            player.forgives = job.forgives
+            players.append(stack.enter_context(closing(player)))
+        yield players
+
+
+def _play_rotation(
+    job: Job, deals: range, rotation: int, players: list[Contestant], scores: Scores
+) -> None:
+    rules, lineup, team = job.rules, np.array(job.rotations[rotation]), rotation % job.rules.teams
+    games = GameBatch.deal(rules, len(deals), job.seed, deals.start)
+    seating = Seating(players, range(rules.seats))
+    for rows in seating.hands(games, np.arange(len(deals)), job.matches):
+        ended = games[rows]
+        scores.points[rows] += ended.rewards()[:, team]
+        scores.hands[rows] += 1
+        agents = lineup[seats_in_order(rules, ended.states)]
+        scores.events[rows[:, None], agents, range(rules.seats)] += events_of(rules, ended.states)
+        if job.keeps_moves:
+            replaced = np.sum([player.replaced[rows] for player in players], 0)
+            scores.keep(rows, rotation, ended.states["moves"], replaced)
+            for player in players:
+                player.replaced[rows] = 0
+
+    winners = games.states["winner"]
+    scores.wins[:] += np.where(winners == NONE, 1 / rules.teams, winners == team)
+    for agent, player in zip(lineup, players, strict=True):
+        scores.decisions[:, agent] += player.decisions
+        scores.illegal_moves[:, agent] += player.illegal_moves
+        scores.seconds[:, agent] += player.seconds / len(deals)
+        scores.changes[agent] |= player.has_mixed_games
+        for model in models_within(player.instances) if job.infos[agent].is_paid else ():
+            scores.usage[agent] += [model.usage[name] for name in USAGE]
+            about = {"agent": player.name, "rotation": rotation}
+            scores.transcript.extend(about | entry for entry in model.transcript)
+
+
+def records_of(job: Job, first: int, played: Array) -> Iterator[GameRecord]:
+    """The games in some kept hands, which begin with the deal numbered `first`."""
+    rules, labels, rotations = job.rules, job.labels, job.rotations
+    for (row, rotation), hands in groupby(played, itemgetter("row", "rotation")):
+        deal = first + int(row - played["row"][0])
+        game, records = GameBatch.deal(rules, 1, job.seed, deal).game(0), []
+        for hand in hands:
+            if game.hand_over:
+                game.next_hand()
+            for move in hand["moves"][hand["moves"] != NONE].tolist():
+                game.play(move)
+            records.append(HandRecord.of(game, members(int(hand["replaced"]))))
+        names = tuple(labels[agent] for agent in rotations[rotation])
+        yield GameRecord(rules, names, tuple(records), (0,) * rules.teams, job.origin(deal))
+
+
+def first_departure(job: Job, asked: tuple[int, Array]) -> tuple[int, int, int] | None:
+    """Where an agent now leaves the first deal's kept moves: the rotation, the turn, its move."""
+    (agent, kept), only_game, decisions = asked, np.zeros(1, np.int64), 0
+    # The global streams are left unseeded, as they are for some kept deals.
+    job, piece = replace(job, in_threads=True), Piece(range(1), np.zeros(len(job.agents), bool))
+    for rotation, moves in enumerate(kept):
+        games = GameBatch.deal(job.rules, 1, job.seed)
+        with _seated(job, piece, rotation) as players:
+            for turn, move in enumerate(moves[moves != NONE]):
+                (seat,), is_forced = games.seat, games.action_mask().sum() == 1
+                skips = is_forced and players[seat].traits.skips_forced_moves
+                if job.rotations[rotation][seat] == agent and not skips:
+                    if (answer := int(players[seat].decide(games, only_game)[0])) != move:
+                        return rotation, turn, answer
+                    if (decisions := decisions + 1) == _POSITIONS:
+                        return None
+                games.step([move])
+    return None
+
+
+def warm_up(job: Job, _: object = None) -> tuple[AgentInfo, ...]:
     """Create each agent once, and load the compiled code, so that no move's clock pays for it."""
-    games, agent_infos = GameBatch.deal(job.rules, 1, seed=0), []
+    games, infos = GameBatch.deal(job.rules, 1, seed=0), []
     view = games.views()[0]
     view.observation(), view.action_mask(), view.legal_actions
+    views_of(job.rules, games.states, np.arange(1), games.seat, luck=np.arange(1)).random()
     for source in job.agents:
-        with _GLOBAL_GENERATORS, warnings.catch_warnings(record=True) as caught:
+        with borrowing_globals(), warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", UserWarning)
-            player = Player(source, job.rules, 0, _Arena(job, range(1), heartbeat))
+            player = Player(source, job.rules, 0)
         with closing(player):
-            for agent in agents_within(player.agent):
-                if type(agent).__module__.startswith("euchre_env.") and not (
-                    agent.keeps_memory or agent.starts_slowly or models_within(agent)
-                ):
-                    with suppress(Exception):  # it will fail again in play, where that is reported
-                        actions_for(agent, games.views(all_cards=agent.sees_all_cards))
-        samples = player.agent.sample if isinstance(player.agent, PolicyAgent) else None
-        warned, identity = [str(each.message) for each in caught], identity_of(source, job.rules)
-        agent_infos.append(AgentInfo(player.traits, samples, warned, identity))
-    for source, info, first in zip(job.agents, agent_infos, job.identities, strict=False):
+            for agent in filter(is_ours, agents_within(player.agent)):
+                with suppress(Exception):  # it will fail again in play, where that is reported
+                    actions_for(agent, games.views(all_cards=agent.sees_all_cards))
+        agent, warned = player.agent, [str(each.message) for each in caught]
+        samples = agent.sample if isinstance(agent, PolicyAgent) else None
+        facts = samples, is_ours(agent), bool(models_within(agent)), warned
+        infos.append(AgentInfo(player.traits, identity_of(source, job.rules), *facts))
+    for source, info, first in zip(job.agents, infos, job.infos, strict=False):
         # Its own code or weights, as a file in its options may be one that it writes.
-        if isinstance(source, str | Path) and _head(info.identity) != _head(first):
+        if isinstance(source, str | Path) and _head(info.identity) != _head(first.identity):
             raise EuchreError(
                 f"The agent {source} is not the same in every worker: its files differ, or were "
                 "changed during the play. Give every worker the same files, and start again."
             )
-    return agent_infos
+    return tuple(infos)
 
 
 def _head(identity: str) -> str:
     return identity.partition("=")[0]
-
-
-def play_deals(job: Job, deals: range, heartbeat: Heartbeat | None = None) -> Scores:
-    """The result depends on the job and the range alone: every agent is created afresh."""
-    agents = len(job.agents)
-    scores = Scores(
-        points=np.zeros(len(deals)),
-        hands=np.zeros(len(deals)),
-        wins=np.zeros(len(deals)),
-        events=np.zeros((agents, job.rules.seats, len(EVENTS)), np.int64),
-        decisions=np.zeros(agents, np.int64),
-        seconds=np.zeros(agents),
-        illegal_moves=np.zeros(agents, np.int64),
-        changes=np.zeros(agents, np.int64),
-        usage=np.zeros((agents, len(USAGE)), np.int64),
-        games=[],
-        transcript=[],
-    )
-    host = _Arena(job, deals, heartbeat)
-    with nullcontext() if job.in_threads else _to_itself(derive_seed(job.seed, deals.start)):
-        for shift, lineup in enumerate(job.rotations):
-            with ExitStack() as stack:
-                players = []
-                for seat, agent in enumerate(lineup):
-                    seed = derive_seed(job.seed, deals.start, shift, seat)
-                    player = Player(job.agents[agent], job.rules, seed, host, role=agent)
-                    players.append(stack.enter_context(closing(player)))
-                is_first = deals.start == shift == 0
-                watched = dict(zip(lineup, players, strict=True)) if is_first else {}
-                before = {agent: _state_of(player) for agent, player in watched.items()}
-                seating = Seating(players, range(len(lineup)))
-                _play_rotation(job, deals, shift, seating, host, scores)
-                for agent, player in watched.items():
-                    scores.changes[agent] += before[agent] != _state_of(player)
-    for totals in scores.points, scores.hands, scores.wins:
-        totals /= len(job.rotations)
-    return scores
-
-
-def _state_of(player: Player) -> str | None:
-    return content_identity(player.agent) if player.traits.keeps_memory else None
-
-
-def _play_rotation(
-    job: Job, deals: range, shift: int, seating: Seating, host: _Arena, scores: Scores
-) -> None:
-    rules, lineup, team = job.rules, list(job.rotations[shift]), shift % job.rules.teams
-    games = GameBatch.deal(rules, len(deals), job.seed, deals.start)
-    played: dict[int, list[HandRecord]] = defaultdict(list)
-
-    def score(rows: Array) -> None:
-        scores.points[rows] += games.rewards()[rows, team]
-        scores.hands[rows] += 1
-        np.add.at(scores.events, lineup, count_events(rules, copy_rows(games.states, rows)))
-        for row in rows.tolist() if job.keeps_games else ():
-            played[row].append(HandRecord.of(games.game(row), host.marks.pop(row, ())))
-
-    seating.play(games, np.arange(len(deals)), job.matches, score)
-    names, start = tuple(player.label for player in seating.players), (0,) * rules.teams
-    for row, hands in played.items():
-        scores.games.append(GameRecord(rules, names, tuple(hands), start, host.origin(row)))
-    winners = games.states["winner"]
-    scores.wins[:] += np.where(winners == NONE, 1 / rules.teams, winners == team)
-    for name in "decisions", "seconds", "illegal_moves":
-        np.add.at(getattr(scores, name), lineup, [getattr(each, name) for each in seating.players])
-    for agent, player in zip(lineup, seating.players, strict=True):
-        for model in models_within(player.agent):
-            scores.usage[agent] += [model.usage[name] for name in USAGE]
-            for entry in model.transcript if job.keeps_games else ():
-                scores.transcript.append({"agent": player.name, "rotation": shift} | entry)
 
 
 @contextmanager
@@ -219,23 +231,3 @@ def passed_on() -> Iterator[None]:
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", module="euchre_env")
         yield
-
-
-@contextmanager
-def _to_itself(seed: int) -> Iterator[None]:
-    """Make agents that use a library's global generator repeatable too, and then put it back."""
-    generators = [(random.getstate, random.setstate, random.seed)]
-    generators.append((np.random.get_state, np.random.set_state, np.random.seed))  # type: ignore[arg-type]
-    if "torch" in sys.modules:
-        torch = sys.modules["torch"]
-        for each in torch.default_generator, *torch.cuda.default_generators:  # the GPUs in use
-            generators.append((each.get_state, each.set_state, each.manual_seed))
-    with _GLOBAL_GENERATORS, passed_on():  # threads take turns, or would draw from each other's
-        saved = [(restore, read()) for read, restore, _ in generators]
-        for *_, reseed in generators:
-            reseed(seed % 2**32)
-        try:
-            yield
-        finally:
-            for restore, state in saved:
-                restore(state)

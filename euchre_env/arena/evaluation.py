@@ -3,7 +3,7 @@
 import math
 import time
 import warnings
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import closing, contextmanager
 from dataclasses import replace
@@ -12,12 +12,23 @@ from typing import Any
 
 import numpy as np
 
+from euchre_env.agents.base import Traits
+from euchre_env.agents.failures import AgentError
+from euchre_env.agents.identity import unhashed_files
 from euchre_env.agents.loading import AgentSource, name_of, rules_for
 from euchre_env.agents.neural.shipped import has_shipped
-from euchre_env.agents.player import AgentError
-from euchre_env.arena.aivat import estimate, moves_of, require_fit
-from euchre_env.arena.duplicate import USAGE, AgentInfo, Job, Scores, play_deals, warm_up
-from euchre_env.arena.folder import RESULT_FILE, DealFolder
+from euchre_env.agents.player import Tenure
+from euchre_env.arena.aivat import estimate, require_fit
+from euchre_env.arena.duplicate import (
+    Job,
+    Piece,
+    first_departure,
+    passed_on,
+    play,
+    records_of,
+    warm_up,
+)
+from euchre_env.arena.ledger import ABOUT_FILE, RESULT_FILE, USAGE, Ledger, Scores
 from euchre_env.arena.result import AgentSummary, Result
 from euchre_env.arena.statistics import (
     Estimate,
@@ -42,6 +53,8 @@ MAX_DEALS = 10_000_000
 MAX_MATCHES = 1_000_000
 AIVAT_SHARE = 0.5  # of the largest reward: aivat averages a rare move's result over many deals
 MAX_SAVED_HANDS = 400_000  # keeps the file within what the reader takes
+_FIRST_BATCH, _LARGEST_PIECE = 512, 4096  # deals
+_REPEATS = 10  # of an answer that is not the kept one, before the agent is taken to have changed
 
 
 def evaluate(
@@ -67,6 +80,9 @@ def evaluate(
 ) -> Result:
     """Play two sides against each other, with every deal played from each side of the table.
 
+    A deal's result depends on the agents, the rules, the seed and any `lifetime`. It does not
+    depend on how many deals there are, or on where they are played or kept.
+
     Args:
         agent: Text for `make_agent`, a class, or an instance, which is copied for each seat.
             A dict from those to weights is a mix, drawn once for each team and episode.
@@ -77,7 +93,7 @@ def evaluate(
         matches: Whole matches, in place of `deals`.
         seed: Decides the deals and the agents' random choices.
         until_significant: Stop as soon as either side is clearly ahead.
-        workers: Processes to play in. The result does not depend on their number.
+        workers: Processes to play in.
         move_timeout: Seconds for each call to an agent. It moves the play to another process.
         save: A new file for a record of every game.
         partner: The agent in the first side's other seats. By default, `agent` again.
@@ -85,10 +101,9 @@ def evaluate(
         start_timeout: Seconds for creating an agent; 60 by default if moves have a limit.
         on_illegal: With `random`, an answer that is no legal move is replaced by a random one,
             and counted in the agent's `illegal_moves`.
-        lifetime: The deals or matches after which agents are created afresh. Give it for one
-            that learns as it plays, as by default it grows with the sample.
-        concurrency: Games to keep in flight, in threads, for an agent that waits. The result
-            does not depend on their number.
+        lifetime: The deals or matches for which an agent keeps its memory. By default it starts
+            each afresh, unless it starts slowly, as a program does, and then it is 250.
+        concurrency: Games to keep in flight, in threads, for an agent that waits.
         out: A folder that keeps every finished deal. The same call then plays only the rest.
         estimator: `aivat` takes out more of the luck, and says where the points were lost.
 
@@ -103,15 +118,27 @@ def evaluate(
     options = until_significant, on_illegal, lifetime, out, estimator
     evaluation = Evaluation(agents, rules, deals, matches, seed, *options)
     try:
-        with (
-            evaluation.saving(save),
-            Workers(workers, move_timeout, start_timeout, executor, concurrency) as pool,
-        ):
-            evaluation.run(pool)
+        with evaluation.saving(save):
+            pool = Workers(workers, move_timeout, start_timeout, executor, concurrency)
+            run_all([evaluation], pool)
     except AgentError as error:
         error.result = evaluation.result() if evaluation.played else None
         raise
     return evaluation.result()
+
+
+def run_all(
+    evaluations: Sequence["Evaluation"],
+    workers: Workers,
+    progress: Callable[[int], None] = lambda played: None,
+) -> None:
+    with files_frozen(), workers:
+        asked: set[str] = set()
+        for evaluation in evaluations:
+            evaluation.prepare(workers)
+            evaluation.check_folder(workers, asked)
+        for evaluation in evaluations:
+            evaluation.run(workers, progress)
 
 
 class Evaluation:
@@ -119,6 +146,8 @@ class Evaluation:
 
     `agents` are an agent, its opponent, and perhaps a partner for its team's other seats.
     """
+
+    slow_lifetime = 250  # deals or matches, for an agent that starts slowly and may remember
 
     def __init__(
         self,
@@ -154,27 +183,21 @@ class Evaluation:
                     "Give deals, with neither matches nor until_significant."
                 )
             baseline = baseline or ("pretrained" if has_shipped(rules) else "heuristic")
-        self.job = Job(
-            rules,
-            tuple(agents),
-            tuple(lineup),
-            resolve_seed(seed),
-            bool(matches),
-            keeps_games=baseline is not None,
-            forgives=forgives,
-            baseline=baseline,
-        )
-        self.until_significant, self._out, self._is_costly = until_significant, out, False
-        self._keep: Callable[[GameRecord], None] = lambda game: None
-        self.played = 0
-        self.complete = False
-        self._chunks: list[Scores] = []
-        self._moves: list[Array] = []  # for aivat, as is what it makes of them
+        seated = rules, tuple(agents), tuple(lineup), resolve_seed(seed), bool(matches)
+        self.job = Job(*seated, forgives, keeps_moves=baseline is not None, baseline=baseline)
+        self.until_significant, self._out = until_significant, out and user_path(out)
+        if lifetime is not None:
+            whole_number("lifetime", lifetime, 1, MAX_DEALS)
+        self._asked_lifetime, self.lifetime = lifetime, 1
+        self.played, self.complete = 0, False
+        self._save: Callable[[GameRecord], None] | None = None
+        self._by_deal: list[Array] = []  # of [3, deals]: the points, hands and wins
+        self._totals: dict[str, Any] = dict.fromkeys(Scores._fields[3:8], 0)
+        self._hands: list[Array] = []  # for aivat, as is what it makes of them
         self._assessed: tuple[Array, dict[str, Any]] | None = None
-        self.is_pinned = lifetime is not None  # whether the lifetime cannot vary with the size
-        self.lifetime = whole_number("lifetime", lifetime, 1, MAX_DEALS) if self.is_pinned else None
-        self.meets_strangers = False  # whether one match should teach it nothing about the next
-        self.agent_infos: list[AgentInfo] = []
+        self._apart = np.zeros(len(agents), bool)
+        self._pace = 1  # deals in the next piece, if they go by the clock
+        self._next_look = 10 if until_significant else self.size
 
     @contextmanager
     def saving(self, path: str | Path | None) -> Iterator[None]:
@@ -188,135 +211,168 @@ class Evaluation:
                 f"A game file holds about {MAX_SAVED_HANDS:,} hands at most. "
                 "Play fewer, and use several seeds for more."
             )
-        with game_writer(path, job.rules, games) as self._keep:
-            self.job = replace(job, keeps_games=True)
+        with game_writer(path, job.rules, games) as self._save:
+            self.job = replace(job, keeps_moves=True)
             yield
 
     def prepare(self, workers: Workers) -> None:
         """Create each agent once, so that a bad one is reported before any play."""
-        if not self.agent_infos:
-            (self.agent_infos,) = workers.map(warm_up, self.job, [None])
-            self._is_costly = (workers.in_threads or self._out is not None) and not self.is_pinned
-            self.job = replace(
-                self.job,
-                identities=tuple(info.identity for info in self.agent_infos),
-                in_threads=workers.in_threads and workers.count > 1,
-                keeps_games=self.job.keeps_games or (self._out is not None and not self._is_fast),
-            )
-            if self.job.baseline is not None:
-                list(workers.map(require_fit, self.job, [None]))
-            if self._out is not None:
-                self._open_folder(self._out).release()
-            for message in dict.fromkeys(m for each in self.agent_infos for m in each.warned):
-                warnings.warn(message, stacklevel=1)
+        infos = workers.run(warm_up, self.job)
+        in_threads = workers.in_threads and workers.count > 1
+        self.job = replace(self.job, infos=infos, in_threads=in_threads)
+        if self.job.baseline is not None:
+            workers.run(require_fit, self.job)
+        for message in dict.fromkeys(message for info in infos for message in info.warned):
+            warnings.warn(message, stacklevel=1)
 
-    @files_frozen()
+    def check_folder(self, workers: Workers, asked: set[str]) -> None:
+        """Refuse another evaluation's. An agent may also have changed in a way no hash shows."""
+        if not self._out or not self._out.exists():
+            return
+        with self._ledger() as ledger:
+            first = ledger.first_deal() if ledger.about["ask_again"] else None
+        if first is None:
+            return
+        _, starts = np.unique(first.played["rotation"], return_index=True)
+        for agent, info in enumerate(self.job.infos):
+            if info.is_ours or info.is_paid or info.identity in asked:
+                continue
+            asked.add(info.identity)
+            question = first_departure, self.job, (agent, first.played["moves"][starts])
+            with passed_on():
+                found = workers.run(*question)
+                if found and all(workers.run(*question) == found for _ in range(_REPEATS)):
+                    raise EuchreError(
+                        f"{self._out} holds the deals of another evaluation: the agent "
+                        f"{name_of(self.job.agents[agent])} no longer moves as it did, so what it "
+                        "reads has changed. Give out a new folder. If it only moves at "
+                        f"random, without its seed, set ask_again to false in {ABOUT_FILE}."
+                    )
+
     def run(
         self,
         workers: Workers,
         progress: Callable[[int], None] = lambda played: None,
         deadline: float = math.inf,
     ) -> None:
-        """Play it all, or up to the first piece that ends after `deadline`, by `perf_counter`."""
-        self.prepare(workers)
-        next_look = 0.0
-        with closing(self._pieces(workers)) as chunks:
-            for scores in chunks:
-                for game in scores.games:
-                    self._keep(game)
-                if self.job.baseline is not None:
-                    self._moves.append(moves_of(scores))
-                self._chunks.append(scores._replace(games=[], transcript=[]))
-                self.played += len(scores.points)
-                progress(len(scores.points))
-                if self.until_significant and self.played >= next_look:
-                    next_look = 1.05 * self.played  # each look reads every score
-                    if self._is_significant():
+        """Once it is prepared. No new piece starts after `deadline`, by `perf_counter`."""
+        with self._ledger() as ledger, passed_on():
+            is_over = self._take(ledger, progress)
+            pieces = () if is_over else self._pieces(ledger, workers.count, deadline)
+            with closing(workers.map(play, self.job, pieces)) as results:
+                for piece, (scores, is_quick) in results:
+                    ledger.append(piece.deals, scores)
+                    self._apart = self._apart | scores.changes
+                    self._pace = len(piece.deals) * (2 if is_quick else 1)
+                    if self._take(ledger, progress) and self.played < self.size:
                         break
-                if time.perf_counter() > deadline and self.played < self.size:
-                    break
-        if self.job.baseline is not None:
-            moves, plain = np.concatenate(self._moves), self.scores().points
-            self._assessed = estimate(self.job, moves, plain, workers)
-        self.complete = True
-        if self._out is not None:
-            write_json(user_path(self._out) / RESULT_FILE, self.result().to_json())
-        grows = not self.is_pinned and not (self._is_costly and self._step() == 1)
-        for agent in np.flatnonzero(self._chunks[0].changes * grows).tolist():
+            if self.job.baseline is not None:
+                moves, plain = np.concatenate(self._hands)["moves"], self.scores()[0]
+                self._assessed = estimate(self.job, moves, plain, workers)
+            self.complete = True
+            if self._out:
+                write_json(self._out / RESULT_FILE, self.result().to_json())
+        for agent in np.flatnonzero(self._apart):
             warnings.warn(
-                f"The agent {name_of(self.job.agents[agent])} changes as it plays, and is created "
-                f"afresh every {self._step()} {'matches' if self.job.matches else 'deals'}, a "
-                "number that grows with the sample. If it learns, set lifetime to fix that.",
+                f"The agent {name_of(self.job.agents[agent])} changes as it plays, so each game "
+                "gets its own, which is slow. For batches, draw from views.random(), and set "
+                "keeps_memory = False, or forgets = True if each episode's memory is its own.",
                 stacklevel=1,
             )
 
-    def _pieces(self, workers: Workers) -> Generator[Scores, None, None]:
-        """Their size must not depend on the number of workers, or results would."""
-        step, job = self._step(), self.job
-        ranges = [range(start, min(start + step, self.size)) for start in range(0, self.size, step)]
-        if self._out is None:
-            yield from workers.map(play_deals, job, ranges)
-            return
-        folder = self._open_folder(self._out)
-        try:
-            kept = {deals: folder.read(deals) for deals in ranges}
-            kept = {k: v for k, v in kept.items() if v and (v.games or not job.keeps_games)}
-            rest = [deals for deals in ranges if deals not in kept]
-            with closing(workers.map(play_deals, job, rest, folder.write)) as played:
-                yield from (kept.pop(deals, None) or next(played) for deals in ranges)
-        finally:
-            folder.release()
+    def _ledger(self) -> Ledger:
+        """It also settles how long the agents live, on which a folder has a say."""
+        job, traits = self.job, [info.traits for info in self.job.infos]
+        roles, identities = ("agent", "opponent", "partner"), [i.identity for i in job.infos]
+        about = {
+            **dict(zip(roles, [*identities, None], strict=False)),
+            "rules": str(job.rules),
+            "seed": job.seed,
+            "lifetime": self._asked_lifetime,
+            "episode": "match" if job.matches else "hand",
+            "on_illegal": "random" if job.forgives else "raise",
+            "slow_lifetime": self.slow_lifetime,
+            "ask_again": True,
+        }
+        files = unhashed_files(job.agents) if self._out else {}
+        ledger = Ledger(self._out or None, about, files, bool(self._save or job.baseline))
+        lives = [self._lifetime_of(each, ledger.about["slow_lifetime"]) for each in traits]
+        self.lifetime = max(life or 1 for life in lives)
+        keeps_moves = job.keeps_moves or bool(self._out)
+        self.job = replace(job, tenures=tuple(map(_tenure, lives)), keeps_moves=keeps_moves)
+        return ledger
 
-    def _open_folder(self, path: str | Path) -> DealFolder:
-        job = self.job
-        about = dict(zip(("agent", "opponent", "partner"), (*job.identities, None), strict=False))
-        return DealFolder(
-            path,
-            about
-            | {"rules": str(job.rules), "seed": job.seed, "lifetime": self.lifetime}
-            | {"episode": "match" if job.matches else "hand"}
-            | {"on_illegal": "random" if job.forgives else "raise"},
-        )
+    def _lifetime_of(self, traits: Traits, if_slow: int) -> int | None:
+        """None if it needs none. A batched agent is first tried so, as most never change."""
+        if traits.forgets:
+            return None
+        if self._asked_lifetime or traits.starts_slowly:
+            return self._asked_lifetime or if_slow
+        return None if traits.plays_batches else 1
 
-    @property
-    def _is_fast(self) -> bool:
-        return all(info.traits.plays_batches for info in self.agent_infos)
+    def _pieces(self, ledger: Ledger, workers: int, deadline: float) -> Iterator[Piece]:
+        """The deals that are missing. An unfinished lifetime is played from its start."""
+        for gap in [*ledger.gaps(self.size)]:
+            start = gap.start - gap.start % self.lifetime
+            while start < gap.stop and (not start or time.perf_counter() < deadline):
+                stop = min(start + self._piece_size(start, workers, deadline), gap.stop)
+                yield Piece(range(start, stop), self._apart)
+                start = stop
 
-    def _step(self) -> int:
-        starts_slowly = any(info.traits.starts_slowly for info in self.agent_infos)
-        if self._is_fast:
-            least = 128 if self.job.matches else 500
-            most = least if self._is_costly else 2048
-        elif self._is_costly:  # each deal apart, unless that would only start programs more often
-            least = most = math.ceil(self.size / 64) if starts_slowly and self._out is None else 1
-        elif starts_slowly:
-            least, most = (25, 100) if self.job.matches else (250, 1000)
-        elif self.meets_strangers and self.agent_infos[0].traits.keeps_memory:
-            least = most = 1
-        else:
-            least, most = (1, 10) if self.job.matches else (5, 100)
-        return min(self.lifetime or min(max(math.ceil(self.size / 50), least), most), self.size)
+    def _piece_size(self, start: int, workers: int, deadline: float) -> int:
+        infos = self.job.infos
+        if self.lifetime > 1 or any(info.is_paid for info in infos):
+            return self.lifetime
+        takes_batches = all(info.traits.plays_batches for info in infos)
+        is_shared = set(self.job.tenures) == {"shared"} and not self._apart.any()
+        if takes_batches and is_shared and deadline == math.inf:
+            # Not by the clock, as a library's rounding can depend on the size of a batch.
+            is_safe = all(i.is_ours or (i.traits.forgets and not self._out) for i in infos)
+            return min(max(start, _FIRST_BATCH if is_safe else 1), _LARGEST_PIECE)
+        # A failure then loses little of what was done, and the workers end together.
+        most = min(start // 4, (self.size - start) // workers, _LARGEST_PIECE)
+        return max(1, min(self._pace, most))
 
-    def scores(self) -> Scores:
-        """Everything finished so far."""
-        points, hands, wins, *counts, _, _ = zip(*self._chunks, strict=True)
-        per_deal = map(np.concatenate, (points, hands, wins))
-        scores = Scores._make([*per_deal, *(np.sum(count, axis=0) for count in counts), [], []])
-        return scores._replace(points=self._assessed[0]) if self._assessed else scores
+    def _take(self, ledger: Ledger, progress: Callable[[int], None]) -> bool:
+        """Count the finished deals that come next. Say whether the evaluation is then over."""
+        while self.played < self.size:
+            scores = ledger.take(self.played, min(self._next_look, self.size))
+            if scores is None:
+                return False
+            self._by_deal.append(np.array(scores[:3]))
+            for name in self._totals:
+                column = getattr(scores, name)
+                self._totals[name] += column if name == "usage" else column.sum(0, float)
+            self._apart = self._apart | scores.changes
+            if self.job.baseline is not None:
+                self._hands.append(scores.played)
+            if self._save:
+                for game in records_of(self.job, self.played, scores.played):
+                    self._save(game)
+            self.played += len(scores.points)
+            progress(len(scores.points))
+            if self.until_significant and self.played == self._next_look:
+                self._next_look += max(5, self.played // 10)  # each look reads every score
+                if self._is_significant():
+                    break
+        return True
+
+    def scores(self) -> tuple[Array, Array, Array]:
+        """The points, hands and wins of each deal so far, as means over the rotations."""
+        points, hands, wins = np.concatenate(self._by_deal, 1)
+        return self._assessed[0] if self._assessed else points, hands, wins
 
     def _estimates(self) -> tuple[Estimate, Estimate | None]:
         """Points a hand, and the share of matches won."""
-        scores, most = self.scores(), self.job.rules.max_reward
-        is_mirror = len(set(self.job.identities)) == 1  # whose true result is 0
+        (points, hands, wins), most = self.scores(), self.job.rules.max_reward
+        is_mirror = len({info.identity for info in self.job.infos}) == 1  # whose true result is 0
         unseen = 0 if is_mirror else most * (AIVAT_SHARE if self._assessed else 1)
         if self.job.matches:
-            points = ratio_interval(scores.points, scores.hands, unseen)
-            if self.until_significant:
-                return points, anytime_interval(scores.wins, 0, 1)
-            return points, share_interval(scores.wins)
+            won = anytime_interval(wins, 0, 1) if self.until_significant else share_interval(wins)
+            return ratio_interval(points, hands, unseen), won
         if self.until_significant:
-            return anytime_interval(scores.points, -most, most), None
-        return mean_interval(scores.points, unseen), None
+            return anytime_interval(points, -most, most), None
+        return mean_interval(points, unseen), None
 
     def _is_significant(self) -> bool:
         points, wins = self._estimates()
@@ -325,64 +381,56 @@ class Evaluation:
 
     def rows(self) -> Iterator[list[Any]]:
         """A header, and a row for each duplicate deal or match: its means over the rotations."""
-        job, scores = self.job, self.scores()
-        labels = [agent.label for agent in self.result().agents]
-        about = dict(zip(["agent", "opponent", "partner"], labels, strict=False))
+        job, (points, hands, wins) = self.job, self.scores()
+        about = dict(zip(["agent", "opponent", "partner"], job.labels, strict=False))
         about |= {"rules": str(job.rules)}
-        columns = {"points": scores.points}
-        columns |= {"hands": scores.hands, "wins": scores.wins} if job.matches else {}
+        columns = {"points": points} | ({"hands": hands, "wins": wins} if job.matches else {})
         yield ["match" if job.matches else "deal", *columns, "seed", *about]
         for number, figures in enumerate(zip(*columns.values(), strict=True)):
             yield [number, *map(float, figures), job.seed, *about.values()]
 
     def result(self) -> Result:
-        job, scores, (points, wins) = self.job, self.scores(), self._estimates()
-        usage = scores.usage.tolist()
-        agents = [
-            AgentSummary(
+        job, (points, hands, wins), (mean, won) = self.job, self.scores(), self._estimates()
+        agents = []
+        for index, info in enumerate(job.infos):
+            events, decisions, illegal, seconds, usage = (t[index] for t in self._totals.values())
+            summary = AgentSummary(
                 name=name_of(job.agents[index]),
                 sees_all_cards=info.traits.sees_all_cards,
                 samples_moves=info.samples_moves,
-                seconds_per_decision=float(scores.seconds[index] / max(scores.decisions[index], 1)),
-                by_position=rates(job.rules, scores.events[index]),
-                decisions=int(scores.decisions[index]),
-                illegal_moves=int(scores.illegal_moves[index]),
+                seconds_per_decision=float(seconds / max(decisions, 1)),
+                by_position=rates(job.rules, events),
+                decisions=int(decisions),
+                illegal_moves=int(illegal),
                 identity=info.identity,
-                remembers=bool(scores.changes[index]),
-                usage=dict(zip(USAGE, usage[index], strict=True)) if any(usage[index]) else None,
+                remembers=job.tenures[index] == "lasting",
+                usage=dict(zip(USAGE, usage.tolist(), strict=True)) if usage.any() else None,
             )
-            for index, info in enumerate(self.agent_infos)
-        ]
+            agents.append(summary)
         return Result(
             rules=str(job.rules),
             seed=job.seed,
             episode="match" if job.matches else "hand",
-            deals=len(scores.points),
+            deals=len(points),
             rotations=len(job.rotations),
-            hands=round(scores.hands.sum() * len(job.rotations)),
-            points_per_hand=points.mean,
-            ci95=points.ci95,
-            matches=len(scores.points) if wins else None,
-            match_win_rate=wins.mean if wins else None,
-            match_ci95=wins.ci95 if wins else None,
+            hands=round(hands.sum() * len(job.rotations)),
+            points_per_hand=mean.mean,
+            ci95=mean.ci95,
+            matches=len(points) if won else None,
+            match_win_rate=won.mean if won else None,
+            match_ci95=won.ci95 if won else None,
             significant=self._is_significant() if self.until_significant else None,
             complete=self.complete,
             agents=tuple(agents),
-            scores=scores.wins if job.matches else scores.points,
-            lifetime=self._step(),
-            point_scores=linearised(scores.points, scores.hands) if job.matches else scores.points,
+            scores=wins if job.matches else points,
+            lifetime=self.lifetime,
+            point_scores=linearised(points, hands) if job.matches else points,
             estimator="aivat" if self._assessed else "duplicate",
             breakdown=self._assessed[1] if self._assessed else None,
         )
 
 
-def run_all(
-    evaluations: Sequence[Evaluation],
-    workers: Workers,
-    progress: Callable[[int], None] = lambda played: None,
-) -> None:
-    with files_frozen(), workers:
-        for evaluation in evaluations:
-            evaluation.prepare(workers)
-        for evaluation in evaluations:
-            evaluation.run(workers, progress)
+def _tenure(lifetime: int | None) -> Tenure:
+    if lifetime is None:
+        return "shared"
+    return "apart" if lifetime == 1 else "lasting"

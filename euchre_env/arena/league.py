@@ -114,7 +114,7 @@ class League:
             for agent, summary in zip(pair, result.agents, strict=True)
         }
         anchor = self._anchor if self._anchor in summaries else None
-        points = {pair: game.scores().points for pair, game in games.items()}
+        points = {pair: game.scores()[0] for pair, game in games.items()}
         ratings = fit_ratings(points, anchor, self.rules.max_reward)
         return {
             "format": FORMAT_VERSION,

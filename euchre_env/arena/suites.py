@@ -1,6 +1,6 @@
 """Named benchmarks with fixed rules, seeds and opponents, so that two papers' figures compare.
 
-A suite never changes. Other deals, or any change to how its opponents play, need a new version.
+A suite never changes. Other deals, or opponents that play otherwise, need a new version.
 """
 
 import math
@@ -121,11 +121,11 @@ class Suite:
             deals, matches = (n and max(1, round(n * share)) for n in (leg.deals, leg.matches))
             agents = [agent, leg.opponent, *filter(None, [leg.partner])]
             folder = None if out is None else Path(out, str(number))
-            options = _COSTLY_1 if leg.is_costly else {}
+            options = dict(_COSTLY_1) if leg.is_costly else {}
+            if leg.partner:  # or one match would tell it who the stranger in the next is
+                options["lifetime"] = 1
             evaluation = Evaluation(agents, rules, deals, matches, leg.seed, out=folder, **options)
             self.evaluations.append(evaluation)
-            evaluation.is_pinned = True  # as its size is
-            evaluation.meets_strangers = self.has_partners
 
     @property
     def complete(self) -> bool:

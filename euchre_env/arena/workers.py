@@ -2,33 +2,35 @@
 
 import tempfile
 import warnings
-from collections import deque
-from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from contextlib import closing, suppress
-from functools import partial
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack, closing
 from itertools import islice
 from pathlib import Path
-from queue import Empty, SimpleQueue
-from typing import Any, Self
+from typing import Any, NamedTuple
 
-from euchre_env.arena.duplicate import Job, passed_on, warm_up
-from euchre_env.arena.heartbeat import Heartbeat, Limits
+from euchre_env.agents.failures import HEARTBEAT, Heartbeat, Limits
+from euchre_env.arena.duplicate import Job, warm_up
 from euchre_env.errors import EuchreError, positive_number, whole_number
 from euchre_env.support.files import files_frozen, freeze_files
 from euchre_env.support.hashing import build
-from euchre_env.support.processes import Call, Child, ChildThread, Died
+from euchre_env.support.processes import Call, Child, Died, in_thread
 
 MAX_WORKERS = 256
 START_TIMEOUT = 60
 _POLL_SECONDS = 0.05
-_SUBMITTED_AHEAD = 256  # pieces that an executor holds at once
 
-Task = Callable[[Job, Any, Heartbeat | None], Any]  # of the job, a piece, and whom to keep posted
-Keep = Callable[[Any, Any], None]  # of a piece and its result
+Task = Callable[[Job, Any], Any]  # of the job and a piece
 
 
-class Workers:
+class _Worker(NamedTuple):
+    """One of our own. Without a child, it is a thread."""
+
+    heartbeat: Heartbeat
+    child: Child | None
+
+
+class Workers(ExitStack):
     """Plays in this process if `count` is 1, with no time limit and no need to `isolate`.
 
     With `concurrency` it does so too, in that many threads.
@@ -43,14 +45,15 @@ class Workers:
         concurrency: int | None = None,
         isolate: bool = False,
     ) -> None:
+        super().__init__()
         self.count = whole_number("workers", count, 1, MAX_WORKERS)
         for name, limit in ("move_timeout", move_timeout), ("start_timeout", start_timeout):
             if limit is not None:
                 positive_number(name, limit)
-        self._limits = Limits(move_timeout, start_timeout or (move_timeout and START_TIMEOUT))
-        self._isolated = isolate or count > 1 or any(self._limits)
-        require_executor(executor, count > 1 or any(self._limits))
+        self.limits = Limits(move_timeout, start_timeout or (move_timeout and START_TIMEOUT))
+        require_executor(executor, count > 1 or any(self.limits))
         self._executor, self.in_threads = executor, concurrency is not None
+        self._is_here = not (isolate or count > 1 or any(self.limits) or executor or concurrency)
         if self.in_threads and (count > 1 or executor):
             raise EuchreError(
                 "concurrency plays in threads of this process. Leave out workers and any cluster."
@@ -63,97 +66,83 @@ class Workers:
                 "repeat. To keep several games in flight, give concurrency in its place.",
                 stacklevel=3,
             )
-        self._children: dict[Child | ChildThread, Heartbeat] = {}
+        self._idle: list[_Worker] = []
+        self._running: dict[Future[Any], tuple[Any, _Worker | None]] = {}
 
-    def __enter__(self) -> Self:
-        return self
+    def run(self, task: Task, job: Job, piece: Any = None) -> Any:
+        ((_, result),) = self.map(task, job, [piece])
+        return result
 
-    def __exit__(self, *error: object) -> None:
-        if self._children:
-            for heartbeat in self._children.values():
-                heartbeat.is_wanted = False
-            for child in self._children:
-                child.stop()
-            self._children = {}
-            self._folder.cleanup()
+    def map(self, task: Task, job: Job, pieces: Iterable[Any]) -> Generator[Any, None, None]:
+        """Pairs of a piece and its result, as they come. A piece is asked for when there is room.
 
-    def map(
-        self, task: Task, job: Job, pieces: Sequence[Any], keep: Keep = lambda piece, result: None
-    ) -> Generator[Any, None, None]:
-        """Each piece's result in order. A failure is raised in its turn, after all before it.
-
-        `keep` is given each result first, and from our own workers as soon as it comes.
+        After a failure, the pieces under way are finished before it is raised.
         """
-        if (self._isolated and self._executor is None) or self.in_threads:
-            try:
-                if self.in_threads:
-                    with passed_on():
-                        yield from self._on_children(lambda: partial(task, job), job, pieces, keep)
-                else:
-                    call = Call(partial, _in_child, task, job)
-                    yield from self._on_children(call, job, pieces, keep)
-            except BaseException:  # an early stop too: the work under way is no longer wanted
-                self.__exit__()
-                raise
+        if self._is_here:
+            yield from ((piece, task(job, piece)) for piece in pieces)
+            return
+        call = (task, job) if self.in_threads else Call(tuple, (task, job))
+        unsent, running, failures = iter(pieces), self._running, list[EuchreError]()
+        room = MAX_WORKERS if self._executor else self.count
+        try:
+            while True:
+                for piece in () if failures else islice(unsent, room - len(running)):
+                    self._submit(call, piece)
+                if not running:
+                    break
+                wait(running, _POLL_SECONDS, FIRST_COMPLETED)
+                for future, (piece, worker) in [*running.items()]:
+                    if future.done():
+                        try:
+                            yield piece, self._result(future, job)
+                        except EuchreError as error:
+                            failures.append(error)
+                    elif worker and (problem := worker.heartbeat.overrun(self.limits)):
+                        failures.append(worker.heartbeat.blame(job.rules, problem))
+                        del running[future]
+                    elif failures and future.cancel():
+                        del running[future]
+            if failures:
+                raise failures[0]
+        except BaseException:  # an early stop too: the work under way is no longer wanted
+            self.close()
+            raise
+
+    def _submit(self, call: Any, piece: Any) -> None:
+        if self._executor:
+            self._running[self._executor.submit(_on_any_worker, build(), call, piece)] = piece, None
+            return
+        worker = self._idle.pop() if self._idle else self._start()
+        if worker.child:
+            future = in_thread(worker.child.run, _in_child, call, piece, worker.heartbeat)
         else:
-            results = (task(job, piece, None) for piece in pieces)
-            if self._executor is not None:
-                results = _on_executor(self._executor, Call(partial, _alone, task, job), pieces)
-            with closing(results):
-                for piece, result in zip(pieces, results, strict=True):
-                    keep(piece, result)
-                    yield result
+            future = in_thread(_watched, *call, piece, worker.heartbeat)
+        self._running[future] = piece, worker
 
-    def _on_children(
-        self, call: Callable[[], Any], job: Job, pieces: Sequence[Any], keep: Keep
-    ) -> Generator[Any, None, None]:
-        self._start(min(self.count, len(pieces)))
-        waiting, busy = deque(enumerate(pieces)), dict[Child | ChildThread, int]()
-        finished: dict[int, Any] = {}
-        for number in range(len(pieces)):
-            while number not in finished:
-                for child, heartbeat in self._children.items():
-                    if child not in busy and waiting:
-                        busy[child], piece = waiting.popleft()
-                        child.send(partial(_unpacking, call, piece, heartbeat))
-                for child, outcome in self._outcomes(job):
-                    if isinstance(outcome, BaseException):
-                        if child not in busy and waiting:
-                            raise outcome  # it died while idle
-                        waiting.clear()
-                    elif child in busy:
-                        keep(pieces[busy[child]], outcome)
-                    if child in busy:
-                        finished[busy.pop(child)] = outcome
-            if isinstance(finished[number], BaseException):
-                raise finished[number]
-            yield finished.pop(number)
+    def _start(self) -> _Worker:
+        folder = tempfile.TemporaryDirectory(prefix="euchre-", ignore_cleanup_errors=True)
+        heartbeat = Heartbeat(Path(self.enter_context(folder), "heartbeat"))
+        self.callback(setattr, heartbeat, "is_wanted", False)
+        return _Worker(heartbeat, None if self.in_threads else self.enter_context(closing(Child())))
 
-    def _start(self, wanted: int) -> None:
-        if not self._children:
-            self._folder = tempfile.TemporaryDirectory(prefix="euchre-", ignore_cleanup_errors=True)
-            self._replies: SimpleQueue[tuple[Any, Any]] = SimpleQueue()
-        for number in range(len(self._children), wanted):
-            child = (ChildThread if self.in_threads else Child)(self._replies)
-            self._children[child] = Heartbeat(Path(self._folder.name, str(number)))
+    def _result(self, future: "Future[Any]", job: Job) -> Any:
+        _, worker = self._running.pop(future)
+        if worker is None:
+            return result_of(future)
+        if isinstance(died := future.exception(), Died):
+            problem = f"ended its process (exit code {died.exit_code})."
+            if worker.heartbeat.call["started"]:
+                raise worker.heartbeat.blame(job.rules, problem)
+            raise EuchreError(f"A worker {problem} It may have run out of memory.")
+        self._idle.append(worker)
+        return future.result()
 
-    def _outcomes(self, job: Job) -> Generator[tuple[Any, Any], None, None]:
-        """Wait a moment for a reply, and stop any worker whose agent has run out of time."""
-        with suppress(Empty):
-            child, outcome = self._replies.get(timeout=_POLL_SECONDS)
-            if isinstance(outcome, Died):
-                problem = f"ended its process (exit code {outcome.exit_code})."
-                heartbeat = self._children[child]
-                outcome = EuchreError(f"A worker {problem} It may have run out of memory.")
-                outcome = heartbeat.blame(job.rules, problem) if heartbeat.in_call else outcome
-            yield child, outcome
-        for child, heartbeat in self._children.items():
-            if limit := heartbeat.overrun(self._limits):
-                heartbeat.is_wanted = False
-                child.stop()
-                error = heartbeat.blame(job.rules, f"took longer than the {limit:g} s allowed.")
-                heartbeat.end()
-                yield child, error
+    def __exit__(self, *error: Any) -> None:
+        super().__exit__(*error)
+        under_way = [future for future in self._running if not future.cancel()]
+        wait(under_way, 0.1)  # a thread's agents may have something to close
+        self._idle.clear()
+        self._running.clear()
 
 
 def require_executor(executor: Executor | None, has_own_workers: bool) -> None:
@@ -164,20 +153,6 @@ def require_executor(executor: Executor | None, has_own_workers: bool) -> None:
             "An executor has workers of its own, which cannot be stopped in mid-move. "
             "Leave out either it, or workers and any time limits."
         )
-
-
-def _on_executor(
-    executor: Executor, call: Call, pieces: Sequence[Any]
-) -> Generator[Any, None, None]:
-    unsent = (executor.submit(_on_any_worker, build(), call, piece) for piece in pieces)
-    futures: deque[Future[Any]] = deque(islice(unsent, _SUBMITTED_AHEAD))
-    try:
-        while futures:
-            yield result_of(futures.popleft())
-            futures.extend(islice(unsent, 1))
-    finally:
-        for future in futures:
-            future.cancel()
 
 
 def result_of(future: "Future[Any]") -> Any:
@@ -203,26 +178,24 @@ def require_build(senders: str) -> None:
 
 def _on_any_worker(senders_build: str, call: Call, piece: Any) -> Any:
     require_build(senders_build)
-    return call()(piece, None)
-
-
-def _unpacking(call: Callable[[], Any], piece: Any, heartbeat: Heartbeat | None) -> Any:
-    return call()(piece, heartbeat)
-
-
-def _alone(task: Task, job: Job, piece: Any, heartbeat: None) -> Any:
+    task, job = call()
     with files_frozen():
-        if task is not warm_up:
-            warm_up(job, None, None)  # an agent's file may import torch, which must then be seeded
-        return task(job, piece, heartbeat)
+        warm_up(job)  # an agent's file may import torch, which must then be seeded
+        return task(job, piece)
 
 
-def _in_child(task: Task, job: Job, piece: Any, heartbeat: Heartbeat) -> Any:
+def _in_child(call: Call, piece: Any, heartbeat: Heartbeat) -> Any:
     freeze_files()
-    if task is not warm_up and job.number not in _warmed:
-        warm_up(job, None, heartbeat)
-    _warmed.add(job.number)
-    return task(job, piece, heartbeat)
+    task, job = call()
+    if job.token not in _warmed and task is not warm_up:
+        _watched(warm_up, job, None, heartbeat)
+    _warmed.add(job.token)
+    return _watched(task, job, piece, heartbeat)
 
 
-_warmed: set[int] = set()  # in a worker, the jobs whose compiled code is loaded
+def _watched(task: Task, job: Job, piece: Any, heartbeat: Heartbeat) -> Any:
+    HEARTBEAT.set(heartbeat)
+    return task(job, piece)
+
+
+_warmed: set[str] = set()  # in a child, the jobs whose compiled code is loaded

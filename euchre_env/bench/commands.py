@@ -26,15 +26,6 @@ def startup(watch: Stopwatch) -> Iterator[Figure]:
     yield watch.compare("euchre --help", "s", lambda: _seconds("-m", "euchre_env", "--help"))
 
 
-def arena(watch: Stopwatch) -> Iterator[Figure]:
-    from euchre_env.bench.training import short_run  # which imports torch
-
-    with tempfile.TemporaryDirectory() as folder:
-        policy = short_run(folder, hands=20_000, hidden=[256, 256], processes=1)["policy"]
-        command = "-m", "euchre_env", "eval", policy, "heuristic", "--deals", "100000"
-        yield watch.compare("euchre eval, 100,000 deals", "s", lambda: _seconds(*command))
-
-
 def _seconds(*arguments: str, **environment: str) -> float:
     started, command = time.perf_counter(), [sys.executable, *arguments]
     subprocess.run(command, env=os.environ | environment, capture_output=True, check=True)

@@ -2,13 +2,11 @@
 
 import random
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
 from typing import Any
 
 from euchre_env.agents.loading import make_agent
 from euchre_env.bench.timing import Figure, Stopwatch, Work
-from euchre_env.engine.rules import PRESETS
 from euchre_env.engine.vector import VectorEnv
 from euchre_env.envs.aec import env
 
@@ -20,24 +18,6 @@ def vector(watch: Stopwatch) -> Iterator[Figure]:
     """Both sides replay random moves recorded beforehand, so only the environment is timed."""
     theirs = watch.rate(_openspiel_steps()) if find_spec("pyspiel") else None
     yield watch.compare("VectorEnv", _UNIT, watch.rate(vector_steps()), "OpenSpiel", theirs)
-
-
-def presets(watch: Stopwatch) -> Iterator[Figure]:
-    standard = watch.rate(vector_steps())
-    for preset in [name for name in PRESETS if name != "standard"]:
-        ours = watch.rate(vector_steps(preset))
-        yield watch.compare(f"VectorEnv, {preset}", _UNIT, ours, "standard", standard)
-
-
-def cores(watch: Stopwatch) -> Iterator[Figure]:
-    """`step` releases the GIL, so each thread can have an environment of its own."""
-    trials = [watch.rate(vector_steps(games=4 * GAMES)) for _ in range(2)]
-    with ThreadPoolExecutor(2) as threads:
-
-        def both() -> float:
-            return sum(threads.map(lambda trial: trial(), trials))
-
-        yield watch.compare("VectorEnv, two threads", _UNIT, both, "one thread", trials[0])
 
 
 def aec(watch: Stopwatch) -> Iterator[Figure]:

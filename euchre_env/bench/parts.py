@@ -14,17 +14,15 @@ from euchre_env.support.system import usable_cores
 
 FORMAT_VERSION = 1
 PARTS = {
-    **dict.fromkeys(["vector", "presets", "cores", "aec"], "environments"),
+    **dict.fromkeys(["vector", "aec"], "environments"),
     "tensor": "tensors",
     "solver": "solving",
     **dict.fromkeys(["decisions", "program", "review", "advice", "waiting", "aivat"], "agents"),
-    **dict.fromkeys(["ppo", "arithmetic", "ranks"], "training"),
-    **dict.fromkeys(["startup", "arena"], "commands"),
-    **dict.fromkeys(["scale", "exact"], "scale"),
-    **dict.fromkeys(["level", "strength"], "level"),
+    **dict.fromkeys(["ppo", "ranks"], "training"),
+    "startup": "commands",
     "gpu": "tensors",
 }
-USUAL_PARTS = [name for name in PARTS if name not in ("level", "strength", "gpu")]
+USUAL_PARTS = [name for name in PARTS if name != "gpu"]
 
 
 def run_parts(names: Sequence[str], watch: Stopwatch) -> Iterator[Figure]:

@@ -7,12 +7,9 @@ from typing import Any
 
 import gymnasium
 import torch
-from torch.utils.flop_counter import FlopCounterMode
 
 from euchre_env.bench.timing import Figure, Stopwatch, Trial, Work
 from euchre_env.envs import ENV_ID
-from euchre_env.learn.algorithms.ppo import PPO
-from euchre_env.learn.rollout import Decisions
 from euchre_env.learn.run.launch import train
 
 HIDDEN = [64, 64]  # MaskablePPO's default, for both its policy and its critic
@@ -73,23 +70,3 @@ def _updates(model: Any) -> Work:
         return model.n_steps * model.n_envs
 
     return one_update
-
-
-class _InTorch(PPO):
-    def act(self, decisions: Decisions) -> torch.Tensor:
-        """An algorithm that acts for itself skips the sparse pass, which torch could not count."""
-        return super().act(decisions)
-
-
-def arithmetic(watch: Stopwatch) -> Iterator[Figure]:
-    """Training's matrix products each second, beside the rate of one large product on one core."""
-    alike: dict[str, Any] = {"processes": 1, "precision": "float32"}  # as the large product is
-    with tempfile.TemporaryDirectory() as folder, FlopCounterMode(display=False) as counter:
-        decisions = short_run(folder, hands=2048, algorithm=_InTorch, **alike)["decisions"]
-    per_decision = counter.get_total_flops() / decisions / 1e9
-    training, square = _self_play(watch, **alike), torch.rand(1024, 1024)
-    torch.set_num_threads(1)
-    peak = watch.rate(lambda: 2 * len(square @ square) ** 3 / 1e9)
-    yield watch.compare(
-        "PPO's arithmetic", "GFLOP/s", lambda: per_decision * training(), "torch.mm", peak
-    )

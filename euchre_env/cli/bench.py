@@ -15,7 +15,7 @@ from euchre_env.errors import positive_number, whole_number
 def bench(
     parts: Annotated[
         list[str] | None,
-        Argument(help=f"Any of: {', '.join(PARTS)}. By default, all but the last three."),
+        Argument(help=f"Any of: {', '.join(PARTS)}. By default, all but gpu."),
     ] = None,
     seconds: Annotated[float, Option(help="The length of each trial.")] = 1,
     repeats: Annotated[int, Option(help="Trials for each figure.")] = 5,

@@ -1,6 +1,6 @@
 """Many games, each moving at its own pace, with no Python object for any one of them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from euchre_env.engine.core.kernels import (
     write_matches_over,
     write_rewards,
 )
+from euchre_env.engine.core.rewind import rewound
 from euchre_env.engine.core.rng import MAX_SEED, resolve_seed
 from euchre_env.engine.core.sampler import sample_states
 from euchre_env.engine.core.state import STATE, Array, copy_rows, new_states, states_from
@@ -166,9 +167,6 @@ class GameBatch:
     def __copy__(self) -> "GameBatch":
         return self[:]
 
-    def __setstate__(self, pickled: dict[str, Any]) -> None:
-        vars(self).update(pickled, states=pickled["states"].view(STATE))  # older names may differ
-
     def __repr__(self) -> str:
         return f"<GameBatch of {len(self):,} games of {self.rules}>"
 
@@ -177,6 +175,15 @@ def try_moves(games: GameBatch, rows: Array, actions: Array) -> int | None:
     """Play an action in each of `rows`, or play none and return an illegal one's place."""
     place = play_moves(record_of(games.rules), games.states, rows, actions.astype(np.int64))
     return None if place == ALL_LEGAL else place
+
+
+def replayed(rules: Rules, states: Array) -> Iterator[tuple[GameBatch, Array, Array]]:
+    """Hands from their first bid. At each turn: the games, those that have it, and their moves."""
+    games = GameBatch(rules, rewound(record_of(rules), states))
+    for turn in range(states["move_count"].max()):
+        rows, moves = np.flatnonzero(turn < states["move_count"]), states["moves"][:, turn]
+        yield games, rows, moves
+        try_moves(games, rows, moves[rows])
 
 
 def illegal_move(games: GameBatch, row: int, action: int) -> IllegalActionError:

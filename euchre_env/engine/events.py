@@ -14,28 +14,33 @@ def position_names(rules: Rules) -> list[str]:
     return [*["first", "second", "third", "fourth", "fifth"][: rules.seats - 1], "dealer"]
 
 
-def count_events(rules: Rules, states: Array, learners: Array | bool | None = None) -> Array:
-    """`[seat, position, event]`: counts over finished hands.
+def seats_in_order(rules: Rules, states: Array) -> Array:
+    """`[hands, position]`: who sits at each place."""
+    return (states["dealer"][:, None] + 1 + np.arange(rules.seats)) % rules.seats
 
-    With `learners`, `bool [hands, seats]`, only those seats count, and no stuck dealer's call does.
-    """
-    counts = np.zeros((rules.seats, rules.seats, len(EVENTS)), np.int64)
-    counted = np.broadcast_to(True if learners is None else learners, (len(states), rules.seats))
-    for seat in range(rules.seats):
-        positions = (seat - states["dealer"][counted[:, seat]] - 1) % rules.seats
-        counts[seat, :, 0] = np.bincount(positions, minlength=rules.seats)
-    called = (states["maker"] != NONE) & counted[np.arange(len(states)), states["maker"]]
-    if learners is not None and rules.stick_the_dealer:
-        called &= states["passes"] < (1 + (rules.bidding == "upcard")) * rules.seats - 1
+
+def events_of(rules: Rules, states: Array) -> Array:
+    """`bool [hands, position, event]`, for finished hands."""
+    events = np.zeros((len(states), rules.seats, len(EVENTS)), np.bool_)
+    events[:, :, 0] = True
+    called = np.flatnonzero(states["maker"] != NONE)
     maker, dealer = states["maker"][called], states["dealer"][called]
     taken = states["tricks"][called, maker % rules.teams]
     euchred = taken < record_of(rules)["majority"]
-    events = [np.ones(len(maker)), states["alone"][called], taken == rules.tricks, euchred]
-    cells = maker * rules.seats + (maker - dealer - 1) % rules.seats
-    for index, happened in enumerate(events, start=1):
-        totals = np.bincount(cells, happened, minlength=rules.seats**2)
-        counts[:, :, index] = totals.reshape(rules.seats, rules.seats)
-    return counts
+    outcomes = np.ones(len(called)), states["alone"][called], taken == rules.tricks, euchred
+    events[called, (maker - dealer - 1) % rules.seats, 1:] = np.transpose(outcomes)
+    return events
+
+
+def count_events(rules: Rules, states: Array, learners: Array | None = None) -> Array:
+    """`[position, event]`: counts of free choices, in `learners`' seats: `bool [hands, seats]`."""
+    events = events_of(rules, states)
+    if rules.stick_the_dealer:
+        rounds = 2 if rules.bidding == "upcard" else 1
+        events[states["passes"] == rounds * rules.seats - 1, :, 1:] = False
+    if learners is not None:
+        events &= np.take_along_axis(learners, seats_in_order(rules, states), 1)[:, :, None]
+    return events.sum(0)
 
 
 def rates(rules: Rules, counts: Array) -> dict[str, dict[str, float | None]]:

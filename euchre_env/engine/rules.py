@@ -150,9 +150,6 @@ class Rules:
             object.__setattr__(self, keyword, _checked(keyword, getattr(self, keyword)))
         _refuse_nonsense(self)
 
-    def __setstate__(self, fields: dict[str, Any]) -> None:
-        Rules.__init__(self, **fields)  # a pickle of format 1 has no `deck`
-
     @property
     def seats(self) -> int:
         """The number of players."""

@@ -17,11 +17,27 @@ from euchre_env.engine.core.observation import observation_layout, write_mask, w
 from euchre_env.engine.core.rng import fork, resolve_seed
 from euchre_env.engine.core.scoring import hand_reward, match_over, match_reward
 from euchre_env.engine.core.state import HAND_OVER, STATE, Array, RulesRecord, State, new_states
-from euchre_env.engine.episodes import Episode
 from euchre_env.engine.rules import Rules, record_of
 from euchre_env.engine.view_batch import ViewBatch, critic_rows, views_of
-from euchre_env.errors import EuchreError, true_or_false, whole_number
+from euchre_env.errors import EuchreError, one_of, true_or_false, whole_number
 from euchre_env.support.system import require_memory
+
+
+class Episode(NamedTuple):
+    """What an environment's episode spans, and what it pays."""
+
+    is_match: bool
+    pays_points: bool  # after every hand; otherwise the match pays a win or a loss
+
+    @classmethod
+    def parse(cls, episode: str, reward: str | None) -> "Episode":
+        is_match = one_of("episode", episode, ("hand", "match")) == "match"
+        if reward is None:
+            return cls(is_match, pays_points=not is_match)
+        pays_points = one_of("reward", reward, ("win", "points")) == "points"
+        if not is_match and not pays_points:
+            raise EuchreError("reward='win' pays for the match, so it needs episode='match'.")
+        return cls(is_match, pays_points)
 
 
 class Batch(NamedTuple):

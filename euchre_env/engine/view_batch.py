@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from numbers import Integral
-from typing import Any, overload
+from typing import Any, TypeAlias, overload
 
 import numpy as np
 
 from euchre_env.engine.core.cards import NUM_ACTIONS
 from euchre_env.engine.core.kernels import (
+    draw_uniforms,
     take_views,
     write_all_cards,
     write_masks,
@@ -16,7 +17,6 @@ from euchre_env.engine.core.kernels import (
 )
 from euchre_env.engine.core.observation import observation_layout, state_layout
 from euchre_env.engine.core.state import (
-    STATE,
     Array,
     concatenated,
     copy_rows,
@@ -27,6 +27,8 @@ from euchre_env.engine.rules import Rules, record_of
 from euchre_env.engine.view import View
 from euchre_env.errors import EuchreError, RowError
 
+Luck: TypeAlias = Array | np.random.Generator | None  # the array has a key for each game
+
 
 class ViewBatch:
     """Views of many games, as arrays with a row for each.
@@ -34,10 +36,13 @@ class ViewBatch:
     `views[i]` and iteration give `View`s. A slice, a mask or an array of rows gives a `ViewBatch`.
     """
 
-    def __init__(self, rules: Rules, records: Array, games: Array | None = None) -> None:
+    def __init__(
+        self, rules: Rules, records: Array, games: Array | None = None, luck: Luck = None
+    ) -> None:
         self.rules = rules
         self._records = records
         self._games = games
+        self._luck = luck
 
     @classmethod
     def of(cls, views: Sequence[View]) -> "ViewBatch":
@@ -89,6 +94,19 @@ class ViewBatch:
         """
         return np.stack([self._records["movers"], self._records["moves"]], 2, dtype=np.int64)
 
+    def random(self, size: int | None = None, rng: np.random.Generator | None = None) -> Array:
+        """`float64 [views]` or `[views, size]`: new numbers, uniform from 0 up to 1.
+
+        In the arena, a row's depend on its own game and move, and not on the rest of the batch.
+        Elsewhere they come from the seated agent's `rng`, or else from the one given here.
+        """
+        shape = len(self), 1 if size is None else size
+        if isinstance(self._luck, np.ndarray):
+            draw_uniforms(self._records, self.game, self._luck, numbers := np.empty(shape))
+        else:
+            numbers = np.random.default_rng(self._luck or rng).random(shape)
+        return numbers[:, 0] if size is None else numbers
+
     def __len__(self) -> int:
         return len(self._records)
 
@@ -99,16 +117,13 @@ class ViewBatch:
     def __getitem__(self, rows: Any) -> "View | ViewBatch":
         picked = checked_rows(rows, len(self))
         games = picked if self._games is None else self._games[picked]
-        batch = ViewBatch(self.rules, copy_rows(self._records, picked), games)
+        batch = ViewBatch(self.rules, copy_rows(self._records, picked), games, self._luck)
         is_one = isinstance(rows, Integral) or getattr(rows, "ndim", None) == 0
         return next(iter(batch)) if is_one else batch
 
     def __iter__(self) -> Iterator[View]:
         for record, game in zip(self._records, self.game.tolist(), strict=True):
             yield View(self.rules, record.tobytes(), game)
-
-    def __setstate__(self, pickled: dict[str, Any]) -> None:
-        vars(self).update(pickled, _records=pickled["_records"].view(STATE))  # as for `GameBatch`
 
     def __repr__(self) -> str:
         return f"<ViewBatch of {len(self):,} views of {self.rules}>"
@@ -120,18 +135,23 @@ def records_of(views: View | ViewBatch) -> Array:
 
 
 def views_of(
-    rules: Rules, states: Array, games: Array, seats: Array, all_cards: bool = False
+    rules: Rules,
+    states: Array,
+    games: Array,
+    seats: Array,
+    all_cards: bool = False,
+    luck: Luck = None,
 ) -> ViewBatch:
     """For each row, the view of `seats[row]` in `states[games[row]]`."""
     records = new_states(len(games))
     take_views(record_of(rules), states, games, seats, all_cards, records)
-    return ViewBatch(rules, records, games)
+    return ViewBatch(rules, records, games, luck)
 
 
 def concealed(views: ViewBatch) -> ViewBatch:
     """Without any cards that the seats could not see."""
     fair = views_of(views.rules, views._records, np.arange(len(views)), views.seat)
-    return ViewBatch(views.rules, fair._records, views._games)
+    return ViewBatch(views.rules, fair._records, views._games, views._luck)
 
 
 def joined(batches: Sequence[ViewBatch]) -> ViewBatch:
@@ -168,8 +188,8 @@ def checked_rows(rows: Any, size: int) -> Array:
             f"Pick rows by whole numbers, a slice or a mask of length {size:,}, "
             f"not by {picked.dtype} with shape {picked.shape}."
         )
-    for row in picked[(picked < -size) | (picked >= size)][:1]:
-        raise RowError(f"There is no row {row} in a batch of {size:,}. Rows count from 0.")
+    if len(absent := picked[(picked < -size) | (picked >= size)]):
+        raise RowError(f"There is no row {absent[0]} in a batch of {size:,}. Rows count from 0.")
     return picked.astype(np.int64) % max(size, 1)
 
 

@@ -14,9 +14,9 @@ from euchre_env.engine.core.observation import observation_layout, state_layout
 from euchre_env.engine.core.one_game import legal_mask, observe_seat
 from euchre_env.engine.core.rng import derive_seed, resolve_seed
 from euchre_env.engine.core.state import Array, new_states
-from euchre_env.engine.episodes import Episode
 from euchre_env.engine.game import Game, rewards_of, states_of
 from euchre_env.engine.rules import Rules, record_of
+from euchre_env.engine.vector import Episode
 from euchre_env.engine.view import View
 from euchre_env.engine.view_batch import critic_rows
 from euchre_env.envs.forfeit import Forfeits, forfeit_loss
@@ -240,8 +240,8 @@ def env(
 def deal_options(options: dict[str, Any] | None) -> dict[str, Any]:
     # PettingZoo's own API test passes the key "options".
     deal = {key: value for key, value in (options or {}).items() if key != "options"}
-    for key in deal.keys() - RESET_OPTIONS:
-        raise EuchreError(unknown("reset option", key, RESET_OPTIONS))
+    if others := deal.keys() - RESET_OPTIONS:
+        raise EuchreError(unknown("reset option", others.pop(), RESET_OPTIONS))
     return deal
 
 

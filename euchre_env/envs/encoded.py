@@ -97,8 +97,9 @@ class _Translator:
         outputs = np.where(live, checked_actions(outputs, len(live)), 0)
         known = (outputs >= 0) & (outputs < self.outputs)
         moves = self._actions[np.arange(len(live)), outputs * known]
-        for output in outputs[live & (~known | (moves == NONE) & (not self._forfeits))][:1]:
-            raise IllegalActionError(f"Output {output} is not legal now. Choose from the mask.")
+        is_taken = known if self._forfeits else known & (moves != NONE)
+        if len(refused := outputs[live & ~is_taken]):
+            raise IllegalActionError(f"Output {refused[0]} is not legal now. Choose from the mask.")
         return np.where(moves == NONE, self._illegal, moves)
 
 

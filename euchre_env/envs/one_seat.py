@@ -11,8 +11,8 @@ from euchre_env.engine.batch import GameBatch, illegal_move, try_moves
 from euchre_env.engine.core.cards import NONE, NUM_ACTIONS, PASS
 from euchre_env.engine.core.rng import MAX_SEED
 from euchre_env.engine.core.state import Array
-from euchre_env.engine.episodes import Episode
 from euchre_env.engine.rules import Rules, require_partners
+from euchre_env.engine.vector import Episode
 from euchre_env.engine.view_batch import ViewBatch
 from euchre_env.envs.aec import idles_with_pass
 from euchre_env.envs.forfeit import Forfeits, forfeit_loss
@@ -80,8 +80,9 @@ class OneSeatGames:
         legal = (self.masks() & named).any(1) & ~self.ended
         offenders, moving = np.flatnonzero(~self.ended & ~legal), np.flatnonzero(legal)
         # A number that is no action at all is the caller's bug, and never a forfeit.
-        for row in offenders[~named[offenders].any(1) | (not self.forfeits.allowed)][:1]:
-            raise illegal_move(self.games, int(row), int(actions[row]))
+        refused = offenders[~named[offenders].any(1)] if self.forfeits.allowed else offenders
+        if len(refused):
+            raise illegal_move(self.games, int(refused[0]), int(actions[refused[0]]))
         for row in offenders.tolist():
             self.forfeits.warn()
             self.forfeited[row] = True
@@ -115,8 +116,6 @@ class OneSeatGames:
 
     def _let_others_play(self, rows: Array) -> None:
         """Play each of `rows` up to the learner's next turn, or to the end of its episode."""
-        self._seating.play(self.games, rows, self._episode.is_match, self._pay)
-
-    def _pay(self, rows: Array) -> None:
-        self._unpaid[rows] += self.games.rewards(not self._episode.pays_points)[rows, 0]
-        self.ended[rows] = self.games.over[rows] | (not self._episode.is_match)
+        for ended in self._seating.hands(self.games, rows, self._episode.is_match):
+            self._unpaid[ended] += self.games.rewards(not self._episode.pays_points)[ended, 0]
+            self.ended[ended] = self.games.over[ended] | (not self._episode.is_match)

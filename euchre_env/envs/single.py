@@ -11,9 +11,9 @@ from euchre_env.engine.core.cards import NUM_ACTIONS
 from euchre_env.engine.core.observation import observation_layout
 from euchre_env.engine.core.rng import MAX_SEED
 from euchre_env.engine.core.state import Array
-from euchre_env.engine.episodes import Episode
 from euchre_env.engine.game import Game, states_of
 from euchre_env.engine.rules import Rules
+from euchre_env.engine.vector import Episode
 from euchre_env.engine.view import View
 from euchre_env.envs.aec import binary, deal_options
 from euchre_env.envs.one_seat import OneSeatGames

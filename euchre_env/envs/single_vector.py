@@ -12,9 +12,8 @@ from euchre_env.engine.core.cards import NUM_ACTIONS
 from euchre_env.engine.core.observation import observation_layout
 from euchre_env.engine.core.rng import MAX_SEED, resolve_seed
 from euchre_env.engine.core.state import Array
-from euchre_env.engine.episodes import Episode
 from euchre_env.engine.rules import Rules
-from euchre_env.engine.vector import checked_batch_size
+from euchre_env.engine.vector import Episode, checked_batch_size
 from euchre_env.engine.view_batch import ViewBatch
 from euchre_env.envs.aec import binary
 from euchre_env.envs.one_seat import OneSeatGames

@@ -2,7 +2,7 @@
 
 from euchre_env.agents.neural.saving import load_network, network_agent, save_network
 from euchre_env.learn.algorithm import Algorithm, Setup
-from euchre_env.learn.buffers import Memory, ReplayBuffer, ReservoirBuffer
+from euchre_env.learn.buffers import ReplayBuffer, ReservoirBuffer
 from euchre_env.learn.optimizer import MuonAdam
 from euchre_env.learn.probing import best_response
 from euchre_env.learn.rollout import Decisions, Rollout, masked_log_softmax
@@ -15,7 +15,6 @@ from euchre_env.learn.tensor.env import TensorEnv
 __all__ = [
     "Algorithm",
     "Decisions",
-    "Memory",
     "MuonAdam",
     "ReplayBuffer",
     "ReservoirBuffer",

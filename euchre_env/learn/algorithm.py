@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, ClassVar, cast
+from typing import Any, ClassVar
 
 import torch
 from torch import Tensor, nn
@@ -49,10 +49,10 @@ class Setup:
     network: Any
     hidden: Sequence[int]
     precision: str
-    encoder: Encoder = cast(Encoder, None)  # noqa: RUF009
-    _collector: Collector | None = field(default=None, repr=False)
-    goal: str = "points"
-    start_from: Path | None = None
+    encoder: Encoder
+    _collector: Collector = field(repr=False)
+    goal: str
+    start_from: Path | None
 
     def payoffs(self, games: GameBatch) -> Array:
         """`[games, teams]`: what each finished hand is worth to the run's `goal`."""
@@ -114,7 +114,6 @@ class Algorithm:
         returns a `Rollout`, or None if the learner never had a choice. An override may call that,
         or step and branch the games itself. Either way, its games are played on the CPU.
         """
-        assert self.setup._collector, "only a run's own setup can collect"
         return self.setup._collector.play(games, self.policy, own_act(self))
 
     def count_decisions(self, rollout: Any) -> int:
@@ -136,7 +135,6 @@ class Algorithm:
 
 def own_act(algorithm: Algorithm) -> Act | None:
     """Its `act`, with the result checked, unless that only asks the policy."""
-    assert algorithm.setup._collector, "only a run's own setup can collect"
     culprit = f"The algorithm {algorithm.setup._collector.settings.algorithm}"
 
     def act(decisions: Decisions) -> Tensor:

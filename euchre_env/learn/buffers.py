@@ -62,11 +62,3 @@ class ReservoirBuffer(ReplayBuffer):
     """As `ReplayBuffer`, but it keeps a uniform sample of all the rows ever added."""
 
     _reservoir = True
-
-
-class Memory(ReplayBuffer):
-    """The older name of `ReplayBuffer`, and with `reservoir` of `ReservoirBuffer`."""
-
-    def __init__(self, capacity: int, device: torch.device, reservoir: bool) -> None:
-        super().__init__(capacity, device)
-        self._reservoir = reservoir

@@ -17,7 +17,7 @@ from euchre_env.agents.player import Player
 from euchre_env.engine.batch import GameBatch
 from euchre_env.engine.core.cards import NONE
 from euchre_env.engine.core.rng import derive_seed
-from euchre_env.engine.core.state import Array, copy_rows
+from euchre_env.engine.core.state import Array
 from euchre_env.engine.events import count_events
 from euchre_env.engine.rules import Rules
 from euchre_env.engine.view_batch import ViewBatch, joined, views_of
@@ -78,15 +78,13 @@ class Collector:
         """Play every episode to its end. None if the learner never had a choice to make."""
         learner = _Recorder(self, games, policy, act)
         matches, goal = self.settings.episode == "match", self.settings.goal
-
-        def pay(rows: Array) -> None:
-            ended = GameBatch(games.rules, copy_rows(games.states, rows))
-            by_hand = not matches or self.settings.horizon == "hand"
-            learner.pay(rows, payoffs(ended, goal) if by_hand else ended.rewards(goal == "match"))
-            self.events.append(count_events(games.rules, ended.states, seating.bidders(rows) == 0))
-
+        by_hand = not matches or self.settings.horizon == "hand"
         with closing(self.opponents.seat(learner, policy, games, self._seed)) as seating:
-            seating.play(games, np.arange(len(games)), matches, pay)
+            for rows in seating.hands(games, np.arange(len(games)), matches):
+                ended, own = games[rows], seating.bidders(rows) == 0
+                paid = payoffs(ended, goal) if by_hand else ended.rewards(goal == "match")
+                learner.pay(rows, paid)
+                self.events.append(count_events(games.rules, ended.states, own))
         self._seed = derive_seed(self._seed, 1)  # an algorithm may play again in this batch
         self.decisions += sum(map(len, learner.views))
         return learner.rollout() if learner.views else None
@@ -144,7 +142,7 @@ class _Recorder(Player):
         if self._act is None:
             return self.agent.logits(features, views)
         columns = tensors(self._collector.device, features, mask, views.game, views.seat)
-        return self._act(Decisions(*columns, views)).cpu().numpy()  # type: ignore[call-arg]
+        return self._act(Decisions(*columns, views)).cpu().numpy()  # type: ignore[call-arg, arg-type]
 
     def rollout(self) -> Rollout:
         *columns, paid_before = map(np.concatenate, zip(*self._steps, strict=True))

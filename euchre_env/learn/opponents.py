@@ -11,7 +11,7 @@ from euchre_env.agents.loading import AgentSource
 from euchre_env.agents.neural.encoder import Encoder
 from euchre_env.agents.neural.networks import TorchForward
 from euchre_env.agents.neural.policy import PolicyAgent, policy_agent
-from euchre_env.agents.player import Host, Player
+from euchre_env.agents.player import Player
 from euchre_env.agents.seating import Seating
 from euchre_env.engine.batch import GameBatch
 from euchre_env.engine.core.rng import derive_seed
@@ -23,7 +23,7 @@ PARALLEL_GAMES = 16  # for an agent that takes one view at a time
 OWN = SELF, PAST = "self", "past"
 
 
-class Opponents(Host):
+class Opponents:
     """`source` gives the agent for a name in the settings."""
 
     def __init__(
@@ -34,9 +34,6 @@ class Opponents(Host):
         self._names = list(dict.fromkeys([SELF, PAST, *met, _plain(settings.rest)]))  # by role
         self._meets_past = PAST in met
         self.past: list[dict[str, Any]] = []  # policy weights, oldest first
-
-    def origin(self, row: int) -> str:
-        return "a training hand"
 
     def remember(self, policy: nn.Module, iteration: int) -> None:
         """Add the policy to the pool of past selves, if one is due."""
@@ -70,7 +67,8 @@ class Opponents(Host):
             for seat in seats.tolist():
                 if seat == 0 or players[-1].traits.keeps_memory:
                     own_seed = derive_seed(seed, role, seat)
-                    players.append(Player(sources[role], rules, own_seed, self, PARALLEL_GAMES))
+                    players.append(Player(sources[role], rules, own_seed, PARALLEL_GAMES))
+                    players[-1].origin = "a training hand"
                 places[role, seat] = len(players) - 1
         bidders = None if bidding is play else places[bidding, seats]
         return Seating(players, places[play, seats], bidders)
@@ -84,9 +82,7 @@ class Opponents(Host):
         (network := copy.deepcopy(policy)).load_state_dict(weights)
 
         def past(rules: Rules, seed: int) -> PolicyAgent:
-            agent = policy_agent(rules, seed, self._encoder, TorchForward(network), sample=True)
-            agent.skips_forced_moves = True
-            return agent
+            return policy_agent(rules, seed, self._encoder, TorchForward(network), sample=True)
 
         return past
 

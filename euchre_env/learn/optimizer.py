@@ -68,9 +68,9 @@ class MuonAdam:
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         """Go on from `state_dict`, with each layer stepped as it was then."""
-        if "inner" in state:
+        if state["inner"] != "all but the last":
             self._divide(self._weights[place] for place in state["inner"])
-        else:  # version 0.1 took each network's last linear layer for its only head
+        else:
             linear = [[m for m in n.modules() if isinstance(m, nn.Linear)] for n in self.networks]
             self._divide(layer.weight for layers in linear for layer in layers[:-1])
         for method, own in ("Muon", self._muon), ("Adam", self._adam):

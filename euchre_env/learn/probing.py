@@ -8,17 +8,25 @@ from functools import partial
 from typing import Any
 
 from euchre_env import __version__
+from euchre_env.agents.failures import Limits, interrupting
 from euchre_env.agents.identity import identity_of
-from euchre_env.agents.loading import AgentSource, make_agent, mix_of, rules_for, weights_path
+from euchre_env.agents.loading import (
+    AgentSource,
+    make_agent,
+    mix_of,
+    name_of,
+    names_code,
+    rules_for,
+    weights_path,
+)
 from euchre_env.agents.neural.encoder import ENCODERS
 from euchre_env.agents.neural.shipped import has_shipped
 from euchre_env.agents.neural.weights import read_policy
 from euchre_env.arena.evaluation import Evaluation
 from euchre_env.arena.exploit.exact import exact_report
-from euchre_env.arena.exploit.measuring import Bench
-from euchre_env.arena.exploit.probes import Probing
+from euchre_env.arena.exploit.probes import Bench, Probing
 from euchre_env.arena.exploit.reading import NotAPolicy, TooSlow
-from euchre_env.arena.workers import MAX_WORKERS, Workers
+from euchre_env.arena.workers import MAX_WORKERS, START_TIMEOUT, Workers
 from euchre_env.engine.core.rng import resolve_seed
 from euchre_env.engine.rules import Rules
 from euchre_env.engine.tree import is_small
@@ -94,16 +102,20 @@ def best_response(
     if method == "exact" and matches is not None:
         raise EuchreError("The exact method covers one hand at 0-0. Leave out it, or matches.")
 
-    found = None
-    if method == "exact" or (method is None and matches is None and is_small(rules)):
-        try:
-            found = exact_report(agent, rules, math.inf if method == "exact" else seconds)
-        except (NotAPolicy, TooSlow) as error:
-            if method == "exact":
-                raise
-            warnings.warn(f"{error} It is probed instead.", stacklevel=1)
-    if found is None:
-        with Workers(min(usable_cores(), MAX_WORKERS), isolate=True) as workers:
+    # Only someone else's code can hang. The package's own may be slow once, as it compiles.
+    limits, found = Limits(), None
+    if not isinstance(agent, str) or names_code(agent):
+        limits = Limits(seconds, max(seconds, START_TIMEOUT), name_of(agent))
+    if method == "exact":
+        found = exact_report(agent, rules, math.inf)
+    with Workers(min(usable_cores(), MAX_WORKERS), isolate=True) as workers, interrupting(limits):
+        if method is None and matches is None and is_small(rules):
+            try:
+                found = exact_report(agent, rules, seconds)
+            except (NotAPolicy, TooSlow) as error:
+                warnings.warn(f"{error} It is probed instead.", stacklevel=1)
+        if found is None:
+            workers.limits = limits
             bench = Bench(agent, rules, ceiling, matches is not None, seed, workers)
             left = seconds - (time.perf_counter() - started)
             found = Probing(bench, left, _Training(bench, settings, resume, quiet)).report(method)

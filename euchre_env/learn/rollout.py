@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple, Self, cast
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -13,19 +13,12 @@ from euchre_env.agents.neural.softmax import ILLEGAL
 from euchre_env.engine.core.state import MAX_SEATS, Array
 from euchre_env.engine.view_batch import ViewBatch
 
-_NO_VIEWS = cast(ViewBatch, None)  # for a program that makes decisions or rollouts of its own
 _CACHED_ROWS = 1024  # few enough to stay in a core's cache
 _GPU_ROWS = 2**16
 
 
-class _Columns(NamedTuple):
-    features: Tensor
-    mask: Tensor
-    hand: Tensor
-    seat: Tensor
-
-
-class Decisions(_Columns):
+@dataclass(frozen=True)
+class Decisions:
     """Positions that await the learner's move. It unpacks into its first four attributes.
 
     Attributes:
@@ -36,14 +29,14 @@ class Decisions(_Columns):
         views: The `ViewBatch` that was encoded.
     """
 
-    views = _NO_VIEWS
+    features: Tensor
+    mask: Tensor
+    hand: Tensor
+    seat: Tensor
+    views: ViewBatch
 
-    def __new__(
-        cls, features: Tensor, mask: Tensor, hand: Tensor, seat: Tensor, views: Any = None
-    ) -> Self:
-        decisions = super().__new__(cls, features, mask, hand, seat)
-        decisions.views = views
-        return decisions
+    def __iter__(self) -> Iterator[Tensor]:
+        return iter((self.features, self.mask, self.hand, self.seat))
 
 
 @dataclass(frozen=True)
@@ -74,7 +67,7 @@ class Rollout:
     log_probs: Tensor
     rewards: Tensor
     steps: tuple[slice, ...]
-    views: ViewBatch = field(default=_NO_VIEWS, repr=False)
+    views: ViewBatch = field(repr=False)
     _spans: Tensor | None = field(default=None, repr=False)  # with `horizon: hand`, which hand
     # For a recurrent policy, each hand's end: features, game, seat, and the rows before it.
     _endings: Sequence[Tensor] = field(default=(), repr=False)

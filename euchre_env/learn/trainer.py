@@ -152,7 +152,7 @@ class Trainer:
             )
         if is_new and self.settings.episode == "match" and not games.over.all():
             raise Unhonoured(f"{name} does not play its matches to the end. Set episode to hand.")
-        return count_events(games.rules, games[games.hand_over].states, True)
+        return count_events(games.rules, games[games.hand_over].states)
 
     def _save(self, folder: RunFolder | None, snapshots: int = 0) -> None:
         with self.group.failing_together():

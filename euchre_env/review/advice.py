@@ -10,8 +10,8 @@ import numpy as np
 
 from euchre_env import __version__
 from euchre_env.agents.base import Agent, Assessment, Traits, choose, close_agent, require_turn
+from euchre_env.agents.failures import AgentError
 from euchre_env.agents.loading import AgentSource, fresh_agent, name_of
-from euchre_env.agents.player import AgentError
 from euchre_env.agents.search.belief_search import SearchAgent, Trial
 from euchre_env.agents.search.ismcts import IsmctsAgent
 from euchre_env.agents.search.pimc import PimcAgent

@@ -148,7 +148,7 @@ class Judge:
 
 
 def _verdict(judge: SearchAgent, view: View, made: Action) -> Verdict:
-    rival = judge.race(view, view.legal_actions)
+    rival = judge.race(view, sorted({made, *judge.candidates(view)}))
     if rival == made:
         return Verdict(view, made, made)
     # The deals that picked the rival flatter it, so its gain is measured on fresh ones.

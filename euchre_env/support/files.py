@@ -119,6 +119,15 @@ def hold(folder: Path, kind: str) -> BaseFileLock:
     return lock
 
 
+def claim(folder: Path, marker: str, kind: str) -> BaseFileLock:
+    """Hold a folder that is new, or that has the `marker` file of the same kind of work."""
+    is_used = folder.is_file() or any(folder.glob("[!.]*"))
+    if is_used and not (folder / marker).is_file():
+        raise EuchreError(f"{folder} is already in use, and holds no {kind}. Choose another.")
+    folder.mkdir(parents=True, exist_ok=True)
+    return hold(folder, kind)
+
+
 def numbered_folders(stem: Path) -> dict[int, Path]:
     """The folders `stem-1`, `stem-2`... that exist, by number."""
     siblings = stem.parent.iterdir() if stem.parent.is_dir() else []

@@ -5,7 +5,7 @@ import inspect
 import os
 import sys
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
@@ -45,16 +45,22 @@ def named_class(kind: str, source: Any) -> tuple[str, Any]:
 
 def build(label: str, factory: Any, offered: dict[str, Any], options: dict[str, Any]) -> Any:
     """Call `factory` with every one of `options`, and with those of `offered` that it takes."""
-    parameters = inspect.signature(factory).parameters
-    if not any(parameter.kind == parameter.VAR_KEYWORD for parameter in parameters.values()):
-        offered = {key: value for key, value in offered.items() if key in parameters}
-        choices = [key for key in parameters if key not in offered]
-        for key in options:
-            if key not in parameters:
-                advice = unknown("option", key, choices) if choices else "It takes no options."
-                raise EuchreError(f"Cannot set {key} for {label}. {advice}")
+    taken = {key: offered[key] for key in taken_by(label, factory, offered, options)}
     with blaming(f"Cannot create {label}"):
-        return factory(**(offered | options))
+        return factory(**(taken | options))
+
+
+def taken_by(label: str, factory: Any, offered: Iterable[str], options: Iterable[str]) -> list[str]:
+    """Those of the `offered` keywords that it takes. It must take all of the `options`."""
+    parameters = inspect.signature(factory).parameters
+    if any(parameter.kind == parameter.VAR_KEYWORD for parameter in parameters.values()):
+        return [*offered]
+    choices = [key for key in parameters if key not in offered]
+    for key in options:
+        if key not in parameters:
+            advice = unknown("option", key, choices) if choices else "It takes no options."
+            raise EuchreError(f"Cannot set {key} for {label}. {advice}")
+    return [key for key in offered if key in parameters]
 
 
 @contextmanager

@@ -14,10 +14,12 @@ import sys
 import threading
 import warnings
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from contextvars import copy_context
+from functools import partial
 from queue import SimpleQueue
-from typing import IO, Any, NamedTuple
+from typing import IO, Any
 
 import cloudpickle
 import psutil
@@ -32,8 +34,10 @@ OWN_GROUP: dict[str, Any] = {"start_new_session": True}
 OWN_GROUP["creationflags"] = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)
 
 
-class Died(NamedTuple):
-    exit_code: int
+class Died(EuchreError):
+    def __init__(self, exit_code: int) -> None:
+        super().__init__(f"Its process ended with exit code {exit_code}.")
+        self.exit_code = exit_code
 
 
 class Call:
@@ -78,9 +82,7 @@ class _Unpickler(pickle.Unpickler):
 
 
 class Child:
-    """Each call's result, its `EuchreError`, or `Died`, goes into `replies` beside the child."""
-
-    def __init__(self, replies: "SimpleQueue[tuple[Child, Any]]") -> None:
+    def __init__(self) -> None:
         if _IMPORTING_SCRIPT in os.environ:
             raise EuchreError("Put the script's work under `if __name__ == '__main__':`")
         self._process = subprocess.Popen(
@@ -90,49 +92,40 @@ class Child:
             env=os.environ | ONE_THREAD | {"PYTHONPATH": os.pathsep.join(sys.path)},
             **OWN_GROUP,
         )
-        self._listener = threading.Thread(target=self._listen, args=[replies], daemon=True)
-        self._listener.start()
 
-    def send(self, call: Callable[[], Any]) -> None:
-        assert self._process.stdin is not None
-        with suppress(OSError):  # the listener reports a dead child
-            pickle.dump(call, self._process.stdin)
-            self._process.stdin.flush()
+    def run(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        """Wait for the result. It raises the function's `EuchreError`, or `Died`."""
+        orders, replies = self._process.stdin, self._process.stdout
+        assert orders and replies
+        try:
+            pickle.dump(partial(function, *arguments), orders)
+            orders.flush()
+            outcome = pickle.load(replies)
+        except (OSError, EOFError, pickle.UnpicklingError):
+            raise Died(self._process.wait()) from None
+        if isinstance(outcome, EuchreError):
+            raise outcome
+        return outcome
 
-    def stop(self) -> None:
+    def close(self) -> None:
         kill_tree(self._process)
-        self._listener.join()
         with suppress(OSError):
             self._process.__exit__(None, None, None)
 
-    def _listen(self, replies: "SimpleQueue[tuple[Child, Any]]") -> None:
-        assert self._process.stdout is not None
-        with suppress(EOFError, pickle.UnpicklingError):
-            while True:
-                replies.put((self, pickle.load(self._process.stdout)))
-        replies.put((self, Died(self._process.wait())))
 
+def in_thread(function: Callable[..., Any], *arguments: Any) -> "Future[Any]":
+    """Unlike a pool's, the thread does not keep Python from exiting if it hangs."""
 
-class ChildThread:
-    """A thread that works as a `Child` does, but cannot be killed."""
+    def work() -> None:
+        try:
+            future.set_result(function(*arguments))
+        except BaseException as error:
+            future.set_exception(error)
 
-    def __init__(self, replies: "SimpleQueue[tuple[Any, Any]]") -> None:
-        self._replies = replies
-        self._thread: threading.Thread | None = None
-
-    def send(self, call: Callable[[], Any]) -> None:
-        def reply() -> None:
-            try:
-                self._replies.put((self, call()))
-            except BaseException as error:
-                self._replies.put((self, error))
-
-        self._thread = threading.Thread(target=copy_context().run, args=[reply], daemon=True)
-        self._thread.start()
-
-    def stop(self) -> None:
-        if self._thread:
-            self._thread.join(timeout=0.1)
+    future: Future[Any] = Future()
+    future.set_running_or_notify_cancel()
+    threading.Thread(target=copy_context().run, args=[work], daemon=True).start()
+    return future
 
 
 @contextmanager

@@ -9,7 +9,7 @@ import numpy as np
 
 from euchre_env.agents.base import Agent, Beliefs, close_agent
 from euchre_env.agents.neural.policy import is_recurrent_agent
-from euchre_env.agents.player import Host, Player
+from euchre_env.agents.player import Player
 from euchre_env.agents.seating import OUTSIDER, Seating
 from euchre_env.engine.action import Action
 from euchre_env.engine.batch import GameBatch
@@ -30,7 +30,7 @@ from euchre_env.table.saving import Saver
 PERSON = "You"
 
 
-class TableGame(Host):
+class TableGame:
     """`lineup` names an agent for each seat, with None for the person's.
 
     `saver` is given the record as each hand ends.
@@ -57,7 +57,7 @@ class TableGame(Host):
 
         self._seed, self._batch = seed, GameBatch(rules, states_of(self._game))
         self._players = {
-            seat: Player(name, rules, derive_seed(seed, seat), self)
+            seat: Player(name, rules, derive_seed(seed, seat))
             for seat, name in enumerate(lineup)
             if name is not None
         }
@@ -74,9 +74,6 @@ class TableGame(Host):
         self._adviser_name = adviser
         self._hint: tuple[Advice, Beliefs] | None = None
         self._verdicts: dict[int, tuple[Verdict, ...]] = {}  # by the number of the hand
-
-    def origin(self, row: int) -> str:
-        return f"hand {self.hand_number} of seed {self._seed}"
 
     def close(self) -> None:
         self._seating.close()
@@ -136,6 +133,8 @@ class TableGame(Host):
             self._game.next_hand()
         else:
             self._keep_adviser_up(self._game.view(self._game.seat))
+            for player in self._players.values():
+                player.origin = f"hand {self.hand_number} of seed {self._seed}"
             self._players[self._game.seat].move(self._batch, ONLY_GAME)
         self._changed()
 

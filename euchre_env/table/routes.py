@@ -10,7 +10,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel
 
-from euchre_env.agents.player import AgentError
+from euchre_env.agents.failures import AgentError
 from euchre_env.engine.rules import CHOICES, HOUSE_RULES, PRESETS, Rules, never_paid
 from euchre_env.errors import EuchreError, HouseRuleError, printable_lines
 from euchre_env.records.storage import text_of

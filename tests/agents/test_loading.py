@@ -56,7 +56,7 @@ def test_bad_weights_are_explained(trained, tmp_path):
         path.write_bytes(whole[:size])
         with pytest.raises(EuchreError, match="truncated"):
             make_agent(path, "standard")
-    path.write_bytes(whole.replace(b'format\\": 1', b'format\\": 2'))
+    path.write_bytes(whole.replace(b'format\\": 2', b'format\\": 3'))
     with pytest.raises(EuchreError, match="Upgrade"):
         make_agent(path, "standard")
     save_file({"x": np.zeros(1)}, path)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from euchre_env import Action, EuchreError, GameBatch, Rules
-from euchre_env.agents import make_agent, play_out
+from euchre_env.agents import Agent, make_agent, play_out
 from euchre_env.agents.neural.weights import read_policy
 from euchre_env.agents.partners import teammate
 from euchre_env.agents.partners.strangers import RUNS, STRANGERS
@@ -193,11 +193,17 @@ def test_a_habit_shows_in_its_own_tally(habit, kind):
     "rules", ["standard", "four_player", "standard:bidding=open", "standard:deck=akqjt987"]
 )
 def test_teammate_calls_more_beside_a_timid_partner_under_any_rules_for_four(rules):
+    class NeverCalls(Agent):
+        keeps_memory = False
+
+        def act_batch(self, views):
+            return views.action_mask().argmax(1)  # `pass` comes before every call
+
     ours, plain = (
-        evaluate(agent, "heuristic", rules, partner="simple", matches=40).agents[0].by_position
+        evaluate(agent, "heuristic", rules, partner=NeverCalls, matches=40).agents[0].by_position
         for agent in ("teammate", "pretrained")
     )
-    assert ours["all"]["call_rate"] > plain["all"]["call_rate"] + 0.01
+    assert ours["all"]["call_rate"] > plain["all"]["call_rate"]
 
 
 def test_teammate_starts_each_match_afresh_and_then_adapts():

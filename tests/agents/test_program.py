@@ -43,7 +43,8 @@ def test_a_program_plays_as_its_python_twin_with_a_process_for_each_seat():
     logs = [list(map(json.loads, log.read_text().splitlines())) for log in Path().glob("heard-*")]
     for start, *rest in logs:
         assert (start["type"], start["protocol"], start["rules"]["seats"]) == ("start", 1, 4)
-        assert {message["view"]["seat"] for message in rest} == {start["seat"]}
+        views = [message["view"] for message in rest if message["type"] != "new_episode"]
+        assert {view["seat"] for view in views} == {start["seat"]} and len(rest) - len(views) == 20
     assert sum(message["type"] == "end_hand" for log in logs for message in log) == 80
     assert len(logs) == 4 and left_behind() == []
 

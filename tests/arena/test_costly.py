@@ -92,7 +92,9 @@ def test_programs_wait_together_and_are_stopped():
         "    if message['type'] == 'act':\n"
         "        print(json.dumps({'action': message['view']['legal_actions'][0]}), flush=True)\n"
     )
-    result = evaluate(f"program:command={sys.executable} bot.py", deals=3, concurrency=3)
+    result = evaluate(
+        f"program:command={sys.executable} bot.py,forgets=true", deals=3, concurrency=3
+    )
     assert result.complete and children() == []
 
 
@@ -164,9 +166,10 @@ def test_a_strangers_folder_and_a_damaged_deal_are_refused():
     evaluate(Dice, deals=2, out="kept")
     with pytest.raises(EuchreError, match="already in use"):
         evaluate(Dice, deals=2, out=".")
-    for text in "{", "[]", '{"points": []}':
-        Path("kept/deals/1.json").write_text(text)
-        with pytest.raises(EuchreError, match=r"1\.json is damaged\. Remove it"):
+    whole = Path("kept/deals/1.npz").read_bytes()
+    for data in b"", b"{", whole[:-40], whole[:300] + bytes(20) + whole[320:]:
+        Path("kept/deals/1.npz").write_bytes(data)
+        with pytest.raises(EuchreError, match=r"1\.npz is damaged\. Remove it"):
             evaluate(Dice, deals=2, out="kept")
 
 

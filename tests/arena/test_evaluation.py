@@ -10,7 +10,7 @@ from euchre_env.agents import Agent, make_agent
 from euchre_env.agents.scripted.baselines import HeuristicAgent
 from euchre_env.arena import AgentError, evaluate
 
-from helpers import PRESETS, ROOT, children
+from helpers import PRESETS, children
 
 
 @pytest.mark.parametrize("preset", PRESETS)
@@ -97,6 +97,8 @@ def test_a_bad_agent_is_reported_with_a_position_to_replay(misdeed, timeout, mes
 
 def test_a_batch_of_the_wrong_shape_is_reported():
     class Short(Agent):
+        keeps_memory = False
+
         def act_batch(self, views):
             return [32]
 
@@ -244,14 +246,13 @@ class Improves(Agent):
         self.hands += 1
 
 
-def test_an_agent_that_learns_is_warned_of_unless_its_lifetime_is_fixed(recwarn):
-    with pytest.warns(UserWarning, match="Improves changes as it plays.*every 5 deals"):
-        assert "afresh every 5 deals" in str(evaluate(Improves, "simple", deals=20))
-    few, more = (evaluate(Improves, "simple", deals=n, lifetime=15) for n in (30, 60))
-    assert np.array_equal(few.by_deal, more.by_deal[:30]) and few.to_json()["lifetime"] == 15
+def test_an_agent_that_learns_starts_each_deal_afresh_unless_it_is_given_a_lifetime():
+    fresh = evaluate(Improves, "simple", deals=30)
+    assert fresh.lifetime == 1 and fresh.by_deal[10:].any() and not fresh.agents[0].remembers
+    few, more = (evaluate(Improves, "simple", deals=n, lifetime=15) for n in (20, 60))
+    assert np.array_equal(few.by_deal, more.by_deal[:20]) and few.to_json()["lifetime"] == 15
     assert few.by_deal[:10].any() and not few.by_deal[10:15].any()
-    plain = evaluate(f"{ROOT}/agents/rule_based.py:RuleBased", "random", deals=20)
-    assert not recwarn.list and not any(agent.remembers for agent in plain.agents)
+    assert "afresh every 15 deals" in str(few)
 
 
 @pytest.mark.parametrize("skips", [False, True])

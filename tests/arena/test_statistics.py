@@ -6,7 +6,7 @@ import pytest
 from euchre_env import Rules
 from euchre_env.agents import Agent, make_agent
 from euchre_env.arena import evaluate
-from euchre_env.arena.evaluation import Evaluation
+from euchre_env.arena.evaluation import Evaluation, run_all
 from euchre_env.arena.statistics import (
     anytime_interval,
     crossed_interval,
@@ -20,7 +20,7 @@ from euchre_env.arena.workers import Workers
 
 def pool(agent="heuristic", opponent="simple", deals=None, matches=None):
     evaluation = Evaluation([agent, opponent], "standard", deals, matches, seed=0)
-    evaluation.run(Workers(1, None))
+    run_all([evaluation], Workers())
     return evaluation.scores()
 
 
@@ -30,14 +30,14 @@ def coverage(estimate, truth, size, trials=2000):
 
 
 def test_points_a_hand_cover_95_percent():
-    points = pool(deals=20_000).points
+    points = pool(deals=20_000)[0]
     assert coverage(
         lambda rows: mean_interval(points[rows]), points.mean(), 20_000
     ) == pytest.approx(0.95, abs=0.015)
 
 
 def test_match_results_cover_95_percent():
-    points, hands, wins, *_ = pool(matches=3000)
+    points, hands, wins = pool(matches=3000)
     ratio = coverage(
         lambda rows: ratio_interval(points[rows], hands[rows]), points.sum() / hands.sum(), 3000
     )
@@ -47,9 +47,7 @@ def test_match_results_cover_95_percent():
 
 def test_ratings_cover_95_percent():
     names = ["heuristic", "simple", "random"]
-    points = {
-        (a, b): pool(names[a], names[b], deals=5000).points for a, b in [(0, 1), (0, 2), (1, 2)]
-    }
+    points = {(a, b): pool(names[a], names[b], deals=5000)[0] for a, b in [(0, 1), (0, 2), (1, 2)]}
 
     def rating(rows):
         return fit_ratings({pair: row[rows] for pair, row in points.items()}, anchor=0)[1]
@@ -65,7 +63,7 @@ def test_ratings_recover_exact_differences():
 
 
 def test_peeking_fools_the_plain_interval_and_not_the_sequential_one():
-    points, rng = pool(deals=20_000).points, np.random.default_rng(0)
+    points, rng = pool(deals=20_000)[0], np.random.default_rng(0)
     runs, looks = rng.choice(points, (100, 3000)), np.geomspace(20, 3000, 15).astype(int)
 
     def ever_wrong(estimate):

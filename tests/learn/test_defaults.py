@@ -1,5 +1,6 @@
 """What a run and its weights do when the user says no more."""
 
+import json
 import random
 from collections import deque
 from pathlib import Path
@@ -9,11 +10,11 @@ import gymnasium
 import numpy as np
 import pytest
 import torch
-import yaml
+from safetensors.numpy import save_file
 
 from euchre_env import EuchreError, Rules, env
 from euchre_env.agents import make_agent
-from euchre_env.agents.neural.weights import read_policy, write_policy
+from euchre_env.agents.neural.weights import read_policy
 from euchre_env.arena import evaluate, run_league
 from euchre_env.arena.suites import Suite
 from euchre_env.envs import ENV_ID, parallel_env, with_encoder
@@ -67,9 +68,7 @@ def test_a_runs_folder_plays_as_its_report_measured_it(changes, as_release_3):
     if as_release_3:
         card, tensors = read_policy(path := Path(report["policy"]))
         old = {k: v for k, v in vars(card).items() if k not in ("sample", "learn", "rest")}
-        write_policy(path, type(card)(**old), tensors)
-        del report["config"]["double_dummy"]
-        Path("run/config.yaml").write_text(yaml.safe_dump(report["config"]))
+        save_file(tensors, path, {"euchre_env": json.dumps({"format": 1, **old})})
     recorded = report["results"]["random"]
     again = evaluate("run", "random", deals=100, seed=recorded["seed"])
     assert again.points_per_hand == recorded["points_per_hand"]

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import threading
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -24,6 +25,7 @@ from euchre_env.arena.duplicate import Job, warm_up
 from euchre_env.learn import compare, network_agent, sweep
 from euchre_env.learn.run.identity import recorded_identity
 from euchre_env.support.hashing import content_hash
+from euchre_env.support.migrations import upgraded
 
 from helpers import SMALL_RUN, small_run
 
@@ -156,7 +158,7 @@ def test_a_log_or_a_broken_neighbour_does_not_upset_an_identity():
 
 def test_an_older_run_that_is_resumed_notices_a_newer_network():
     small_run(rules="standard:bidding=open", opponents="pretrained", hands=32, run_dir="run")
-    contents = torch.load("run/checkpoint.pt")
+    contents = torch.load("run/checkpoint.pt") | {"format": 1}
     torch.save({key: contents[key] for key in contents.keys() - {"identity"}}, "run/checkpoint.pt")
     with pytest.warns(UserWarning, match="opponents has changed since it began"):
         small_run(rules="standard:bidding=open", hands=64, run_dir="run", resume=True)
@@ -172,9 +174,10 @@ def test_an_instance_is_known_by_its_settings_and_weights():
 
 
 def test_a_worker_whose_files_differ_is_refused():
-    job = Job(STANDARD, ("simple",), (0,) * 4, 0, False, identities=("simple-v0",))
+    job = Job(STANDARD, ("simple",), (0,) * 4, 0, False, False, False, None)
+    infos = (warm_up(job)[0]._replace(identity="simple-v0"),)
     with pytest.raises(EuchreError, match="not the same in every worker"):
-        warm_up(job, None, None)
+        warm_up(replace(job, infos=infos))
 
 
 def test_an_edited_plug_in_makes_another_group_and_its_sweep_is_refused():
@@ -224,7 +227,8 @@ def test_an_older_report_against_pretrained_is_of_the_network_that_it_had(versio
 @pytest.mark.parametrize(("version", "searches"), [("0.1.0", "search-v1"), ("0.2.0", "search-v2")])
 def test_an_older_report_against_search_is_of_the_search_that_it_had(version, searches):
     config = small_run()["config"] | {"baselines": ["search:samples=2"]}
-    found = recorded_identity({"version": version, "config": config})["baseline"]
+    stored = {"format": 1, "version": version, "config": config}
+    found = recorded_identity(upgraded("report", stored, Path()))["baseline"]
     assert found.startswith(f"{searches}:")
 
 

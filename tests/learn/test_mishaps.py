@@ -12,7 +12,7 @@ import torch
 
 from euchre_env import EuchreError
 from euchre_env.agents import make_agent
-from euchre_env.learn import Memory, train
+from euchre_env.learn import ReservoirBuffer, train
 from euchre_env.learn.algorithms import PPO
 from euchre_env.learn.run import devices, folder
 from euchre_env.learn.run.config_file import read_config
@@ -146,7 +146,7 @@ def test_a_reservoir_never_writes_twice_to_one_place(monkeypatch):
         torch.Tensor, "__setitem__", lambda t, at, new: (written.append(at), write(t, at, new))
     )
     torch.manual_seed(0)
-    memory = Memory(10, torch.device("cpu"), reservoir=True)
+    memory = ReservoirBuffer(10, torch.device("cpu"))
     memory.add(torch.arange(0))
     memory.add(torch.arange(1000))
     assert sorted(written[-1].tolist()) == list(range(10)) and memory.sample(99)[0].max() > 500

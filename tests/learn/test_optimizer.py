@@ -3,8 +3,8 @@ import copy
 import pytest
 import torch
 
+from euchre_env.learn.algorithms.base import importance_sample
 from euchre_env.learn.optimizer import STEP_SCALE, MuonAdam
-from euchre_env.learn.updates import importance_sample
 
 
 @pytest.mark.parametrize("share", [0.2, 1])

@@ -1,17 +1,17 @@
-from functools import partial
-
 import pytest
 import torch
 
 from euchre_env.agents.neural.softmax import Diverged, masked_softmax
 from euchre_env.learn import Rollout, masked_log_softmax
-from euchre_env.learn.buffers import Memory, ReplayBuffer, ReservoirBuffer
+from euchre_env.learn.buffers import ReplayBuffer, ReservoirBuffer
 from euchre_env.learn.rollout import epsilon_greedy
 
 
 def rollout(hand, seat, rewards, steps):
     blank, hand, seat = torch.zeros(len(hand)), torch.tensor(hand), torch.tensor(seat)
-    return Rollout(blank, blank, hand, seat, blank, blank, blank, torch.tensor(rewards), steps)
+    return Rollout(
+        blank, blank, hand, seat, blank, blank, blank, torch.tensor(rewards), steps, None
+    )
 
 
 def test_returns_follow_the_hand_across_teams():
@@ -49,8 +49,6 @@ def test_epsilon_greedy_ignores_a_better_illegal_output():
     [
         (ReplayBuffer, 19_500),
         (ReservoirBuffer, 10_000),
-        (partial(Memory, reservoir=False), 19_500),
-        (partial(Memory, reservoir=True), 10_000),
     ],
 )
 def test_a_buffer_keeps_the_latest_rows_or_a_uniform_sample(kind, mean):

@@ -47,7 +47,7 @@ def test_ppo_learns_and_fills_its_folder(trained):
     [
         ("mmd", {"minibatch": 512}),
         ("dmc", {"minibatch": 512}),
-        ("nfsp", {"minibatch": 256, "reservoir_size": 5000, "hands": 12_000}),
+        ("nfsp", {"minibatch": 256, "reservoir_size": 5000, "hands": 18_000}),
         ("rnad", {"minibatch": 512}),
         ("vine", {"minibatch": 512, "hands": 4000, "learning_rate": 4e-3, "entropy": 0.4}),
         (f"{ROOT}/train/my_algorithm.py:Reinforce", {"batch_hands": 64, "learning_rate": 5e-3}),
@@ -306,29 +306,26 @@ def test_an_algorithm_with_its_own_games_counts_its_decisions_and_saves_no_empty
     assert Path(report["run_dir"], "checkpoint.pt").stat().st_size < 2e6
 
 
-@pytest.mark.parametrize("name", ["descent", "optimizer"])
-def test_a_subclass_may_replace_the_optimizer_by_either_name(name):
+def test_a_subclass_may_replace_the_optimizer():
     class Replaces(PPO):
         def __init__(self, setup, settings):
             super().__init__(setup, settings)
             self.critic = setup.new_critic([5])
-            setattr(self, name, new := MuonAdam(self.policy, self.critic))
-            assert self.descent is self.optimizer is new
+            self.optimizer = MuonAdam(self.policy, self.critic)
 
     saved = torch.load(Path(small_run(algorithm=Replaces)["run_dir"], "checkpoint.pt"))["ranks"][0]
-    assert "descent" in saved and "optimizer" not in saved
+    assert saved["critic"]["0.bias"].shape == (5,) and saved["critic"]["0.bias"].any()
 
 
 @pytest.mark.parametrize("make", [MuonAdam, lambda policy: torch.optim.SGD(policy.parameters())])
-def test_a_subclass_may_keep_a_second_optimizer_of_its_own(make):
+def test_an_optimizer_that_the_update_could_not_use_is_refused(make):
     class Second(PPO):
         def __init__(self, setup, settings):
             super().__init__(setup, settings)
-            self.optimizer = own = make(self.policy)
-            assert self.optimizer is own is not self.descent
+            self.optimizer = make(self.policy)
 
-    first, second = (load_file(small_run(algorithm=kind)["policy"]) for kind in (PPO, Second))
-    assert np.array_equal(first["0.weight"], second["0.weight"])
+    with pytest.raises(EuchreError, match="must be a MuonAdam of all that learns"):
+        small_run(algorithm=Second)
 
 
 def test_a_network_that_is_given_more_inputs_plays_as_it_did(trained):

@@ -1,5 +1,6 @@
 """An agent that looks its moves up."""
 
+import copy
 from collections.abc import Sequence
 
 import numpy as np
@@ -27,7 +28,7 @@ class TabularAgent(Agent):
 
     def act_batch(self, views: ViewBatch) -> Array:
         totals = self.action_probabilities(views).cumsum(1)
-        return (totals <= self.rng.random((len(views), 1)) * totals[:, -1:]).sum(1)
+        return (totals <= views.random(1, self.rng) * totals[:, -1:]).sum(1)
 
     def action_probabilities(self, views: ViewBatch) -> Array:
         if views.rules != self.rules:
@@ -52,7 +53,7 @@ class TabularAgent(Agent):
 
     def __deepcopy__(self, copied: dict[int, object]) -> "TabularAgent":
         twin = object.__new__(TabularAgent)  # the tables are large, and never change
-        vars(twin).update(vars(self), rng=self.rng.spawn(1)[0])
+        vars(twin).update(vars(self), rng=copy.deepcopy(self.rng, copied))
         return twin
 
 

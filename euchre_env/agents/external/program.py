@@ -10,7 +10,7 @@ import threading
 import time
 import weakref
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import asdict
 from queue import Empty, SimpleQueue
@@ -18,6 +18,7 @@ from subprocess import DEVNULL, PIPE
 from typing import IO, Any
 
 from euchre_env.agents.base import Agent, draw_key, require_turn
+from euchre_env.agents.failures import note
 from euchre_env.engine.action import Action
 from euchre_env.engine.rules import Rules
 from euchre_env.engine.view import View
@@ -46,8 +47,9 @@ class ProgramAgent(Agent):
         seed: Decides the seed that each process is sent.
         command: The program and its arguments, as a list or quoted as in a shell. No shell runs.
         timeout: Seconds for each answer. The first includes the program's start.
-        memory: Clear it if the program remembers nothing. One process may then serve a seat in
-            many games side by side.
+        memory: Clear it if each answer depends on its own message alone. One process may then
+            serve a seat in many games side by side.
+        forgets: Set it if the program starts afresh at each `new_episode`.
     """
 
     starts_slowly = True
@@ -59,18 +61,20 @@ class ProgramAgent(Agent):
         command: str | Sequence[str] = "",
         timeout: float = 60,
         memory: bool = True,
+        forgets: bool = False,
     ) -> None:
         super().__init__(rules, seed)
         self.command = _words_of(command)
         self.timeout = positive_number("timeout", timeout)
         self.keeps_memory = true_or_false("memory", memory)
-        self.while_waiting: Callable[[str], None] = len  # type: ignore[assignment]
+        self.forgets = true_or_false("forgets", forgets)
         self._programs: dict[int, _Program] = {}
 
     def act(self, view: View) -> Action:
         require_turn(view)
         program = self._program_for(view)
-        answer = program.ask({"type": "act", "view": view.to_json()}, self.while_waiting)
+        seed = draw_key(self) % 2**31
+        answer = program.ask({"type": "act", "view": view.to_json(), "seed": seed})
         with suppress(IllegalActionError, KeyError, TypeError):
             if (action := Action.parse(answer["action"])) in view.legal_actions:
                 return action
@@ -81,7 +85,9 @@ class ProgramAgent(Agent):
         )
 
     def end_hand(self, view: View) -> None:
-        self._program_for(view).tell({"type": "end_hand", "view": view.to_json()})
+        program = self._program_for(view)
+        program.tell({"type": "end_hand", "view": view.to_json()})
+        program.is_in_hand = False
 
     def close(self) -> None:
         with ExitStack() as stack:
@@ -90,7 +96,7 @@ class ProgramAgent(Agent):
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy starts processes of its own."""
-        return vars(self) | {"_programs": {}, "while_waiting": len}
+        return vars(self) | {"_programs": {}}
 
     def _program_for(self, view: View) -> "_Program":
         if view.seat not in self._programs:
@@ -106,7 +112,11 @@ class ProgramAgent(Agent):
                     "seed": draw_key(self) % 2**31,
                 }
             )
-        return self._programs[view.seat]
+        program, is_over = self._programs[view.seat], view.turn is None
+        if self.keeps_memory and not program.is_in_hand and view.hands_played == is_over:
+            program.tell({"type": "new_episode"})
+        program.is_in_hand = True
+        return program
 
 
 def _words_of(command: Any) -> list[str]:
@@ -140,7 +150,7 @@ class _Program:
         except OSError as error:
             _places.release()
             raise EuchreError(f"Cannot start {command[0]}: {error.strerror}.") from None
-        self._process, self._timeout = process, timeout
+        self._process, self._timeout, self.is_in_hand = process, timeout, False
         self._unsent: SimpleQueue[bytes] = SimpleQueue()
         # At the latest when Python exits.
         self._stop = weakref.finalize(self, _stop, process, self._unsent, _guard(process))
@@ -157,7 +167,7 @@ class _Program:
     def tell(self, message: dict[str, Any]) -> None:
         self._unsent.put(json.dumps(message).encode() + b"\n")
 
-    def ask(self, message: dict[str, Any], while_waiting: Callable[[str], None]) -> Any:
+    def ask(self, message: dict[str, Any]) -> Any:
         self._require_silence()
         self.tell(message)
         line, deadline, backlog = None, time.monotonic() + self._timeout, self._unsent.qsize() - 1
@@ -165,7 +175,7 @@ class _Program:
             try:
                 line = self._lines.get(timeout=0.05)
             except Empty:
-                while_waiting(self.last_words())
+                note(self.last_words())
                 if self._process.poll() is not None:
                     line = b""
                 elif self._unsent.qsize() < backlog:  # it is still reading what came before

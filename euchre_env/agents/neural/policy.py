@@ -20,12 +20,13 @@ from euchre_env.engine.rules import Rules, same_deal
 from euchre_env.engine.view import View
 from euchre_env.engine.view_batch import ViewBatch, records_of
 from euchre_env.errors import EuchreError, true_or_false
+from euchre_env.support.files import once_while_frozen
 
 
 class PolicyAgent(Agent):
     """Plays the legal move with the highest score, or with `sample` draws from their softmax."""
 
-    keeps_memory = False
+    keeps_memory, skips_forced_moves = False, True
 
     def __init__(
         self, rules: Rules, seed: int | None, encoder: Encoder, forward: Forward, sample: bool
@@ -34,14 +35,13 @@ class PolicyAgent(Agent):
         self.encoder = encoder
         self.forward = forward
         self.sample = true_or_false("sample", sample)
-        self.skips_forced_moves = not sample  # a seed's draws include those for forced moves
 
     def act_batch(self, views: ViewBatch) -> Array:
-        return self._moves(*self._scores(views))
+        return self._moves(views, *self._scores(views))
 
-    def _moves(self, actions: Array, scores: Array) -> Array:
-        if self.sample:
-            scores = scores + self.rng.gumbel(size=scores.shape)  # the noise that seeds pin
+    def _moves(self, views: ViewBatch, actions: Array, scores: Array) -> Array:
+        if self.sample:  # by Gumbel noise
+            scores = scores - np.log(-np.log(views.random(scores.shape[1], self.rng)))
         return actions[np.arange(len(actions)), scores.argmax(1)].astype(np.int64)
 
     def action_probabilities(self, views: ViewBatch) -> Array:
@@ -92,7 +92,7 @@ def _by_action(actions: Array, by_output: Array, missing: float) -> Array:
 class RecurrentAgent(PolicyAgent):
     """Its `forward` has `initial_state` and `step`. It steps at each choice and each hand's end."""
 
-    keeps_memory = True
+    keeps_memory = forgets = True
     forward: Any
 
     def __init__(
@@ -134,10 +134,8 @@ def load_policy(
     """The network in a weights file. The caller names the source of a custom one, or encoder."""
     card, tensors = read_policy(path, rules)
     sample = card.sample if sample is None else sample
-    # An older file does not say, but then its run's folder has a checkpoint and no report.
-    unreported = path.with_name("checkpoint.pt").exists() > path.with_name("report.json").exists()
-    if card.progress < 1 or (unreported and path.name == "policy.safetensors"):
-        share = f", {card.progress:.0%} of its budget" * (card.progress < 1)
+    if card.progress < 1:
+        share = f", {card.progress:.0%} of its budget" if card.progress else ""
         warnings.warn(
             f"{path} is from a run that has not finished: it has had {card.hands:,} hands{share}. "
             "To finish it, train with --resume.",
@@ -154,13 +152,18 @@ def load_policy(
             f"{encoder or card.encoder} gives {measure(coder)}. Use the one it was trained with."
         )
     if (network := network or card.network) == "mlp":
-        return PolicyAgent(rules, seed, coder, SparseMLP(mlp_layers(path, card, tensors)), sample)
+        return PolicyAgent(rules, seed, coder, _sparse_mlp(path), sample)
 
     from euchre_env.agents.neural.networks import TorchForward, load_weights, make_network
 
     module = make_network(network, card.inputs, card.outputs, card.hidden)
     load_weights(module, tensors, path)
     return policy_agent(rules, seed, coder, TorchForward(module.eval()), sample)
+
+
+@once_while_frozen
+def _sparse_mlp(path: Path) -> SparseMLP:
+    return SparseMLP(mlp_layers(path, *read_policy(path)))
 
 
 def _needs_source(path: Path, part: str, name: str) -> EuchreError:

@@ -3,14 +3,12 @@
 import json
 import warnings
 from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
-import yaml
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
@@ -18,8 +16,8 @@ from euchre_env.engine.core.state import Array
 from euchre_env.engine.rules import Rules, same_deal
 from euchre_env.errors import EuchreError
 from euchre_env.support.files import once_while_frozen, replacing
+from euchre_env.support.migrations import FORMATS, Newer, upgraded
 
-FORMAT_VERSION = 1
 # The built-in networks, whose files open without naming any code. Each MLP has its activation.
 MLPS = {"mlp": "ReLU", "mlp_tanh": "Tanh", "mlp_gelu": "GELU", "mlp_silu": "SiLU", "mlp_elu": "ELU"}
 NETWORKS = *MLPS, "gru"
@@ -41,7 +39,7 @@ class PolicyCard:
     algorithm: str
     hands: int
     other_rules: Sequence[str] = ()  # the rest, if it was trained on several
-    progress: float = 1  # the share of its run's budget that was spent
+    progress: float = 1  # the share of its run's budget that was spent, or 0 if unknown
     sample: bool = False  # whether its run measured it as it samples
     learn: str = "all"  # or `bidding` or `play`
     rest: str = ""  # the agent that then does the other part
@@ -58,7 +56,7 @@ class PolicyCard:
 
 def write_policy(path: Path, card: PolicyCard, tensors: dict[str, Array]) -> None:
     fields = {k: v for k, v in asdict(card).items() if v != getattr(PolicyCard, k, None)}
-    header = json.dumps({"format": FORMAT_VERSION, **fields})
+    header = json.dumps({"format": FORMATS["weights"], **fields})
     with replacing(path) as partial:
         partial.write_bytes(save(tensors, {_KEY: header}))
 
@@ -91,32 +89,20 @@ def _read_file(path: Path) -> tuple[PolicyCard, dict[str, Array]]:
         ) from None
     if not all(np.isfinite(tensor).all() for tensor in tensors.values()):
         raise EuchreError(f"{path} holds weights that are not finite. Use an earlier policy.")
-    return _with_its_runs_style(path, card), tensors
-
-
-def _with_its_runs_style(path: Path, card: PolicyCard) -> PolicyCard:
-    """Before release 0.4, only the config beside a run's policy said how it was measured."""
-    if path.name == "policy.safetensors" and not card.sample and card.learn == "all":
-        with suppress(OSError, yaml.YAMLError, TypeError, KeyError):
-            run = yaml.safe_load(path.with_name("config.yaml").read_bytes())
-            if run["hidden"] == card.hidden and "double_dummy" not in run:
-                sample = run.get("eval_policy") == "sampled"
-                return replace(card, sample=sample, learn=run["learn"], rest=run["rest"])
-    return card
+    return card, tensors
 
 
 def _read_card(path: Path, text: str | None) -> PolicyCard:
     try:
-        header = json.loads(text or "")
-        version = int(header.pop("format"))
-        if version <= FORMAT_VERSION:
-            return PolicyCard(**header)
+        header = upgraded("weights", json.loads(text or ""), path)
+        return PolicyCard(**{key: header[key] for key in header if key != "format"})
+    except Newer:
+        raise
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
         raise EuchreError(
             f"{path} does not say which Euchre game and network it is for. "
             "Use a policy.safetensors that `euchre train` wrote."
         ) from None
-    raise EuchreError(f"{path} is in format {version}, which is newer. Upgrade euchre-env.")
 
 
 def require_deal(path: Path, card: PolicyCard, rules: Rules) -> None:

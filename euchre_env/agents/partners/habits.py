@@ -124,7 +124,7 @@ class HabitAgent(Agent):
         probs = self.action_probabilities(views)
         if not self.strengths.get("careless"):
             return probs.argmax(1)
-        return (probs * self.rng.exponential(size=probs.shape) ** -1).argmax(1)
+        return (probs / -np.log(views.random(NUM_ACTIONS, self.rng))).argmax(1)
 
     def action_probabilities(self, views: ViewBatch) -> Array:
         records, scores = records_on_turn(views), self._network.action_scores(views)

@@ -12,16 +12,14 @@ from euchre_env.agents.memory import EpisodeMemory, State
 from euchre_env.agents.neural.policy import PolicyAgent
 from euchre_env.agents.neural.pretrained import load_pretrained
 from euchre_env.agents.neural.shipped import FOLDER
-from euchre_env.engine.batch import GameBatch, try_moves
+from euchre_env.engine.batch import replayed
 from euchre_env.engine.core.cards import ALONE, NONE, PARTNER, PASS
-from euchre_env.engine.core.rewind import rewound
 from euchre_env.engine.core.sampler import sample_states
 from euchre_env.engine.core.state import DISCARD, GO_ALONE, Array, concatenated
 from euchre_env.engine.rules import Rules, record_of
 from euchre_env.engine.view_batch import ViewBatch, joined, records_of, views_of
 from euchre_env.errors import EuchreError, true_or_false
 
-SHIFTS = FOLDER / "partners/teammate.csv"  # a row for each situation, and a column for each sign
 SITUATIONS = 12
 # What the network would have done in the partner's place.
 WOULD_PASS, WOULD_CALL, WOULD_GO_ALONE, WOULD_STAY, WOULD_PLAY = KINDS = range(5)
@@ -31,6 +29,8 @@ _BLUNDER = 40  # the log-odds at which a departure counts in full
 class TeammateAgent(PolicyAgent):
     """Without `memory`, it plays every hand as it would beside a partner it had just met."""
 
+    forgets = True
+
     def __init__(
         self, rules: Rules, seed: int | None, memory: bool = True, shifts: Array | None = None
     ) -> None:
@@ -39,7 +39,7 @@ class TeammateAgent(PolicyAgent):
         self._plain = load_pretrained(rules, seed)
         super().__init__(rules, seed, self._plain.encoder, self._plain.forward, sample=False)
         self.keeps_memory, self._episodes = true_or_false("memory", memory), EpisodeMemory()
-        self._shifts = _shipped_shifts() if shifts is None else shifts
+        self._shifts = _shipped_shifts(rules.euchre_points) if shifts is None else shifts
 
     def end_hand_batch(self, views: ViewBatch) -> None:
         over = records_of(views)["seat"] == NONE
@@ -106,17 +106,17 @@ def _partners_moves(views: ViewBatch) -> tuple[ViewBatch, Array]:
     rules, record, partners = views.rules, record_of(views.rules), (views.seat + 2) % 4
     ends = concatenated([sample_states(record, end, 1, 0) for end in records_of(views)[:, None]])
     showed = ends["played_by"][np.arange(len(ends)), partners] != 0
-    replay, seen, moves = GameBatch(rules, rewound(record, ends)), [], []
-    for turn in range(ends["move_count"].max()):
-        rows = np.flatnonzero(turn < ends["move_count"])
+    seen, moves = [], []
+    for replay, rows, made in replayed(rules, ends):
         is_theirs = showed & (replay.seat == partners) & (replay.states["phase"] != DISCARD)
         own = rows[is_theirs[rows]]
         seen.append(views_of(rules, replay.states, own, partners[own]))
-        moves.append(ends["moves"][own, turn])
-        try_moves(replay, rows, ends["moves"][rows, turn])
+        moves.append(made[own])
     return joined(seen), np.concatenate(moves)
 
 
 @cache
-def _shipped_shifts() -> Array:
-    return np.loadtxt(SHIFTS, delimiter=",")
+def _shipped_shifts(euchre_points: int) -> Array:
+    """`[situations, signs]`, as fitted on the preset whose euchre has the nearer price."""
+    preset = "standard" if euchre_points <= 2 else "four_player"
+    return np.loadtxt(FOLDER / f"partners/{preset}.csv", delimiter=",")

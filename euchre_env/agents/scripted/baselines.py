@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from euchre_env.agents.base import Agent, draw_key, records_on_turn
+from euchre_env.agents.base import Agent, records_on_turn
 from euchre_env.agents.scripted.counter import choose_by_count
 from euchre_env.agents.scripted.heuristic_bidding import choose_bid
 from euchre_env.agents.scripted.heuristic_play import choose_card
@@ -10,7 +10,7 @@ from euchre_env.agents.scripted.simple import choose_simply
 from euchre_env.engine.core.cards import PASS
 from euchre_env.engine.core.jit import kernel
 from euchre_env.engine.core.moves import legal_moves
-from euchre_env.engine.core.rng import fork, pick
+from euchre_env.engine.core.rng import pick
 from euchre_env.engine.core.state import HAND_OVER, PLAY, Array, RulesRecord
 from euchre_env.engine.rules import record_of
 from euchre_env.engine.view_batch import ViewBatch
@@ -19,13 +19,13 @@ _SIMPLE, _COUNTER, _HEURISTIC = range(3)
 
 
 class RandomAgent(Agent):
-    """Any legal move, each as likely as the next. The suites pin its draws, even forced ones."""
+    """Any legal move, each as likely as the next."""
 
-    keeps_memory = False
+    keeps_memory, skips_forced_moves = False, True
 
     def act_batch(self, views: ViewBatch) -> Array:
-        actions = np.full(len(views), PASS)
-        _random_moves(record_of(views.rules), records_on_turn(views), draw_key(self), actions)
+        actions, uniforms = np.full(len(views), PASS), views.random(rng=self.rng)
+        _random_moves(record_of(views.rules), records_on_turn(views), uniforms, actions)
         return actions
 
     def action_probabilities(self, views: ViewBatch) -> Array:
@@ -64,10 +64,10 @@ class HeuristicAgent(_Scripted):
 
 
 @kernel
-def _random_moves(rules: RulesRecord, views: Array, key: int, actions: Array) -> None:
+def _random_moves(rules: RulesRecord, views: Array, uniforms: Array, actions: Array) -> None:
     for row in range(len(views)):
         if views[row].phase != HAND_OVER:
-            actions[row] = pick(fork(key, row), legal_moves(rules, views[row]))
+            actions[row] = pick(int(uniforms[row] * 2**32), legal_moves(rules, views[row]))
 
 
 @kernel

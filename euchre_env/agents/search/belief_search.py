@@ -142,7 +142,7 @@ class SearchAgent(Agent):
         return _without_memory(agent, source)
 
     def act(self, view: View) -> Action:
-        return self.race(view, self._candidates(view))
+        return self.race(view, self.candidates(view))
 
     def race(self, view: View, moves: Sequence[Action]) -> Action:
         """The best of some moves. Those that fall behind are not played out any further."""
@@ -157,7 +157,7 @@ class SearchAgent(Agent):
 
     def analyse(self, view: View) -> dict[Action, Assessment]:
         """The move that `act` finds has the highest probability. Values are the mean points."""
-        moves, found = view.legal_actions, self.race(view, self._candidates(view))
+        moves, found = view.legal_actions, self.race(view, self.candidates(view))
         trial = self.trial(view, moves)
         probs = trial._replace(priors=self._tempered(trial.priors)).probabilities(
             moves.index(found)
@@ -206,7 +206,8 @@ class SearchAgent(Agent):
         ends = [end for end in (first, 3 * first) if 1.5 * end <= self.samples]
         return np.diff([0, *ends, self.samples]).tolist()
 
-    def _candidates(self, view: View) -> list[Action]:
+    def candidates(self, view: View) -> list[Action]:
+        """The moves that the network does not rule out."""
         priors = self._priors(view)
         return [move for move in priors if self._tempered(priors[move]) >= LONG_SHOT]
 

@@ -5,12 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from euchre_env.engine.batch import GameBatch, try_moves
+from euchre_env.engine.batch import MAX_GAMES, GameBatch, replayed
 from euchre_env.engine.core.cards import NUM_CARDS, PASS
-from euchre_env.engine.core.rewind import rewound
 from euchre_env.engine.core.rng import MAX_SEED
 from euchre_env.engine.core.state import Array
-from euchre_env.engine.rules import record_of
 from euchre_env.engine.view import View
 from euchre_env.engine.view_batch import ViewBatch, views_of
 
@@ -48,7 +46,7 @@ def likely_deals(
     kept, weights = np.arange(size), np.ones(size)
     # The most telling moves go first, so that fewer deals are left to weigh by the others.
     for turn in sorted(_turns_of_others(view, games), key=lambda turn: turn.information_order):
-        weights *= _likelihoods(models[turn.mover], turn, kept)
+        weights *= likelihoods(models[turn.mover], turn.before, turn.moves, kept)
         # Drop low-weight particles (rejection control), and raise the survivors' weights.
         floor = _REJECTION_THRESHOLD * weights.max()
         survived = rng.random(len(kept)) * floor < weights
@@ -66,9 +64,9 @@ def log_evidence(
 ) -> Array:
     """`[seats, models]`: the log of the chance that a model would have made a seat's moves."""
     games = GameBatch.fitting(view, count, int(rng.integers(MAX_SEED)))
-    probs = np.ones((view.rules.seats, len(models), count))
+    probs, rows = np.ones((view.rules.seats, len(models), count)), np.arange(count)
     for turn in _turns_of_others(view, games):
-        probs[turn.mover] *= [_likelihoods(model, turn, np.arange(count)) for model in models]
+        probs[turn.mover] *= [likelihoods(each, turn.before, turn.moves, rows) for each in models]
     return np.log(probs.mean(2))
 
 
@@ -87,23 +85,20 @@ class _Turn(NamedTuple):
 
 def _turns_of_others(view: View, games: GameBatch) -> Iterator[_Turn]:
     """Play the deals again from the first bid."""
-    states, rows = games.states, np.arange(len(games))
-    replay = GameBatch(view.rules, rewound(record_of(view.rules), states))
-    for turn, mover in enumerate(states["movers"][0, : states["move_count"][0]].tolist()):
-        moves = states["moves"][:, turn]
-        if mover != view.seat:
+    for replay, _, moves in replayed(view.rules, games.states):
+        if (mover := int(replay.states["seat"][0])) != view.seat:
             yield _Turn(replay[:], mover, moves)
-        try_moves(replay, rows, moves)
 
 
-def _likelihoods(model: Model, turn: _Turn, rows: Array) -> Array:
-    """The chance of the move, in some of the deals."""
-    states, mover = turn.before.states, turn.mover
-    private_cards = states["hands"][rows, mover]
-    if mover == states["dealer"][0]:
-        private_cards = private_cards | states["discard"][rows].astype(np.int64) << NUM_CARDS
+def likelihoods(
+    model: Model, games: GameBatch, moves: Array, rows: Array, alike: int = MAX_GAMES
+) -> Array:
+    """The chance of each game's move, in some rows. Runs of `alike` differ only in hidden cards."""
+    states, movers = games.states, games.states["seat"][rows].astype(np.int64)
+    discards = np.where(movers == states["dealer"][rows], states["discard"][rows] + 1, 0)
+    knowledge = states["hands"][rows, movers] + 2**NUM_CARDS * (discards + 64 * (rows // alike))
     # Late in a hand, thousands of deals give the mover only a few dozen views between them.
-    _, examples, kinds = np.unique(private_cards, return_index=True, return_inverse=True)
-    views = views_of(turn.before.rules, states, rows[examples], np.full(len(examples), mover))
+    _, examples, kinds = np.unique(knowledge, return_index=True, return_inverse=True)
+    views = views_of(games.rules, states, rows[examples], movers[examples])
     probs, choices = model.probabilities(views), views.action_mask().sum(1)
-    return (1 - model.epsilon) * probs[kinds, turn.moves[rows]] + model.epsilon / choices[kinds]
+    return (1 - model.epsilon) * probs[kinds, moves[rows]] + model.epsilon / choices[kinds]

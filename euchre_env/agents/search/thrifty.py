@@ -15,7 +15,8 @@ _SLOT_BITS = 16
 class Thrifty(PolicyAgent):
     """It remembers its latest answers, and plays any card once a hand's points are settled."""
 
-    keeps_memory, action_probabilities = False, PolicyAgent.action_probabilities
+    keeps_memory, skips_forced_moves = False, True
+    action_probabilities = PolicyAgent.action_probabilities
 
     def __init__(self, plain: PolicyAgent) -> None:
         super().__init__(plain.rules, None, plain.encoder, plain.forward, plain.sample)
@@ -23,7 +24,7 @@ class Thrifty(PolicyAgent):
         self.rng, self._work = plain.rng, _Memo(plain.forward)
 
     def act_batch(self, views: ViewBatch) -> Array:
-        return self._moves(*self._scores(views, ~settled(views.rules, records_of(views))))
+        return self._moves(views, *self._scores(views, ~settled(views.rules, records_of(views))))
 
     def logits(self, features: Array, views: ViewBatch, rows: Array | slice = slice(None)) -> Array:
         return self._work(features) if len(features) <= _KEPT else self.forward(features)

@@ -54,6 +54,15 @@ def take_views(
 
 
 @kernel
+def draw_uniforms(views: Array, games: Array, keys: Array, rows: Array) -> None:
+    """By each view's move and its game's key, which is then used up."""
+    for row, game in enumerate(games):
+        keys[game] = fork(fork(keys[game], views[row].hands_played), views[row].move_count)
+        for column in range(rows.shape[1]):
+            rows[row, column] = ((fork(keys[game], -2 - column) & 2**52 - 1) + 0.5) / 2**52
+
+
+@kernel
 def write_observations(rules: RulesRecord, at: Offsets, views: Array, rows: Array) -> None:
     for row in range(len(views)):
         write_observation(rules, at, views[row], rows[row])

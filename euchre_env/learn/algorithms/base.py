@@ -1,7 +1,9 @@
-"""What the built-in algorithms share: their optimizer, their critic and some config keys."""
+"""What the built-in algorithms share: an optimizer, a critic, schedules and some config keys."""
 
+from collections.abc import Iterable, Iterator
 from typing import Annotated, Any
 
+import torch
 from pydantic import Field
 from torch import Tensor, nn
 
@@ -35,23 +37,17 @@ CriticWarmup = Annotated[
 
 
 class BuiltIn(Algorithm):
-    descent: Any  # the optimizer, by the name that checkpoints and older subclasses know
+    optimizer: MuonAdam  # what `update` steps. A subclass may set another, for other networks.
 
-    @property
-    def optimizer(self) -> Any:
-        """The `MuonAdam` that `update` steps. To replace it, set one that covers its networks."""
-        return vars(self).get("optimizer") or self.descent
-
-    @optimizer.setter
-    def optimizer(self, new: Any) -> None:
-        # Any other is a subclass's second optimizer, which must not take the first one's place.
-        held = {value for value in vars(self).values() if isinstance(value, nn.Module)}
-        needed = {vars(self).get("policy"), *getattr(vars(self).get("descent"), "networks", ())}
-        covers = isinstance(new, MuonAdam) and set() < needed & held <= set(new.networks)
-        vars(self)["descent" if covers else "optimizer"] = new
-
-    def _gradient_step(self, loss: Tensor, learning_rate: float) -> None:
-        self.descent.step(loss, learning_rate)
+    def _gradient_step(self, loss: Tensor, learning_rate: float, *networks: nn.Module) -> None:
+        stepped = self.optimizer.networks if isinstance(self.optimizer, MuonAdam) else ()
+        if not stepped or not {*networks} <= {*nn.ModuleList(stepped).modules()}:
+            raise EuchreError(
+                "The built-in update steps self.optimizer, which must be a MuonAdam of all that "
+                "learns, as in MuonAdam(self.policy, self.critic). Give another optimizer another "
+                "name, or write update too."
+            )
+        self.optimizer.step(loss, learning_rate)
 
     def _refuse_start(self, name: str, missing: str) -> None:
         """For a method that plays by something that a policy file does not hold."""
@@ -86,6 +82,38 @@ class ActorCritic(BuiltIn):
     def _step_both(self, actor: Tensor, critic: Tensor, rate: float, progress: float) -> None:
         """On both losses, once the critic is warm. A new one would lead a trained policy astray."""
         if progress < getattr(self.settings, "critic_warmup", 0):  # a subclass's may lack the key
-            self._gradient_step(critic, WARMUP_RATE)
+            self._gradient_step(critic, WARMUP_RATE, self.critic)
         else:
-            self._gradient_step(actor + critic, rate)
+            self._gradient_step(actor + critic, rate, self.policy, self.critic)
+
+
+def anneal(start: float, end: float, progress: float) -> float:
+    """From `start` to `end` in a straight line."""
+    return start + (end - start) * progress
+
+
+def decay(start: float, end: float, progress: float) -> float:
+    """Exponential decay from `start` to `end`, or a straight line if either is 0."""
+    if start == 0 or end == 0:
+        return anneal(start, end, progress)
+    return start ** (1 - progress) * end**progress
+
+
+def importance_sample(sizes: Tensor, share: float, parts: int) -> Iterator[tuple[Tensor, Tensor]]:
+    """About `share` of the rows, drawn in proportion to `sizes`, and shuffled into `parts`.
+
+    Each part comes with weights, by which its sum estimates the mean over every row without bias.
+    """
+    probs = torch.ones_like(sizes)
+    if share < 1:
+        # The floor keeps a rare row's weight within bounds.
+        probs = (share * sizes / sizes.mean().clamp(min=1e-12)).clamp(share / 10, 1)
+    rows = (torch.rand_like(probs) < probs).nonzero()[:, 0]
+    for part in rows[torch.randperm(len(rows), device=rows.device)].tensor_split(parts):
+        yield part, parts / (len(sizes) * probs[part])
+
+
+def means(logs: Iterable[dict[str, Tensor]]) -> dict[str, Tensor]:
+    """Each metric's mean over the minibatches."""
+    rows = list(logs)
+    return {name: torch.stack([row[name] for row in rows]).detach().mean() for name in rows[0]}

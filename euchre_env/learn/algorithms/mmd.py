@@ -16,10 +16,10 @@ from torch import Tensor
 
 from euchre_env.learn.algorithm import Setup
 from euchre_env.learn.algorithms import base
+from euchre_env.learn.algorithms.base import anneal, decay, means
 from euchre_env.learn.losses import chosen
 from euchre_env.learn.rollout import Rollout, masked_log_softmax
 from euchre_env.learn.settings import Positive, Refining, Settings
-from euchre_env.learn.updates import anneal, decay, means
 
 
 class MMDSettings(Settings):

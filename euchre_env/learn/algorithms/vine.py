@@ -28,10 +28,10 @@ from euchre_env.engine.rules import record_of
 from euchre_env.engine.view_batch import views_of
 from euchre_env.learn.algorithm import Setup
 from euchre_env.learn.algorithms import base
+from euchre_env.learn.algorithms.base import anneal, decay, importance_sample, means
 from euchre_env.learn.optimizer import MuonAdam
 from euchre_env.learn.rollout import masked_log_softmax, tensors
 from euchre_env.learn.settings import Fraction, NonNegative, Positive, Settings
-from euchre_env.learn.updates import anneal, decay, importance_sample, means
 
 
 class VineSettings(Settings):

@@ -16,9 +16,11 @@ from euchre_env.errors import EuchreError, one_of
 from euchre_env.learn.run.compare_report import write_comparison
 from euchre_env.learn.run.folder import BY_DEAL_FILE, CONFIG_FILE, REPORT_FILE, read_report
 from euchre_env.learn.run.identity import Identity, named_parts, recorded_identity
-from euchre_env.learn.run.report import FORMAT_VERSION, label_of
-from euchre_env.learn.run.resuming import ADDED_KEYS, OPERATIONAL
+from euchre_env.learn.run.report import label_of
+from euchre_env.learn.run.resuming import OPERATIONAL
 from euchre_env.support.files import new_folder, user_path
+
+FORMAT_VERSION = 1
 
 MAX_PAIRED_GROUPS = 64  # the pairs grow as its square
 
@@ -139,7 +141,7 @@ def _read(folder: Path) -> _Run:
     if not report.get("complete", True):
         raise EuchreError("It was stopped before its budget was spent.")
     try:
-        config = ADDED_KEYS | report["config"] | {"processes": report["processes"]}
+        config = report["implied"] | report["config"] | {"processes": report["processes"]}
         named, baseline = named_parts(config), config.pop("baselines")[-1]
         result = report["results"][baseline]
         points = Estimate(float(result["points_per_hand"]), result["ci95"])

@@ -34,8 +34,6 @@ ALGORITHMS = {
 }
 MAY_NAME_CODE = ("algorithm", "network", "encoder", "opponents", "partner", "rest", "baselines")
 DEFAULT_MINUTES = 10
-# A plug-in's own of these wins.
-_NEWER_KEYS = {"deck", "episode", "eval_policy", "eval_points", "horizon", "snapshots"}
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -129,10 +127,9 @@ def resolve(values: Mapping[str, Any], code: Mapping[str, Any] | None = None) ->
     name, algorithm = values.get("algorithm"), algorithm_of(values, code)
     own = algorithm.Settings.model_fields.keys()
     known = ["rules", *HOUSE_RULES, *TrainerSettings.model_fields]
-    for key in sorted(own & set(known) - _NEWER_KEYS):
-        raise EuchreError(f"{name} cannot name a setting {key}: the trainer does.")
-    for_trainer = {key: value for key, value in values.items() if key not in own}
-    trainer = _validated(TrainerSettings, for_trainer)
+    if taken := own & known:
+        raise EuchreError(f"{name} cannot name a setting {min(taken)}: the trainer does.")
+    trainer = _validated(TrainerSettings, values)
     for key in values:
         if key not in known and key not in own:
             raise EuchreError(unknown("config key", key, [*known, *own]))
@@ -141,7 +138,7 @@ def resolve(values: Mapping[str, Any], code: Mapping[str, Any] | None = None) ->
         raise EuchreError("The config has both minutes and hands. Keep one as the budget.")
     if trainer.minutes is None and trainer.hands is None:
         trainer = trainer.model_copy(update={"minutes": DEFAULT_MINUTES})
-    rule_sets = _rule_sets({"rules": _rules_of_start(trainer, values)} | for_trainer)
+    rule_sets = _rule_sets({"rules": _rules_of_start(trainer, values)} | values)
     usual = {"encoder": default_encoder(rule_sets, "match" in (trainer.goal, trainer.episode))}
     if trainer.start_from is not None:
         is_gone = not policy_file(trainer.start_from, rule_sets[0]).exists()

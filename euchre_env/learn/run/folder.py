@@ -17,8 +17,8 @@ from euchre_env.agents.loading import POLICY_FILE, RUNS
 from euchre_env.agents.neural.weights import read_policy
 from euchre_env.errors import EuchreError
 from euchre_env.support.files import hold, new_folder, numbered_folders, replacing, user_path
+from euchre_env.support.migrations import FORMATS, Newer, upgraded
 
-FORMAT_VERSION = 1
 CHECKPOINT_FILE, CONFIG_FILE, REPORT_FILE = "checkpoint.pt", "config.yaml", "report.json"
 BY_DEAL_FILE = "by_deal.npy"
 
@@ -79,7 +79,7 @@ class RunFolder:
             partial.write_text(yaml.safe_dump(kept, sort_keys=False), encoding="utf-8")
 
     def write_checkpoint(self, contents: dict[str, Any]) -> None:
-        torch.save({"format": FORMAT_VERSION, **contents}, archive := io.BytesIO())
+        torch.save({"format": FORMATS["checkpoint"], **contents}, archive := io.BytesIO())
         body = archive.getbuffer()[:-2]  # a zip file ends with the length of its comment
         with replacing(self.checkpoint) as partial, partial.open("wb") as file:
             file.writelines([body, _seal(body)])
@@ -91,15 +91,14 @@ def read_checkpoint(path: Path) -> dict[str, Any]:
         if not _is_intact(data):
             raise ValueError
         contents = torch.load(io.BytesIO(data), map_location="cpu", weights_only=True)
-        version = contents["format"]
+        return upgraded("checkpoint", contents, path)
+    except Newer:
+        raise
     except Exception:  # torch raises a different kind for each way that a file can be broken
         raise EuchreError(
             f"{path} is damaged: it fails its checksum, or is not a checkpoint. "
             f"To keep what was learned, start a new run with start_from={path.parent}."
         ) from None
-    if version > FORMAT_VERSION:
-        raise EuchreError(f"{path} is in format {version}. Upgrade euchre-env.")
-    return contents
 
 
 def read_report(folder: Path) -> dict[str, Any] | None:
@@ -107,8 +106,8 @@ def read_report(folder: Path) -> dict[str, Any] | None:
     if not (folder / REPORT_FILE).is_file():
         return None
     with suppress(ValueError, LookupError, TypeError, RecursionError):
-        report = json.loads((folder / REPORT_FILE).read_bytes())
-        if report["format"] <= FORMAT_VERSION and report["config"] and report["results"]:
+        report = upgraded("report", json.loads((folder / REPORT_FILE).read_bytes()), folder)
+        if report["config"] and report["results"]:
             return None if _has_trained_on(folder, report["hands"]) else report
     raise EuchreError(
         f"{folder / REPORT_FILE} is damaged, or from a newer release. Upgrade euchre-env, or "

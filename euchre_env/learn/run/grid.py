@@ -135,9 +135,9 @@ def is_finished(run: Run) -> bool:
             )
         if key.startswith("eval_") and "results" in stored:
             warnings.warn(f"Finished runs keep their curves, whatever {key} now is.", stacklevel=1)
-    for key in changed_parts(recorded_identity(stored), run.identity):
+    if changed := changed_parts(recorded_identity(stored), run.identity):
         raise EuchreError(
-            f"The {key} has changed since the run in {run.folder} began, so new runs would not be "
-            "like it. Put its files back as they were, or choose another folder."
+            f"The {changed[0]} has changed since the run in {run.folder} began, so new runs would "
+            "not be like it. Put its files back as they were, or choose another folder."
         )
     return "results" in stored and stored["config"]["final_deals"] >= asked["final_deals"]

@@ -4,12 +4,11 @@ import os
 import socket
 import tempfile
 import threading
-import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from concurrent.futures import wait
+from contextlib import ExitStack, closing, contextmanager
 from datetime import timedelta
 from pathlib import Path
-from queue import SimpleQueue
 from typing import Any
 
 import torch
@@ -17,7 +16,7 @@ import torch.distributed as dist
 from torch import Tensor
 
 from euchre_env.errors import EuchreError
-from euchre_env.support.processes import Call, Child
+from euchre_env.support.processes import Call, Child, in_thread
 
 TO_MEET = timedelta(minutes=10)
 SILENCE = timedelta(seconds=60)  # that ends a run, as when a link is cut; a death shows at once
@@ -98,8 +97,8 @@ class Group:
         finally:
             done.set()
             heart.join()
-        for error in lost:
-            raise error
+        if lost:
+            raise lost[0]
 
     @contextmanager
     def failing_together(self) -> Iterator[None]:
@@ -141,19 +140,16 @@ def torchrun_place() -> tuple[int, int]:
 @contextmanager
 def local_group(size: int, work: Callable[[Group], None]) -> Iterator[Group]:
     """Start ranks 1 and up on `work`, and join them as rank 0. They do not outlive this block."""
-    replies: SimpleQueue[tuple[Child, Any]] = SimpleQueue()
     with tempfile.TemporaryDirectory(prefix="euchre-") as scratch, ExitStack() as stack:
-        store = str(Path(scratch, "store"))
+        store, ranks = str(Path(scratch, "store")), []
         for rank in range(1, size):
-            call, child = Call(_join, work, rank, size, store), Child(replies)
-            stack.callback(child.stop)
-            child.send(call)
+            call = Call(_join, work, rank, size, store)
+            ranks.append(in_thread(stack.enter_context(closing(Child())).run, call))
         # Joining would wait for ever for a rank that failed while starting.
         while not all(Path(f"{store}.{rank}").exists() for rank in range(1, size)):
-            if not replies.empty():
-                reason = replies.get()[1]
+            if ended := wait(ranks, 0.02).done:
+                reason = ended.pop().exception()
                 raise EuchreError(f"A training process failed to start: {reason} Try processes=1.")
-            time.sleep(0.02)
         yield Group(0, size, store)
 
 

@@ -43,12 +43,10 @@ def named_parts(values: Mapping[str, Any]) -> Identity:
 
 
 def recorded_identity(stored: Mapping[str, Any]) -> Identity:
-    """A report's or a checkpoint's. Of older ones, only the built-in parts can be known."""
-    if "identity" in stored:
+    """A report's or a checkpoint's. Where it has none, only the built-in parts can be known."""
+    if stored["identity"] is not None:
         return stored["identity"]
-    values = stored["config"]
-    version = stored.get("version", "0.2" if "episode" in values else "0.1")  # a checkpoint's guess
-    shipped = 1 if version.startswith("0.1") else 2
+    values, shipped = stored["config"], stored["shipped"]
     rules = Rules.parse(values["rules"])
 
     def built_in(text: str) -> str:

@@ -95,9 +95,9 @@ def launch(
             if folder.checkpoint.exists():  # or it was stopped before its first
                 checkpoint = read_checkpoint(folder.checkpoint)
                 changes = merge(edits(values, config, checkpoint, bool(own_folder)), overrides)
-                config = resumed_config(checkpoint["config"], config, changes, folder.path)
+                config = resumed_config(checkpoint, config, changes, folder.path)
                 if own_folder or not values:
-                    written = checkpoint.get("written", {})
+                    written = checkpoint["written"] or {}
         config = replace(config, written=written)
 
         stack.enter_context(_one_thread())

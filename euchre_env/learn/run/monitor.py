@@ -83,7 +83,7 @@ class Monitor:
         state = self._state
         for name, value in metrics.items():
             self._metrics[name].append(value)
-        self._events.append(events.sum(0))
+        self._events.append(events)
         if time.perf_counter() - self._logged >= _LOG_SECONDS:
             self._log({})
         by_clock = self._settings.hands is None and state.seconds >= self._next_measure

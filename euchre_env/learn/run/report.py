@@ -15,8 +15,8 @@ from euchre_env.learn.settings import TrainerSettings
 from euchre_env.learn.trainer import Trainer
 from euchre_env.support.files import replacing, write_json
 from euchre_env.support.hashing import file_hash
+from euchre_env.support.migrations import FORMATS
 
-FORMAT_VERSION = 1
 STYLES = {"likeliest": "playing its likeliest move", "sampled": "sampling its moves"}
 
 
@@ -33,7 +33,7 @@ def write_report(trainer: Trainer, folder: RunFolder) -> dict[str, Any]:
                 np.save(partial, result.points_by_deal.astype(np.float32))
     results = by_rules[str(config.rules)]
     report = {
-        "format": FORMAT_VERSION,
+        "format": FORMATS["report"],
         "version": __version__,
         "run_dir": str(folder.path),
         "policy": str(folder.policy),

@@ -17,23 +17,13 @@ OPERATIONAL = (
 BY_MACHINE = "processes", "precision"  # `auto` in a checkpoint, unless the user set them
 BUDGETS = "minutes", "hands"
 ADJUSTABLE = (*BUDGETS, "batch_hands", *BY_MACHINE, *OPERATIONAL)
-# What a run from before these keys existed did, whatever their defaults are now.
-ADDED_KEYS = {
-    "episode": "hand",
-    "horizon": "episode",
-    "eval_policy": "likeliest",
-    "precision": "float32",
-    "critic_warmup": 0.0,
-    "double_dummy": True,
-    "critic_hidden": [64, 64],
-}
 
 
 def resumed_config(
-    stored: dict[str, Any], asked: Config, overrides: Mapping[str, Any], folder: Path
+    checkpoint: dict[str, Any], asked: Config, overrides: Mapping[str, Any], folder: Path
 ) -> Config:
     """The checkpoint's settings, with any overrides that can still be changed."""
-    given = asked.flat()
+    given, stored = asked.flat(), checkpoint["config"]
     for key in MAY_NAME_CODE:
         names = stored[key] if isinstance(stored[key], dict | list) else [stored[key] or ""]
         # Loading a file never runs code that only the file names.
@@ -45,7 +35,8 @@ def resumed_config(
     changes = normalise(overrides)
     adjusted = merge(stored, {key: changes[key] for key in ADJUSTABLE if key in changes})
     known = resolve(adjusted, asked.code).flat()
-    config = resolve({k: v for k, v in ADDED_KEYS.items() if k in known} | adjusted, asked.code)
+    implied = {key: value for key, value in checkpoint.get("implied", {}).items() if key in known}
+    config = resolve(implied | adjusted, asked.code)
     kept = config.flat()
     for key in [key if key in given else "rules" for key in changes]:
         if key not in ADJUSTABLE and given[key] != kept.get(key):
@@ -66,7 +57,7 @@ def edits(
 ) -> dict[str, Any]:
     """The keys of a config that have changed since the run last read it, or wrote it."""
     now, stored = written_in(values), checkpoint["config"]
-    before = written_in(stored) if is_own else checkpoint.get("written")
+    before = written_in(stored) if is_own else checkpoint["written"]
     if before is None:  # the run did not record its file, so only a larger budget is surely an edit
         budget = {key: vars(asked.trainer)[key] or 0 for key in BUDGETS}
         changed = {key for key in BUDGETS if 0 < (stored[key] or 0) < budget[key]}

@@ -6,9 +6,8 @@ import sys
 import uuid
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor, as_completed
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
-from queue import SimpleQueue
 from typing import Any
 
 import torch
@@ -20,9 +19,9 @@ from euchre_env.learn.run.folder import CHECKPOINT_FILE, wait_until_free
 from euchre_env.learn.run.grid import Run, is_finished, plan
 from euchre_env.learn.run.launch import launch
 from euchre_env.learn.run.resuming import OPERATIONAL
-from euchre_env.support.files import files_frozen, hold, user_path, write_json
+from euchre_env.support.files import claim, files_frozen, user_path, write_json
 from euchre_env.support.hashing import build
-from euchre_env.support.processes import Call, Child, Died, handling
+from euchre_env.support.processes import Call, Child, handling
 from euchre_env.support.system import usable_cores
 
 FORMAT_VERSION = 1
@@ -80,12 +79,8 @@ def run_grid(
         workers = max(1, usable_cores() // max(run.values["processes"] for run in runs))
         workers = min(workers, MAX_WORKERS)
     whole_number("workers", workers, 1, MAX_WORKERS)
-    if out.exists() and not (out / SWEEP_FILE).is_file() and any(out.glob("[!.]*")):
-        raise EuchreError(f"{out} holds something other than a sweep. Choose another folder.")
-
-    out.mkdir(parents=True, exist_ok=True)
     with ExitStack() as stack:
-        stack.callback(hold(out, "sweep").release)
+        stack.callback(claim(out, SWEEP_FILE, "sweep").release)
         rows = [_row(run) for run in runs]
         _write(out, rows)
         # Runs go on only while this file holds their sweep's mark, wherever they are.
@@ -126,13 +121,8 @@ def _write(out: Path, rows: list[dict[str, Any]]) -> dict[str, Any]:
 def _in_own_process(senders_build: str, call: Call) -> str | None:
     """Why the run failed, if it did. Runs on one worker's threads would share torch's seed."""
     require_build(senders_build)
-    replies: SimpleQueue[tuple[Child, Any]] = SimpleQueue()
-    (child := Child(replies)).send(call)
-    outcome = replies.get()[1]
-    child.stop()
-    if isinstance(outcome, Died):
-        return f"Its process ended with exit code {outcome.exit_code}."
-    return outcome and str(outcome)
+    with closing(Child()) as child:
+        return child.run(call)
 
 
 def _train(run: Run, number: int, mark: str) -> str | None:

@@ -53,7 +53,7 @@ class SelfPlay:
 
     def events(self) -> Array:
         """`count_events` for the last batch."""
-        return count_events(self._rules, records_in(self._games.states[:_COUNTED_HANDS]), True)
+        return count_events(self._rules, records_in(self._games.states[:_COUNTED_HANDS]))
 
     def _logits(self, turns: Turns, mask: Tensor, live: Tensor) -> Tensor:
         if act := own_act(self._algorithm):
