@@ -105,24 +105,26 @@ def agent_maker(source: Any, rules: Rules, options: dict[str, Any]) -> Callable[
         name, written = parse_spec(name)
         factory, options = find_agent(name), written | options
     taken = taken_by(f"the agent {name}", factory, ("rules", "seed"), options)
+    return partial(_instantiate, name, factory, rules, taken, options)
 
-    def make(seed: int) -> Agent:
-        offered = {"rules": rules, "seed": seed}
-        arguments = {key: offered[key] for key in taken} | options
-        with blaming(f"Cannot create the agent {name}"):
-            if isinstance(factory, type) and issubclass(factory, Agent):
-                # Its constructor may read these, whether or not it passes them to the base class.
-                agent: Any = factory.__new__(factory, **arguments)
-                vars(agent).update(rules=rules, rng=np.random.default_rng(seed))
-                agent.__init__(**arguments)
-            else:
-                agent = factory(**arguments)
-        if not is_agent(agent):
-            raise EuchreError(f"The agent {name} needs a method act(self, view), for its moves.")
-        settle_in(agent, rules, seed)
-        return agent
 
-    return make
+def _instantiate(
+    name: str, factory: Any, rules: Rules, taken: list[str], options: dict[str, Any], seed: int
+) -> Agent:
+    offered = {"rules": rules, "seed": seed}
+    arguments = {key: offered[key] for key in taken} | options
+    with blaming(f"Cannot create the agent {name}"):
+        if isinstance(factory, type) and issubclass(factory, Agent):
+            # Its constructor may read these, whether or not it passes them on to the base class.
+            agent: Any = factory.__new__(factory, **arguments)
+            vars(agent).update(rules=rules, rng=np.random.default_rng(seed))
+            agent.__init__(**arguments)
+        else:
+            agent = factory(**arguments)
+    if not is_agent(agent):
+        raise EuchreError(f"The agent {name} needs a method act(self, view) that returns a move.")
+    settle_in(agent, rules, seed)
+    return agent
 
 
 def mix_of(source: Any) -> dict[Any, float] | None:

@@ -256,29 +256,38 @@ class Evaluation:
         deadline: float = math.inf,
     ) -> None:
         """Once it is prepared. No new piece starts after `deadline`, by `perf_counter`."""
-        with self._ledger() as ledger, passed_on():
+        with self._ledger() as ledger:
             is_over = self._take(ledger, progress)
             pieces = () if is_over else self._pieces(ledger, workers.count, deadline)
             with closing(workers.map(play, self.job, pieces)) as results:
-                for piece, (scores, is_quick) in results:
+                while True:
+                    with passed_on():
+                        finished = next(results, None)
+                    if finished is None:
+                        break
+                    piece, (scores, is_quick) = finished
                     ledger.append(piece.deals, scores)
-                    self._apart = self._apart | scores.changes
                     self._pace = len(piece.deals) * (2 if is_quick else 1)
+                    self._set_apart(scores.changes)
                     if self._take(ledger, progress) and self.played < self.size:
                         break
             if self.job.baseline is not None:
                 moves, plain = np.concatenate(self._hands)["moves"], self.scores()[0]
-                self._assessed = estimate(self.job, moves, plain, workers)
+                with passed_on():
+                    self._assessed = estimate(self.job, moves, plain, workers)
             self.complete = True
             if self._out:
                 write_json(self._out / RESULT_FILE, self.result().to_json())
-        for agent in np.flatnonzero(self._apart):
+
+    def _set_apart(self, agents: Array) -> None:
+        for agent in np.flatnonzero(agents & ~self._apart):
             warnings.warn(
                 f"The agent {name_of(self.job.agents[agent])} changes as it plays, so each game "
                 "gets its own, which is slow. For batches, draw from views.random(), and set "
                 "keeps_memory = False, or forgets = True if each episode's memory is its own.",
                 stacklevel=1,
             )
+        self._apart = self._apart | agents
 
     def _ledger(self) -> Ledger:
         """It also settles how long the agents live, on which a folder has a say."""
@@ -343,7 +352,7 @@ class Evaluation:
             for name in self._totals:
                 column = getattr(scores, name)
                 self._totals[name] += column if name == "usage" else column.sum(0, float)
-            self._apart = self._apart | scores.changes
+            self._set_apart(scores.changes)
             if self.job.baseline is not None:
                 self._hands.append(scores.played)
             if self._save:

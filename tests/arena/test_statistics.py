@@ -118,10 +118,9 @@ class Slips(Agent):
 
     def act_batch(self, views):
         sound, any_move = (
-            make_agent(name, views.rules, int(self.rng.integers(2**32))).act_batch(views)
-            for name in ("heuristic", "random")
+            make_agent(name, views.rules, 0).act_batch(views) for name in ("heuristic", "random")
         )
-        return np.where(self.rng.random(len(views)) < 0.01, any_move, sound)
+        return np.where(views.random() < 0.01, any_move, sound)
 
 
 @pytest.mark.parametrize(("rules", "deals"), [("standard", 40_000), ("two_player", 10_000)])
