@@ -329,18 +329,23 @@ class Evaluation:
                 start = stop
 
     def _piece_size(self, start: int, workers: int, deadline: float) -> int:
-        infos = self.job.infos
-        if self.lifetime > 1 or any(info.is_paid for info in infos):
+        infos, tenures = self.job.infos, self.job.tenures
+        starts_many = any(
+            info.traits.starts_slowly and tenure == "apart"
+            for info, tenure in zip(infos, tenures, strict=True)
+        )
+        if self.lifetime > 1 or starts_many or any(info.is_paid for info in infos):
             return self.lifetime
         takes_batches = all(info.traits.plays_batches for info in infos)
-        is_shared = set(self.job.tenures) == {"shared"} and not self._apart.any()
-        if takes_batches and is_shared and deadline == math.inf:
-            # Not by the clock, as a library's rounding can depend on the size of a batch.
-            is_safe = all(i.is_ours or (i.traits.forgets and not self._out) for i in infos)
-            return min(max(start, _FIRST_BATCH if is_safe else 1), _LARGEST_PIECE)
-        # A failure then loses little of what was done, and the workers end together.
-        most = min(start // 4, (self.size - start) // workers, _LARGEST_PIECE)
-        return max(1, min(self._pace, most))
+        if not takes_batches or set(tenures) != {"shared"} or self._apart.any():
+            # A failure then loses little of what was done, and the workers end together.
+            most = min(start // 4, (self.size - start) // workers, _LARGEST_PIECE)
+            return max(1, min(self._pace, most))
+        if deadline < math.inf:
+            return min(self._pace, _LARGEST_PIECE)
+        # Not by the clock, as a library's rounding can depend on the size of a batch.
+        is_safe = all(info.is_ours or (info.traits.forgets and not self._out) for info in infos)
+        return min(max(start, _FIRST_BATCH if is_safe else 1), _LARGEST_PIECE)
 
     def _take(self, ledger: Ledger, progress: Callable[[int], None]) -> bool:
         """Count the finished deals that come next. Say whether the evaluation is then over."""

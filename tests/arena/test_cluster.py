@@ -39,11 +39,10 @@ def test_a_worker_killed_in_mid_job_loses_nothing_and_repeats_nothing(client, tm
 
     class Fatal:
         def __init__(self, rules, seed):
-            self.inner, self.moves = make_agent("random", rules, seed), 0
+            self.inner = make_agent("random", rules, seed)
 
         def act(self, view):
-            self.moves += 1
-            if self.moves == 20 and fuse.exists():
+            if {"JH", "JD"} <= set(map(str, view.hand)) and fuse.exists():
                 fuse.unlink(missing_ok=True)
                 os.kill(os.getpid(), signal.SIGKILL)
             return self.inner.act(view)

@@ -125,9 +125,9 @@ def test_a_scripts_class_is_known_by_all_that_it_reaches_and_nothing_else():
 def test_a_scripts_class_has_one_identity_in_every_process():
     Path("script.py").write_text(
         SCRIPT.format(*[1] * 6, seed=0).replace("@functools.cache", "")
-        + "import queue, euchre_env.support.processes as p, euchre_env.support.hashing as h\n"
-        + "(child := p.Child(replies := queue.SimpleQueue())).send(p.Call(h.content_hash, Bot))\n"
-        + "print(h.content_hash(Bot), replies.get()[1])\n"
+        + "import euchre_env.support.processes as p, euchre_env.support.hashing as h\n"
+        + "there = (child := p.Child()).run(p.Call(h.content_hash, Bot))\n"
+        + "print(h.content_hash(Bot), there); child.close()\n"
     )
     command = [sys.executable, "script.py"]
     found = [subprocess.check_output(command, env=os.environ | {"PYTHONHASHSEED": n}) for n in "12"]
