@@ -44,7 +44,7 @@ def signs_in_matches(seats: list, seed: int) -> np.ndarray:
 
 def close_bids(seats: list, games: GameBatch) -> list[tuple[np.ndarray, ...]]:
     """For seat 0's close bids: the situation, the log-odds of the bolder move, and its gain."""
-    found = []
+    found: list[tuple[np.ndarray, ...]] = []
     while len(games := games[games.states["phase"] <= GO_ALONE]) > 100:
         own = games[games.seat == 0]
         scores = seats[0].action_scores(own.views())
@@ -101,9 +101,9 @@ if __name__ == "__main__":
 
     if options.specialists:
         for leg in SUITES["partners-v2"][1]:
-            agent = specialist(leg.partner, options.deals)
-            size = {"matches": leg.matches, "seed": leg.seed}
-            print(evaluate(agent, leg.opponent, "standard", partner=leg.partner, **size))
+            agent = specialist(partner := str(leg.partner), options.deals)
+            seated = agent, leg.opponent, "standard"
+            print(evaluate(*seated, partner=partner, matches=leg.matches, seed=leg.seed))
     else:
         partners = enumerate([*STRANGERS[2], *["pretrained"] * 3])
         drawn = [samples(name, options.rules, options.deals, SEED + 2 * n) for n, name in partners]
