@@ -60,7 +60,11 @@ class RelativeEncoder(Encoder):
         return self.encode(views)[0]
 
     def encode(self, views: ViewBatch) -> tuple[Array, Array]:
-        return self._encode(views, spare=0)
+        rules, house, layout, _, outputs = encoding_of(views.rules, self.parts)
+        rows = np.zeros((len(views), layout.size), np.float32)
+        actions = np.full((len(views), outputs), NONE, np.int8)
+        encode_views(rules, house, layout.offsets, records_of(views), new_canon(), rows, actions)
+        return rows, actions
 
     def endings(self, views: ViewBatch) -> Array:
         """A finished hand encodes as zeros, so this shows its last trick, complete."""
@@ -73,14 +77,6 @@ class RelativeEncoder(Encoder):
 
     def critic_features(self, views: ViewBatch) -> Array:
         return self._double_dummy(views)[0]
-
-    def _encode(self, views: ViewBatch, spare: int) -> tuple[Array, Array]:
-        """With `spare` more columns, for a subclass to fill."""
-        rules, house, layout, _, outputs = encoding_of(views.rules, self.parts)
-        rows = np.zeros((len(views), layout.size + spare), np.float32)
-        actions = np.full((len(views), outputs), NONE, np.int8)
-        encode_views(rules, house, layout.offsets, records_of(views), new_canon(), rows, actions)
-        return rows, actions
 
     def _double_dummy(self, views: ViewBatch) -> tuple[Array, Array]:
         """A critic's inputs, and by team the points if the hand is played double-dummy."""

@@ -141,17 +141,17 @@ def plain_network(rules: Rules) -> PolicyAgent:
     return load_pretrained(rules, 0, version=2)
 
 
-def penalties(habit: str, views: Array, actions: Array = _EVERY_ACTION) -> Array:
+def penalties(habit: str, views: Array) -> Array:
     """`[views, actions]`: the log-odds that each move loses, at a strength of 1."""
-    return LOG_ODDS * _bits(HABITS[habit](views), actions)
+    return LOG_ODDS * _bits(HABITS[habit](views))
 
 
 def slip_rate(views: Array, careless: float) -> Array:
     return careless / ALWAYS * (views["phase"] == PLAY)
 
 
-def _bits(masks: Array, actions: Array = _EVERY_ACTION) -> Array:
-    return masks[:, None] >> actions & 1
+def _bits(masks: Array) -> Array:
+    return masks[:, None] >> _EVERY_ACTION & 1
 
 
 def _hand(views: Array) -> Array:
