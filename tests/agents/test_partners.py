@@ -190,9 +190,15 @@ def test_a_habit_shows_in_its_own_tally(habit, kind):
 
 
 @pytest.mark.parametrize(
-    "rules", ["standard", "four_player", "standard:bidding=open", "standard:deck=akqjt987"]
+    ("rules", "more"),
+    [
+        ("standard", 0.01),
+        ("four_player", 0.01),
+        ("standard:deck=akqjt987", 0.01),
+        ("standard:bidding=open", 0),  # the first seat already calls on over 90% of hands
+    ],
 )
-def test_teammate_calls_more_beside_a_timid_partner_under_any_rules_for_four(rules):
+def test_teammate_calls_more_beside_a_timid_partner_under_any_rules_for_four(rules, more):
     class NeverCalls(Agent):
         keeps_memory = False
 
@@ -203,7 +209,7 @@ def test_teammate_calls_more_beside_a_timid_partner_under_any_rules_for_four(rul
         evaluate(agent, "heuristic", rules, partner=NeverCalls, matches=40).agents[0].by_position
         for agent in ("teammate", "pretrained")
     )
-    assert ours["all"]["call_rate"] > plain["all"]["call_rate"]
+    assert ours["all"]["call_rate"] > plain["all"]["call_rate"] + more
 
 
 def test_teammate_starts_each_match_afresh_and_then_adapts():

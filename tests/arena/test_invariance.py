@@ -39,7 +39,7 @@ class Learns(Agent):
 
     def act(self, view):
         self.moves += 1
-        return view.legal_actions[self.moves // 3 % len(view.legal_actions)]
+        return view.legal_actions[self.moves % len(view.legal_actions)]
 
 
 class Forgetful(Agent):
@@ -130,7 +130,7 @@ def test_a_deal_scores_the_same_in_any_sample_and_with_a_folder(agent):
         return evaluate(agent, "random", "standard", deals=deals, **options)
 
     whole, few = play(26), play(5, out="kept")
-    assert len(set(whole.by_deal)) > 2 and np.array_equal(few.by_deal, whole.by_deal[:5])
+    assert len(set(whole.by_deal)) > 3 and np.array_equal(few.by_deal, whole.by_deal[:5])
     resumed, cut = play(26, out="kept"), play(5, out="kept")
     for first, second in (whole, resumed), (few, cut):
         assert np.array_equal(first.by_deal, second.by_deal)

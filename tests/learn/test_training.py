@@ -47,7 +47,10 @@ def test_ppo_learns_and_fills_its_folder(trained):
     [
         ("mmd", {"minibatch": 512}),
         ("dmc", {"minibatch": 512}),
-        ("nfsp", {"minibatch": 256, "reservoir_size": 5000, "hands": 18_000}),
+        (
+            "nfsp",
+            {"minibatch": 256, "reservoir_size": 5000, "hands": 12_000, "eval_policy": "likeliest"},
+        ),
         ("rnad", {"minibatch": 512}),
         ("vine", {"minibatch": 512, "hands": 4000, "learning_rate": 4e-3, "entropy": 0.4}),
         (f"{ROOT}/train/my_algorithm.py:Reinforce", {"batch_hands": 64, "learning_rate": 5e-3}),
