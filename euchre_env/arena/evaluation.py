@@ -338,6 +338,8 @@ class Evaluation:
             return self.lifetime
         takes_batches = all(info.traits.plays_batches for info in infos)
         if not takes_batches or set(tenures) != {"shared"} or self._apart.any():
+            if self.job.in_threads:  # an agent that waits is costly, however quick its answers
+                return 1
             # A failure then loses little of what was done, and the workers end together.
             most = min(start // 4, (self.size - start) // workers, _LARGEST_PIECE)
             return max(1, min(self._pace, most))
