@@ -21,6 +21,7 @@ from euchre_env.learn.run.attributes import _unpacked
 from euchre_env.learn.run.config_file import read_config
 from euchre_env.learn.run.folder import read_checkpoint
 from euchre_env.records import read_games, replay
+from euchre_env.support.migrations import attributes_in
 
 from helpers import PRESETS, house_variant
 
@@ -150,7 +151,8 @@ def test_version_0_of_the_gymnasium_environments_does_not_change():
 @pytest.mark.parametrize("algorithm", ["ppo", "nfsp", "rnad", "deep_cfr", "vine"])
 def test_a_run_of_release_2_resumes_with_its_optimizers_state(algorithm, tmp_path):
     def adam_steps():
-        saved = read_checkpoint(run / "checkpoint.pt")["ranks"][0]["optimizer"]
+        saved = attributes_in(read_checkpoint(run / "checkpoint.pt"), 0, {"optimizer": None})
+        saved = saved["optimizer"]
         return _unpacked(saved, "cpu")["Adam"]["state"][0]["step"]
 
     run = copytree(RELEASE_2 / algorithm, tmp_path / "run")

@@ -26,6 +26,7 @@ from euchre_env.learn.run.folder import RunFolder, TrainState
 from euchre_env.learn.run.group import Group
 from euchre_env.learn.run.identity import identity_of_run, recorded_identity, resumed_identity
 from euchre_env.learn.run.monitor import Monitor
+from euchre_env.support.migrations import attributes_in
 
 Played = tuple[Any, int, int, Array]  # what to learn from, and then as in `Iteration`
 
@@ -56,7 +57,8 @@ class Trainer:
                 self.iterate()
                 self.state = TrainState(**checkpoint["tally"])
 
-            learner.restore(checkpoint["ranks"][group.rank % len(checkpoint["ranks"])], rehearse)
+            saved = attributes_in(checkpoint, group.rank, vars(learner.algorithm))
+            learner.restore(saved, rehearse)
             self.state = TrainState(**checkpoint["tally"])
             learner.collector.opponents.past = checkpoint["past"]
 

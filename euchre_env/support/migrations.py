@@ -64,13 +64,27 @@ def _report(run: Stored, path: Path) -> Stored:
 
 
 def _checkpoint(run: Stored, path: Path) -> Stored:
-    """The built-in algorithms' optimizer had another name, and at first listed no inner layers."""
-    for attributes in run["ranks"]:
-        if (optimizer := attributes.pop("descent", None)) is not None:
-            if isinstance(optimizer, dict):
-                optimizer["inner"] = "all but the last"
-            attributes.setdefault("optimizer", optimizer)
-    return {"written": None} | _report(run, path)
+    return {"written": None, "steps_descent": True} | _report(run, path)
+
+
+def attributes_in(checkpoint: Stored, rank: int, held: Stored) -> Stored:
+    """A rank's saved attributes, under the names of those that its algorithm has `held` so far.
+
+    The built-in updates stepped `descent`, and a subclass could have an `optimizer` besides.
+    """
+    saved = dict(checkpoint["ranks"][rank % len(checkpoint["ranks"])])
+    is_built_ins = "descent" in saved and "descent" not in held and "optimizer" in held
+    if not (checkpoint.get("steps_descent") and is_built_ins):
+        return saved
+    stepped = saved.pop("descent")
+    if isinstance(stepped, dict):  # the first two releases listed no inner layers
+        stepped = stepped | {"inner": "all but the last"}
+    renamed = [name for name in held if name not in saved and hasattr(held[name], "step")]
+    if "optimizer" in saved:
+        if not renamed:  # it is still the only one that is stepped
+            return saved
+        saved[renamed[0]] = saved["optimizer"]
+    return saved | {"optimizer": stepped}
 
 
 def _evaluation(about: Stored, path: Path) -> Stored:
