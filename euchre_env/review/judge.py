@@ -1,6 +1,8 @@
 """Judging each decision of a recorded game, from its player's view alone."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from copy import deepcopy
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -16,10 +18,12 @@ from euchre_env.engine.view import View
 from euchre_env.records.record import GameRecord
 from euchre_env.records.replaying import Replay, ReplayedHand, replay
 from euchre_env.review.advice import judged
+from euchre_env.support.system import usable_cores
 
 FORMAT_VERSION = 1
 STANDARD_ERRORS = 3  # a game has some 150 decisions, so 2 would mark a few by chance
 CARE = 3  # times the samples that `search` takes at the table
+_THREADS = 4  # only the compiled two thirds of the work runs side by side
 
 
 @dataclass(frozen=True)
@@ -121,10 +125,11 @@ def review(
         EuchreError: The game breaks a rule, or the network cannot play it.
     """
     game, judge, hands = replay(record), Judge(record.rules, samples, seed, policy), []
-    for number, hand in enumerate(game.hands):
-        hands.append(judge.verdicts(hand, number))
-        if progress:
-            progress(1)
+    with ThreadPoolExecutor(min(usable_cores(), _THREADS)) as pool:
+        for verdicts in pool.map(judge.verdicts, game.hands, range(len(game.hands))):
+            hands.append(verdicts)
+            if progress:
+                progress(1)
     return Review(game, judge.samples, tuple(hands), identity_of(policy, record.rules))
 
 
@@ -137,13 +142,13 @@ class Judge:
         self._search = SearchAgent(rules, self._seed, self.samples, policy)
 
     def verdicts(self, hand: ReplayedHand, number: int) -> tuple[Verdict, ...]:
-        verdicts = []
+        search, verdicts = deepcopy(self._search), []  # as other hands are judged meanwhile
         for view, made in hand.decisions():
             if len(view.legal_actions) > 1:
                 # A stream of its own keeps a verdict from depending on any other seat's cards.
                 seed = derive_seed(self._seed, number, len(view.history))
-                self._search.rng = np.random.default_rng(seed)
-                verdicts.append(_verdict(self._search, view, made))
+                search.rng = np.random.default_rng(seed)
+                verdicts.append(_verdict(search, view, made))
         return tuple(verdicts)
 
 

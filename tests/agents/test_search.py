@@ -7,6 +7,7 @@ from euchre_env import Action, EuchreError, Game, GameBatch, solve
 from euchre_env.agents import make_agent, play_out
 from euchre_env.agents.search.belief_search import KNOWN_EPSILON, LONG_SHOT, Trial
 from euchre_env.agents.search.inference import EPSILON
+from euchre_env.agents.search.thrifty import play_then_solve
 
 from helpers import PRESETS, never_seen, play, positions, relabel, with_tricks_left
 
@@ -151,9 +152,18 @@ def test_the_highest_probability_is_the_move_that_the_search_found(trained):
 @pytest.mark.parametrize("rules", ["standard:super_euchre_points=4", "two_player", "cutthroat"])
 def test_asking_the_network_less_often_changes_no_result(rules, monkeypatch):
     monkeypatch.setattr("euchre_env.agents.search.thrifty._KEPT", 300)  # so that it fills
+    monkeypatch.setattr("euchre_env.agents.search.thrifty.SOLVED_TRICKS", 0)  # which is inexact
     thrifty, plain = (make_agent("search:samples=20", rules, 0) for _ in range(2))
     plain._policy = plain._opponents = plain._partner = make_agent("pretrained", rules)
     for game in positions(rules, 1):
         view = game.view(game.seat)
         ours, theirs = (agent.trial(view, view.legal_actions) for agent in (thrifty, plain))
         assert all(map(np.array_equal, ours, theirs))
+
+
+@pytest.mark.parametrize("rules", ["two_player", "two_player:scoring=hand"])
+def test_two_players_solved_endings_are_nearly_always_the_networks_own(rules):
+    network, played = make_agent("pretrained", rules), GameBatch.deal(rules, 500, seed=0)
+    play_then_solve(solved := played[:], network)
+    play_out(played, [network] * 2)
+    assert solved.hand_over.all() and 0.97 < (solved.score == played.score).all(1).mean() < 1

@@ -22,7 +22,7 @@ from euchre_env.agents.loading import AgentSource, fresh_agent, name_of
 from euchre_env.agents.neural.forward import SparseMLP
 from euchre_env.agents.neural.policy import PolicyAgent, is_recurrent_agent
 from euchre_env.agents.search.inference import Deals, Model, likely_deals
-from euchre_env.agents.search.thrifty import Thrifty
+from euchre_env.agents.search.thrifty import SOLVED_TRICKS, Thrifty, play_then_solve
 from euchre_env.agents.seating import play_out
 from euchre_env.engine.action import Action
 from euchre_env.engine.core.cards import NONE
@@ -179,7 +179,11 @@ class SearchAgent(Agent):
         deals = self._deals(view, lineup, count or self.samples)
         branches = deals.games[np.tile(np.arange(len(deals.games)), len(moves))]
         branches.step(np.repeat(moves, len(deals.games)))
-        play_out(branches, lineup)
+        is_early = len(view.past_tricks) < view.rules.tricks - SOLVED_TRICKS
+        if view.rules.piles and is_early and all(agent is self._policy for agent in lineup):
+            play_then_solve(branches, self._policy)
+        else:
+            play_out(branches, lineup)
 
         def by_move(by_team: Array) -> Array:
             return by_team[:, view.team].reshape(len(moves), -1)

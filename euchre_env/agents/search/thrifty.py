@@ -1,15 +1,38 @@
-"""The built-in network, asked as seldom as a search can without changing any of its results."""
+"""Ways for a search to ask its network less often."""
 
 import numpy as np
 
 from euchre_env.agents.neural.forward import SparseMLP
 from euchre_env.agents.neural.policy import PolicyAgent
+from euchre_env.engine.batch import GameBatch, try_moves
 from euchre_env.engine.core.jit import kernel
-from euchre_env.engine.core.state import Array
-from euchre_env.engine.view_batch import ViewBatch, records_of, settled
+from euchre_env.engine.core.scoring import finish_hand
+from euchre_env.engine.core.state import PLAY, Array, RulesRecord
+from euchre_env.engine.rules import record_of
+from euchre_env.engine.solver.double_dummy import Workspace, solve_play
+from euchre_env.engine.view_batch import ViewBatch, records_of, settled, views_of
 
+# By then two players have seen nearly every card, and 99 in 100 hands end as the solver says.
+SOLVED_TRICKS = 4
 _KEPT = 2**14  # positions, which is a few decisions' worth
 _SLOT_BITS = 16
+
+
+def play_then_solve(games: GameBatch, policy: PolicyAgent) -> None:
+    """Score each hand, with its last tricks played double-dummy."""
+    played = games.rules.tricks - SOLVED_TRICKS
+    while len(rows := np.flatnonzero(~games.hand_over & (games.states["tricks_played"] < played))):
+        views = views_of(games.rules, games.states, rows, games.seat[rows])
+        try_moves(games, rows, policy.act_batch(views))
+    _solve(record_of(games.rules), games.states, Workspace.new())
+
+
+@kernel
+def _solve(rules: RulesRecord, states: Array, work: Workspace) -> None:
+    for game in range(len(states)):
+        if states[game].phase == PLAY:
+            solve_play(rules, states[game], work)
+            finish_hand(rules, states[game])
 
 
 class Thrifty(PolicyAgent):
