@@ -87,7 +87,9 @@ def specialist(partner: str, deals: int) -> partial:
     """It knows its partner, and so needs no signs but the constant."""
     places, inputs, gains = samples(partner, "standard", deals, SEED)
     inputs[:, 2:] = 0
-    return partial(TeammateAgent, memory=False, shifts=fit(places, inputs, gains))
+    agent = partial(TeammateAgent, memory=False, shifts=fit(places, inputs, gains))
+    vars(agent)["__name__"] = "specialist"
+    return agent
 
 
 if __name__ == "__main__":

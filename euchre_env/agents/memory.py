@@ -80,7 +80,7 @@ def _hand_number(views: Array) -> Array:
 def _same_hand(earlier: Array, later: Array) -> Array:
     """Whether the later view has the earlier one's deal, and begins with its moves."""
     rows, seats = np.arange(len(later)), later["viewer"]
-    discard = 1 << later["discard"].astype(np.int64) + 1 >> 1
+    discard = np.where(later["discard"] == NONE, 0, 1 << later["discard"].astype(np.int64))
     cards = later["hands"][rows, seats] | later["played_by"][rows, seats] | discard
     moves = (earlier["moves"] == later["moves"]) | (earlier["moves"] == NONE)
     same = (earlier["hands"][rows, seats] & ~cards == 0) & moves.all(1)

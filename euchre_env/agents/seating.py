@@ -3,7 +3,7 @@
 The arena, the trainer, the Gymnasium environments, search, match equity and the table all use it.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
 from typing import Any
 
@@ -17,8 +17,7 @@ from euchre_env.engine.core.cards import NONE
 from euchre_env.engine.core.kernels import deal_next, play_forced_moves
 from euchre_env.engine.core.rng import derive_seed, resolve_seed
 from euchre_env.engine.core.state import MAX_MOVES, Array
-from euchre_env.engine.rules import Rules, record_of
-from euchre_env.engine.view_batch import ViewBatch, joined
+from euchre_env.engine.rules import record_of
 from euchre_env.errors import EuchreError
 
 OUTSIDER = -1  # a seat whose moves the caller makes
@@ -57,38 +56,6 @@ def play_out(games: GameBatch, agents: Sequence[AgentSource], seed: int | None =
                 players.append(stack.enter_context(closing(player)))
             by_seat.append(seated)
         Seating(players, by_seat).play(games, np.flatnonzero(~games.hand_over))
-
-
-class Watcher:
-    """One agent in every seat. `before` is given an instance and its views ahead of each move."""
-
-    def __init__(
-        self,
-        source: AgentSource,
-        rules: Rules,
-        seed: int,
-        before: Callable[[Any, ViewBatch], None] = lambda agent, views: None,
-    ) -> None:
-        self._seen = seen = list[tuple[ViewBatch, Array]]()
-
-        class Watched(Player):
-            def decide(self, games: GameBatch, rows: Array) -> Array:
-                before(self.agent, views := games[rows].views())
-                seen.append((views, super().decide(games, rows)))
-                return seen[-1][1]
-
-        seats = range(rules.seats)
-        self._seating = Seating(
-            [Watched(source, rules, derive_seed(seed, n)) for n in seats], seats
-        )
-        self.close = self._seating.close
-
-    def play(self, games: GameBatch) -> tuple[ViewBatch, Array]:
-        """Play new hands out, and give the agent's views and its moves."""
-        self._seen.clear()
-        self._seating.play(games, np.arange(len(games)))
-        views, moves = zip(*self._seen, strict=True)
-        return joined(views), np.concatenate(moves)
 
 
 class Seating:

@@ -438,9 +438,9 @@ class Evaluation:
             significant=self._is_significant() if self.until_significant else None,
             complete=self.complete,
             agents=tuple(agents),
-            scores=wins if job.matches else points,
+            by_deal=wins if job.matches else points,
             lifetime=self.lifetime,
-            point_scores=linearised(points, hands) if job.matches else points,
+            points_by_deal=linearised(points, hands) if job.matches else points,
             estimator="aivat" if self._assessed else "duplicate",
             breakdown=self._assessed[1] if self._assessed else None,
         )

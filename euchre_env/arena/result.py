@@ -1,6 +1,6 @@
 """What an evaluation found."""
 
-from dataclasses import InitVar, asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from euchre_env import __version__
@@ -35,6 +35,12 @@ class Result:
 
     Each `ci95` is the half-width of a 95% interval, or None if the sample is too small for one.
     `agents` are the agent, its opponent and any partner, each with its speed and its calls.
+
+    Attributes:
+        by_deal: `float64 [deals]`: each duplicate deal's points, or each duplicate match's share of
+            wins. One seed gives the same deals in the same order, so subtract results deal by deal.
+        points_by_deal: The same, but always in points a hand, with `points_per_hand` as its mean.
+            Matches differ in length, so each counts by how far it moves that mean.
     """
 
     rules: str
@@ -51,40 +57,21 @@ class Result:
     significant: bool | None  # the verdict of `until_significant`
     complete: bool  # False after Ctrl-C or an agent's failure
     agents: tuple[AgentSummary, ...]
-    scores: InitVar[Array | None] = None
-    lifetime: int | None = None  # the deals or matches after which agents are created afresh
-    point_scores: InitVar[Array | None] = None
-    estimator: str = "duplicate"
-    breakdown: dict[str, Any] | None = None  # from `aivat`: the `parts`, and the `costliest` moves
-
-    def __post_init__(self, scores: Array | None, point_scores: Array | None) -> None:
-        vars(self).update(_by_deal=scores, _points_by_deal=point_scores)
+    lifetime: int | None  # the deals or matches after which agents are created afresh
+    estimator: str
+    breakdown: dict[str, Any] | None  # from `aivat`: the `parts`, and the `costliest` moves
+    by_deal: Array = field(repr=False, compare=False)
+    points_by_deal: Array = field(repr=False, compare=False)
 
     @property
     def points(self) -> Estimate:
         """`points_per_hand` and `ci95`, as a pair that prints well."""
         return Estimate(self.points_per_hand, self.ci95)
 
-    @property
-    def by_deal(self) -> Array:
-        """`float64 [deals]`: each duplicate deal's points, or each duplicate match's share of wins.
-
-        The same rules and seed give the same deals in the same order, so the difference between
-        two results is best measured deal by deal.
-        """
-        return vars(self)["_by_deal"]
-
-    @property
-    def points_by_deal(self) -> Array:
-        """As `by_deal`, but always in points a hand, with `points_per_hand` as its mean.
-
-        Matches differ in length, so each counts by how far it moves that mean.
-        """
-        return vars(self)["_points_by_deal"]
-
     def to_json(self) -> dict[str, Any]:
         """What `euchre eval --json` prints."""
-        return {"format": FORMAT_VERSION, "version": __version__, **asdict(self)}
+        figures = {key: value for key, value in asdict(self).items() if "by_deal" not in key}
+        return {"format": FORMAT_VERSION, "version": __version__, **figures}
 
     def __str__(self) -> str:
         first, second, *partner = (agent.label for agent in self.agents)

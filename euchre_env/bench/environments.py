@@ -1,15 +1,33 @@
-"""Steps a second. A step is one player's move, with the next observation and mask."""
+"""The engine and its environments. A step is one move, with the next observation and mask."""
 
+import itertools
+import os
 import random
+import subprocess
+import sys
+import tempfile
+import time
 from collections.abc import Iterator
 from importlib.util import find_spec
 from typing import Any
 
+import numpy as np
+
 from euchre_env.agents.loading import make_agent
+from euchre_env.agents.player import Player
 from euchre_env.bench.timing import Figure, Stopwatch, Work
+from euchre_env.engine.batch import GameBatch
+from euchre_env.engine.core.state import PLAY, Array
+from euchre_env.engine.rules import Rules, record_of
+from euchre_env.engine.solver.double_dummy import Workspace, count_makers_tricks
 from euchre_env.engine.vector import VectorEnv
 from euchre_env.envs.aec import env
 
+_FIRST_STEP = (
+    "from euchre_env import VectorEnv; envs = VectorEnv('standard', 1024); "
+    "envs.step(envs.reset().action_mask.argmax(1))"
+)
+_DEALS_A_SECOND = 50_000  # only sets the size of a trial
 GAMES = 1024
 _UNIT = "steps/s"
 
@@ -90,3 +108,42 @@ def _aec_loop(table: Any) -> Work:
         return moves
 
     return play_hand
+
+
+def solver(watch: Stopwatch) -> Iterator[Figure]:
+    """The makers' exact tricks from the opening lead. No deal is solved twice."""
+    rules = Rules.preset("standard", go_alone=False)
+    work, seeds = Workspace.new(), itertools.count()
+
+    def trial() -> float:
+        states = _after_bidding(rules, next(seeds), int(_DEALS_A_SECOND * watch.seconds) + 1)
+        tricks, started = np.zeros(len(states), np.int64), time.perf_counter()
+        count_makers_tricks(record_of(rules), states, work, tricks)
+        return len(states) / (time.perf_counter() - started)
+
+    trial()
+    yield watch.compare("double-dummy solver", "deals/s", trial)
+
+
+def _after_bidding(rules: Rules, seed: int, deals: int) -> Array:
+    batch, bidder = GameBatch.deal(rules, deals, seed), Player("heuristic", rules, 0)
+    while len(rows := np.flatnonzero(batch.states["phase"] < PLAY)):
+        bidder.move(batch, rows)
+    return batch.states
+
+
+def startup(watch: Stopwatch) -> Iterator[Figure]:
+    def compiling() -> float:
+        with tempfile.TemporaryDirectory() as empty:
+            return _seconds("-c", _FIRST_STEP, NUMBA_CACHE_DIR=empty)
+
+    _seconds("-c", _FIRST_STEP)
+    yield Stopwatch(watch.seconds, 1).compare("first step, compiling", "s", compiling)
+    yield watch.compare("first step", "s", lambda: _seconds("-c", _FIRST_STEP))
+    yield watch.compare("euchre --help", "s", lambda: _seconds("-m", "euchre_env", "--help"))
+
+
+def _seconds(*arguments: str, **environment: str) -> float:
+    started, command = time.perf_counter(), [sys.executable, *arguments]
+    subprocess.run(command, env=os.environ | environment, capture_output=True, check=True)
+    return time.perf_counter() - started

@@ -14,13 +14,10 @@ from euchre_env.support.system import usable_cores
 
 FORMAT_VERSION = 1
 PARTS = {
-    **dict.fromkeys(["vector", "aec"], "environments"),
-    "tensor": "tensors",
-    "solver": "solving",
+    **dict.fromkeys(["vector", "aec", "solver", "startup"], "environments"),
     **dict.fromkeys(["decisions", "program", "review", "advice", "waiting", "aivat"], "agents"),
     **dict.fromkeys(["ppo", "ranks"], "training"),
-    "startup": "commands",
-    "gpu": "tensors",
+    **dict.fromkeys(["tensor", "gpu"], "tensors"),
 }
 USUAL_PARTS = [name for name in PARTS if name != "gpu"]
 

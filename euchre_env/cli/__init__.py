@@ -5,24 +5,10 @@ import os
 import sys
 import warnings
 from collections.abc import Sequence
+from importlib import import_module
 
 import typer
 
-from euchre_env.cli import (
-    advise,
-    bench,
-    compare,
-    evaluate,
-    exploit,
-    league,
-    play,
-    replay,
-    review,
-    serve,
-    suite,
-    sweep,
-    train,
-)
 from euchre_env.errors import EuchreError, printable_lines
 
 __all__ = ["main"]
@@ -35,19 +21,13 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.command("train")(train.train)
-app.command("sweep", cls=sweep.ManyValues)(sweep.sweep)
-app.command("compare")(compare.compare)
-app.command("eval")(evaluate.evaluate)
-app.command("league")(league.league)
-app.command("suite")(suite.suite)
-app.command("exploit")(exploit.exploit)
-app.command("bench")(bench.bench)
-app.command("play")(play.play)
-app.command("serve")(serve.serve)
-app.command("replay")(replay.replay)
-app.command("advise")(advise.advise)
-app.command("review")(review.review)
+# Each is the function of that name, in the module of that name.
+for _name in (
+    *("train", "sweep", "compare", "evaluate", "league", "suite", "exploit", "bench"),
+    *("play", "serve", "replay", "advise", "review"),
+):
+    _module = vars(import_module(f"{__name__}.{_name}"))
+    app.command(_name.replace("evaluate", "eval"), cls=_module.get("Parser"))(_module[_name])
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

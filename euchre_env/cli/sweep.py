@@ -14,7 +14,7 @@ from euchre_env.errors import EuchreError
 from euchre_env.support.files import user_path
 
 
-class ManyValues(TyperCommand):
+class Parser(TyperCommand):
     """Lets `--over` and `--set` each take every value up to the next flag."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:

@@ -21,7 +21,14 @@ from euchre_env.engine.core.state import STATE, Array, copy_rows, new_states, st
 from euchre_env.engine.game import Game, game_from, states_of
 from euchre_env.engine.rules import Rules, record_of
 from euchre_env.engine.view import View
-from euchre_env.engine.view_batch import ViewBatch, checked_rows, common_rules, records_of, views_of
+from euchre_env.engine.view_batch import (
+    ViewBatch,
+    checked_rows,
+    common_rules,
+    joined,
+    records_of,
+    views_of,
+)
 from euchre_env.errors import EuchreError, IllegalActionError, whole_number
 from euchre_env.support.system import require_memory
 
@@ -184,6 +191,15 @@ def replayed(rules: Rules, states: Array) -> Iterator[tuple[GameBatch, Array, Ar
         rows, moves = np.flatnonzero(turn < states["move_count"]), states["moves"][:, turn]
         yield games, rows, moves
         try_moves(games, rows, moves[rows])
+
+
+def decisions_in(rules: Rules, states: Array) -> tuple[ViewBatch, Array]:
+    """Every move of some hands, turn by turn, with the view of the seat that made it."""
+    views, made = [], []
+    for games, rows, moves in replayed(rules, states):
+        views.append(views_of(rules, games.states, rows, games.seat[rows]))
+        made.append(moves[rows])
+    return joined(views), np.concatenate(made)
 
 
 def illegal_move(games: GameBatch, row: int, action: int) -> IllegalActionError:

@@ -61,7 +61,7 @@ class InfoSets:
         self.deal, self.moves, self._legal, depth, parent = (
             found[name][examples[order]] for name in ("deal", "moves", "legal", "depth", "parent")
         )
-        sizes = _count_bits(self._legal)
+        sizes = np.bitwise_count(self._legal).astype(np.int64)
         self.starts = np.concatenate([[1], 1 + sizes.cumsum()])  # of each set's sequences
         self.owner = np.repeat(np.arange(-1, len(keys)), np.concatenate([[1], sizes]))
         self.parent = self.sequences(parent)  # by set, the sequence that leads to it
@@ -80,7 +80,7 @@ class InfoSets:
 
     def sequences(self, keys: Array) -> Array:
         sets, earlier = self.find(keys & ~_ACTION_BITS), (1 << (keys & _ACTION_BITS)) - 1
-        numbers = self.starts[sets] + _count_bits(self._legal[sets] & earlier)
+        numbers = self.starts[sets] + np.bitwise_count(self._legal[sets] & earlier)
         return np.where(keys == _EMPTY, 0, numbers).astype(np.int32)
 
     def cells(self, sets: Array) -> tuple[Array, Array]:
@@ -213,13 +213,6 @@ def _dealt(rules: Rules, deals: Array, dealer: int) -> GameBatch:
     states["dealer"], states["seat"] = dealer, 1 - dealer
     states["hands"][:, 1 - dealer], states["hands"][:, dealer], states["upcard"] = deals.T
     return games
-
-
-def _count_bits(masks: Array) -> Array:
-    return _BITS_IN[np.ascontiguousarray(masks).view(np.uint16)].reshape(-1, 4).sum(1)
-
-
-_BITS_IN = np.array([number.bit_count() for number in range(2**16)], np.int8)
 
 
 @kernel

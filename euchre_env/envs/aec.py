@@ -67,7 +67,7 @@ class EuchreEnv(AECEnv):
         super().__init__()
         self.rules = Rules.parse(rules, **house_rules)
         self.layout = observation_layout(self.rules)
-        self._episode = Episode.parse(episode, reward)
+        self.episode = Episode.parse(episode, reward)
         self.forfeits = Forfeits(on_illegal)
         self._idle = _mask_of(idles_with_pass(idle_mask) << PASS)
         self.max_moves = math.inf
@@ -170,16 +170,16 @@ class EuchreEnv(AECEnv):
     def _settle(self) -> list[float]:
         """Deal again or end the episode, and return each team's reward for the hand just ended."""
         game = self.game
-        rewards = rewards_of(game, for_match=not self._episode.pays_points)
-        if self._episode.is_match and not game.over:
+        rewards = rewards_of(game, for_match=not self.episode.pays_points)
+        if self.episode.is_match and not game.over:
             game.next_hand()
         else:
-            self._end(truncated=self._episode.is_match and game.winner is None)
+            self._end(truncated=self.episode.is_match and game.winner is None)
         return rewards.tolist()
 
     def _forfeit(self, offenders: int) -> list[float]:
         teams = self.rules.teams
-        loss = forfeit_loss(self.rules, self._episode, self.game.score, offenders)
+        loss = forfeit_loss(self.rules, self.episode, self.game.score, offenders)
         self.forfeits.warn()
         self.infos = {agent: self._info(self._idle, forfeit=True) for agent in self.agents}
         self._end(truncated=False)

@@ -9,14 +9,14 @@ from gymnasium import spaces, vector
 from gymnasium.utils import RecordConstructorArgs
 from pettingzoo.utils import BaseWrapper
 
-from euchre_env.agents.neural.encoder import EncoderSource, make_encoder, measure
+from euchre_env.agents.neural.encoder import EncoderSource, default_encoder, make_encoder, measure
 from euchre_env.engine.action import Action
 from euchre_env.engine.batch import checked_actions
 from euchre_env.engine.core.cards import NONE, PASS
 from euchre_env.engine.core.state import Array
-from euchre_env.engine.rules import Rules
 from euchre_env.engine.view_batch import ViewBatch
 from euchre_env.envs.aec import EuchreEnv, binary
+from euchre_env.envs.one_seat import OneSeatGames
 from euchre_env.envs.parallel import EuchreParallelEnv
 from euchre_env.envs.single_vector import final_observations
 from euchre_env.errors import EuchreError, IllegalActionError
@@ -43,12 +43,12 @@ def with_encoder(env: Any, encoder: EncoderSource | None = None) -> Any:
     """
     if isinstance(env, EuchreParallelEnv):
         env = copy.copy(env)
-        env.aec = _EncodedTurns(env.aec, encoder or _usual(env.aec))
+        env.aec = _EncodedTurns(env.aec, encoder)
         env.observation_spaces = env.aec.observation_spaces
         env.action_spaces = env.aec.action_spaces
         return env
     if isinstance(env, EuchreEnv):
-        return _EncodedTurns(env, encoder or _usual(env))
+        return _EncodedTurns(env, encoder)
     if not hasattr(getattr(env, "unwrapped", None), "_play"):
         raise EuchreError(f"with_encoder takes one of the Euchre environments, not {env!r}.")
     inner = env
@@ -61,18 +61,15 @@ def with_encoder(env: Any, encoder: EncoderSource | None = None) -> Any:
             )
         inner = inner.env
     kind = _EncodedSeats if isinstance(env, vector.VectorEnv) else _EncodedSeat
-    return kind(env, encoder or _usual(env.unwrapped._play))
-
-
-def _usual(play: Any) -> str:
-    return "scored" if getattr(play, "unwrapped", play)._episode.is_match else "relative"
+    return kind(env, encoder)
 
 
 class _Translator:
     """It keeps what each output stood for in the rows that it last showed."""
 
-    def __init__(self, encoder: EncoderSource, rules: Rules, forfeits: bool) -> None:
-        self._encoder, self._forfeits = make_encoder(encoder, rules), forfeits
+    def __init__(self, encoder: EncoderSource | None, play: EuchreEnv | OneSeatGames) -> None:
+        encoder = encoder or default_encoder([play.rules], play.episode.is_match)
+        self._encoder, self._forfeits = make_encoder(encoder, play.rules), play.forfeits.allowed
         size, self.outputs = measure(self._encoder)
         self.features = spaces.Box(-np.inf, np.inf, (size,), np.float32)
         self._actions = np.empty((0, self.outputs), np.int8)
@@ -104,9 +101,9 @@ class _Translator:
 
 
 class _EncodedTurns(BaseWrapper):
-    def __init__(self, env: EuchreEnv, encoder: EncoderSource) -> None:
+    def __init__(self, env: EuchreEnv, encoder: EncoderSource | None) -> None:
         super().__init__(env)
-        self._coder = coder = _Translator(encoder, env.rules, env.forfeits.allowed)
+        self._coder = coder = _Translator(encoder, env.unwrapped)
         self.action_spaces = {name: spaces.Discrete(coder.outputs) for name in env.possible_agents}
         self.observation_spaces = {
             name: spaces.Dict(observation=coder.features, action_mask=binary(coder.outputs))
@@ -151,11 +148,11 @@ class _EncodedTurns(BaseWrapper):
 
 
 class _EncodedSeat(gymnasium.Wrapper[Array, Any, Array, Any], RecordConstructorArgs):
-    def __init__(self, env: Any, encoder: EncoderSource) -> None:
+    def __init__(self, env: Any, encoder: EncoderSource | None) -> None:
         RecordConstructorArgs.__init__(self, encoder=encoder)
         super().__init__(env)
-        self._play = play = env.unwrapped._play
-        self._coder = _Translator(encoder, play.games.rules, play.forfeits.allowed)
+        self._play = env.unwrapped._play
+        self._coder = _Translator(encoder, self._play)
         self.observation_space = self._coder.features
         self.action_space = spaces.Discrete(self._coder.outputs)
 
@@ -174,10 +171,10 @@ class _EncodedSeat(gymnasium.Wrapper[Array, Any, Array, Any], RecordConstructorA
 
 
 class _EncodedSeats(vector.VectorWrapper):
-    def __init__(self, env: Any, encoder: EncoderSource) -> None:
+    def __init__(self, env: Any, encoder: EncoderSource | None) -> None:
         super().__init__(env)
-        self._play = play = env.unwrapped._play
-        self._coder = _Translator(encoder, play.games.rules, play.forfeits.allowed)
+        self._play = env.unwrapped._play
+        self._coder = _Translator(encoder, self._play)
         self._seats = env.unwrapped
         self.single_observation_space = self._coder.features
         self.single_action_space = spaces.Discrete(self._coder.outputs)

@@ -38,7 +38,7 @@ class OneSeatGames:
         if partner is not None:
             require_partners(rules)
         self._by_team = [opponent if partner is None else partner] + [opponent] * (rules.teams - 1)
-        self._episode, self.forfeits = episode, Forfeits(on_illegal)
+        self.rules, self.episode, self.forfeits = rules, episode, Forfeits(on_illegal)
         self._idles_with_pass = idles_with_pass(idle_mask)
         self._seating = Seating([], [])
         self._unpaid = np.zeros(count, np.float32)
@@ -50,7 +50,7 @@ class OneSeatGames:
     def seat_agents(self, rng: np.random.Generator) -> None:
         """A new agent in each other seat, in place of any before."""
         self.close()
-        rules, seats = self.games.rules, range(1, self.games.rules.seats)
+        rules, seats = self.rules, range(1, self.rules.seats)
         sources = [self._by_team[seat % rules.teams] for seat in seats]
         players = [
             Player(source, rules, int(rng.integers(MAX_SEED)), parallel_games=len(self.games))
@@ -87,13 +87,13 @@ class OneSeatGames:
             self.forfeits.warn()
             self.forfeited[row] = True
             score = self.games.game(row).score
-            self._unpaid[row] -= forfeit_loss(self.games.rules, self._episode, score, 0)
+            self._unpaid[row] -= forfeit_loss(self.rules, self.episode, score, 0)
         self.abandon(offenders)
         try_moves(self.games, moving, actions[moving])
         self._let_others_play(moving)
         rewards, self._unpaid = self._unpaid, np.zeros_like(self._unpaid)
         unwon = self.games.states["winner"] == NONE
-        return rewards, self.ended & legal & unwon & self._episode.is_match
+        return rewards, self.ended & legal & unwon & self.episode.is_match
 
     def views(self) -> ViewBatch:
         if not self._dealt:
@@ -116,6 +116,6 @@ class OneSeatGames:
 
     def _let_others_play(self, rows: Array) -> None:
         """Play each of `rows` up to the learner's next turn, or to the end of its episode."""
-        for ended in self._seating.hands(self.games, rows, self._episode.is_match):
-            self._unpaid[ended] += self.games.rewards(not self._episode.pays_points)[ended, 0]
-            self.ended[ended] = self.games.over[ended] | (not self._episode.is_match)
+        for ended in self._seating.hands(self.games, rows, self.episode.is_match):
+            self._unpaid[ended] += self.games.rewards(not self.episode.pays_points)[ended, 0]
+            self.ended[ended] = self.games.over[ended] | (not self.episode.is_match)

@@ -1,5 +1,6 @@
 """Dealing a batch of episodes, playing them, and recording the learner's decisions."""
 
+import math
 from collections.abc import Callable
 from contextlib import closing
 from itertools import accumulate, pairwise
@@ -39,7 +40,7 @@ def payoffs(games: GameBatch, goal: str) -> Array:
 def matches_of(rules: Rules, hands: int) -> int:
     """How many matches have about so many hands in all."""
     hands_a_match = rules.target / (rules.tricks / 2 if rules.scoring == "tricks" else 1)
-    return min(hands, -int(-hands // hands_a_match))
+    return min(hands, math.ceil(hands / hands_a_match))
 
 
 class Collector:

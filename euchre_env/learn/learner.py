@@ -19,6 +19,7 @@ from euchre_env.agents.neural.encoder import (
     make_encoder,
     measure,
     opening_views,
+    require_one_size,
 )
 from euchre_env.agents.neural.encoding import encoding_of
 from euchre_env.agents.neural.growing import start_from
@@ -85,7 +86,9 @@ class Learner:
         if start:
             self._require_start(start)
         self._require_agents()
-        self._require_readable()
+        require_one_size(trainer.encoder, self.encoder, config.rule_sets)
+        for each in config.rule_sets[1:] if trainer.goal == "match" else ():
+            match_equity(each)  # which refuses too long a match
 
         reason = needs_seating(trainer, config.algorithm, self.algorithm.policy, self.device)
         self.obstacle = reason and (config.obstacle or reason)
@@ -132,19 +135,6 @@ class Learner:
         for name in [*met, *[trainer.rest] * (trainer.learn != "all"), *trainer.baselines]:
             for rules in self.config.rule_sets:
                 Player(self.config.source(name), rules, 0).close()
-
-    def _require_readable(self) -> None:
-        """One network must be able to read each of the rule sets."""
-        name, (first, *others) = self.config.trainer.encoder, self.config.rule_sets
-        for rules in others:
-            if self.config.trainer.goal == "match":
-                match_equity(rules)
-            shapes = [part.shape[1] for part in self.encoder.encode(opening_views(rules))]
-            if shapes != [self.setup.inputs, self.setup.outputs]:
-                raise EuchreError(
-                    f"The encoder {name} has other sizes for {rules} than for {first}. "
-                    "Set encoder to rules."
-                )
 
     def checked(self, logs: Any) -> dict[str, float]:
         """What an update returned, as numbers, if they and the weights are all finite."""

@@ -13,8 +13,7 @@ from euchre_env.agents.base import Agent, Assessment, Traits, choose, close_agen
 from euchre_env.agents.failures import AgentError
 from euchre_env.agents.loading import AgentSource, fresh_agent, name_of
 from euchre_env.agents.search.belief_search import SearchAgent, Trial
-from euchre_env.agents.search.ismcts import IsmctsAgent
-from euchre_env.agents.search.pimc import PimcAgent
+from euchre_env.agents.search.pimc import Analyst
 from euchre_env.engine.action import Action
 from euchre_env.engine.core.rng import resolve_seed
 from euchre_env.engine.rules import Rules
@@ -210,11 +209,11 @@ def _shares(trial: Trial, row: int) -> dict[str, float] | None:
 def _opinions(agent: Any, view: View) -> dict[Action, Option]:
     """An agent's own figures, without any that would argue against its move."""
     own_act, opinions = getattr(type(agent), "act", None), {}
-    best = None if own_act in (IsmctsAgent.act, PimcAgent.act) else choose(agent, view)
+    best = None if own_act is Analyst.act else choose(agent, view)
     if getattr(type(agent), "analyse", Agent.analyse) is not Agent.analyse:
         opinions = {Action.parse(m): Assessment(*each) for m, each in agent.analyse(view).items()}
     chance = {m: float(opinions[m].probability) if m in opinions else 0 for m in view.legal_actions}
-    if best is None:  # those two move by their analysis, and a second search could disagree
+    if best is None:  # it moves by its analysis, and a second search could disagree
         best = max(chance, key=chance.__getitem__)
     if best not in chance:
         raise EuchreError(f"{best} is illegal.")

@@ -10,9 +10,9 @@ from euchre_env.agents import Agent, make_agent, play_out
 from euchre_env.agents.neural.weights import read_policy
 from euchre_env.agents.partners import teammate
 from euchre_env.agents.partners.strangers import RUNS, STRANGERS
-from euchre_env.agents.seating import Watcher
 from euchre_env.arena import evaluate, run_suite
 from euchre_env.arena.suites import SUITES
+from euchre_env.engine.batch import decisions_in
 
 STANDARD, PLAIN = Rules.parse("standard"), "pretrained:version=2"
 NEXT = {"clubs": "spades", "spades": "clubs", "hearts": "diamonds", "diamonds": "hearts"}
@@ -78,8 +78,15 @@ PROMISES = {
 }
 
 
+def watched(agent, hands):
+    play_out(games := GameBatch.deal(STANDARD, hands, 0), [agent] * 4)
+    views, moves = decisions_in(STANDARD, games.states)
+    is_choice = views.action_mask().sum(1) > 1
+    return views[is_choice], moves[is_choice]
+
+
 def share_kept(agent, applies, holds):
-    views, moves = Watcher(agent, STANDARD, 0).play(GameBatch.deal(STANDARD, 150, 0))
+    views, moves = watched(agent, 150)
     choices = [pair for pair in zip(views, map(Action, moves), strict=True) if applies(*pair)]
     assert len(choices) > 10
     return np.mean([holds(*pair) for pair in choices])
@@ -93,7 +100,7 @@ def test_a_habit_is_what_its_line_says(habit):
 
 def test_no_habit_is_the_shipped_network_and_a_careless_one_slips_only_in_the_play():
     assert not evaluate("habits", PLAIN, STANDARD, deals=100).by_deal.any()
-    views, moves = Watcher("habits:careless=2", STANDARD, 0).play(GameBatch.deal(STANDARD, 300, 0))
+    views, moves = watched("habits:careless=2", 300)
     slips, choices = (
         moves != make_agent(PLAIN, STANDARD).act_batch(views),
         views.action_mask().sum(1),

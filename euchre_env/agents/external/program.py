@@ -112,8 +112,9 @@ class ProgramAgent(Agent):
                     "seed": draw_key(self) % 2**31,
                 }
             )
-        program, is_over = self._programs[view.seat], view.turn is None
-        if self.keeps_memory and not program.is_in_hand and view.hands_played == is_over:
+        program = self._programs[view.seat]
+        is_first_hand = view.hands_played == (1 if view.turn is None else 0)
+        if self.keeps_memory and is_first_hand and not program.is_in_hand:
             program.tell({"type": "new_episode"})
         program.is_in_hand = True
         return program

@@ -184,13 +184,24 @@ def default_encoder(rule_sets: Sequence[Rules], for_match: bool) -> str:
 
 def extends(kind: type, name: str) -> bool:
     """Whether a built-in encoder shows all that the one which is named does, and more."""
-    return kind in ENCODERS.values() and ENCODERS.get(name) in kind.__mro__[1:-2]
+    shorter = COMPILED.get(name, kind)
+    return kind in COMPILED.values() and kind is not shorter and issubclass(kind, shorter)
 
 
-def measure(encoder: Encoder) -> tuple[int, int]:
+def measure(encoder: Encoder, rules: Rules | None = None) -> tuple[int, int]:
     """How many inputs and outputs a network needs for this encoder."""
-    features, actions = encoder.encode(opening_views(encoder.rules))
+    features, actions = encoder.encode(opening_views(rules or encoder.rules))
     return features.shape[1], actions.shape[1]
+
+
+def require_one_size(name: str, encoder: Encoder, rule_sets: Sequence[Rules]) -> None:
+    """One network must be able to read each of the rule sets."""
+    for rules in rule_sets[1:]:
+        if measure(encoder, rules) != measure(encoder):
+            raise EuchreError(
+                f"The encoder {name} has other sizes for {rules} than for {rule_sets[0]}. "
+                "Set encoder to rules."
+            )
 
 
 def score_columns(encoder: Encoder) -> slice:

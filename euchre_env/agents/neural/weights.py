@@ -51,7 +51,7 @@ class PolicyCard:
     def grows_to(self, hidden: Sequence[int]) -> bool:
         """Whether a network with those layers has room for this one."""
         least = [*self.hidden, *self.hidden[-1:] * (len(hidden) - len(self.hidden))]
-        return len(least) == len(hidden) and all(map(int.__le__, least, hidden))
+        return len(least) == len(hidden) and bool(np.less_equal(least, hidden).all())
 
 
 def write_policy(path: Path, card: PolicyCard, tensors: dict[str, Array]) -> None:

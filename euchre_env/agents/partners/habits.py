@@ -75,7 +75,8 @@ def signals(views: Array) -> Array:
     plain = _hand(views) & ~_trumps(views)
     spare = plain & ~ACES
     # Cards are numbered from the aces down.
-    highest, lowest = spare & -spare, 1 << np.frexp(spare)[1].astype(np.int64) >> 1
+    bit_lengths = np.frexp(spare)[1].astype(np.int64)
+    highest, lowest = spare & -spare, 2**bit_lengths // 2
     is_void = _hand(views) & SUIT_CARDS[views["trump"], views["led_suit"]] == 0
     throws_off = (views["phase"] == PLAY) & (views["trick_size"] > 0) & is_void
     return (spare & ~np.where(plain & ACES, highest, lowest)) * throws_off

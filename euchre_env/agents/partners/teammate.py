@@ -12,12 +12,12 @@ from euchre_env.agents.memory import EpisodeMemory, State
 from euchre_env.agents.neural.policy import PolicyAgent
 from euchre_env.agents.neural.pretrained import load_pretrained
 from euchre_env.agents.neural.shipped import FOLDER
-from euchre_env.engine.batch import replayed
+from euchre_env.engine.batch import decisions_in
 from euchre_env.engine.core.cards import ALONE, NONE, PARTNER, PASS
 from euchre_env.engine.core.sampler import sample_states
 from euchre_env.engine.core.state import DISCARD, GO_ALONE, Array, concatenated
 from euchre_env.engine.rules import Rules, record_of
-from euchre_env.engine.view_batch import ViewBatch, joined, records_of, views_of
+from euchre_env.engine.view_batch import ViewBatch, records_of
 from euchre_env.errors import EuchreError, true_or_false
 
 SITUATIONS = 12
@@ -106,13 +106,10 @@ def _partners_moves(views: ViewBatch) -> tuple[ViewBatch, Array]:
     rules, record, partners = views.rules, record_of(views.rules), (views.seat + 2) % 4
     ends = concatenated([sample_states(record, end, 1, 0) for end in records_of(views)[:, None]])
     showed = ends["played_by"][np.arange(len(ends)), partners] != 0
-    seen, moves = [], []
-    for replay, rows, made in replayed(rules, ends):
-        is_theirs = showed & (replay.seat == partners) & (replay.states["phase"] != DISCARD)
-        own = rows[is_theirs[rows]]
-        seen.append(views_of(rules, replay.states, own, partners[own]))
-        moves.append(made[own])
-    return joined(seen), np.concatenate(moves)
+    seen, moves = decisions_in(rules, ends)
+    is_theirs = showed[seen.game] & (seen.seat == partners[seen.game])
+    is_theirs &= records_of(seen)["phase"] != DISCARD
+    return seen[is_theirs], moves[is_theirs]
 
 
 @cache

@@ -96,7 +96,9 @@ def likelihoods(
     """The chance of each game's move, in some rows. Runs of `alike` differ only in hidden cards."""
     states, movers = games.states, games.states["seat"][rows].astype(np.int64)
     discards = np.where(movers == states["dealer"][rows], states["discard"][rows] + 1, 0)
-    knowledge = states["hands"][rows, movers] + 2**NUM_CARDS * (discards + 64 * (rows // alike))
+    # One number for all that a mover knows: which run it is in, its discard, and its hand.
+    knowledge = 64 * (rows // alike) + discards
+    knowledge = 2**NUM_CARDS * knowledge + states["hands"][rows, movers]
     # Late in a hand, thousands of deals give the mover only a few dozen views between them.
     _, examples, kinds = np.unique(knowledge, return_index=True, return_inverse=True)
     views = views_of(games.rules, states, rows[examples], movers[examples])

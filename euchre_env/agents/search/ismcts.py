@@ -6,7 +6,8 @@ descends by UCB among the moves legal in it, adds a node, and plays the hand out
 
 import numpy as np
 
-from euchre_env.agents.base import Agent, Assessment, draw_key, require_turn
+from euchre_env.agents.base import Assessment, draw_key, require_turn
+from euchre_env.agents.search.pimc import Analyst
 from euchre_env.engine.action import Action
 from euchre_env.engine.analysis import MAX_SAMPLES
 from euchre_env.engine.core.bits import first
@@ -36,10 +37,8 @@ NODE = np.dtype(
 )
 
 
-class IsmctsAgent(Agent):
+class IsmctsAgent(Analyst):
     """Plays the move visited most. `exploration` is in units of the most that a hand can pay."""
-
-    keeps_memory, skips_forced_moves = False, True
 
     def __init__(
         self,
@@ -51,12 +50,6 @@ class IsmctsAgent(Agent):
         super().__init__(rules, seed)
         self.simulations = whole_number("simulations", simulations, NUM_ACTIONS, MAX_SAMPLES)
         self.exploration = positive_number("exploration", exploration)
-
-    def act(self, view: View) -> Action:
-        if len(view.legal_actions) == 1:
-            return view.legal_actions[0]
-        assessments = self.analyse(view)
-        return max(assessments, key=lambda move: assessments[move].probability)
 
     def analyse(self, view: View) -> dict[Action, Assessment]:
         """A move's probability is its share of the visits."""

@@ -19,10 +19,20 @@ from euchre_env.errors import whole_number
 EXACT_TRICKS = {2: 7, 6: 3}
 
 
-class PimcAgent(Agent):
-    """Perfect-information Monte Carlo: the move with the best mean over `deals` sampled deals."""
+class Analyst(Agent):
+    """It makes the move to which its `analyse` gives the highest probability."""
 
     keeps_memory, skips_forced_moves = False, True
+
+    def act(self, view: View) -> Action:
+        if len(view.legal_actions) == 1:
+            return view.legal_actions[0]
+        assessments = self.analyse(view)
+        return max(assessments, key=lambda move: assessments[move].probability)
+
+
+class PimcAgent(Analyst):
+    """Perfect-information Monte Carlo: the move with the best mean over `deals` sampled deals."""
 
     def __init__(
         self,
@@ -37,21 +47,13 @@ class PimcAgent(Agent):
             exact_tricks = EXACT_TRICKS.get(self.rules.seats, self.rules.tricks)
         self._work = Workspace.new(whole_number("exact_tricks", exact_tricks, 0, 12))
 
-    def act(self, view: View) -> Action:
-        if len(view.legal_actions) == 1:
-            return view.legal_actions[0]
-        return _best(view, self._values(view))
-
     def analyse(self, view: View) -> dict[Action, Assessment]:
-        values = self._values(view)
-        best = _best(view, values)
-        return {move: Assessment(float(move == best), value) for move, value in values.items()}
-
-    def _values(self, view: View) -> dict[Action, float]:
         require_turn(view)
         states, totals = self._states(view), np.zeros(NUM_ACTIONS)
         add_move_values(record_of(view.rules), states, self._work, totals)
-        return {move: float(totals[move]) / len(states) for move in view.legal_actions}
+        values = {move: float(totals[move]) / len(states) for move in view.legal_actions}
+        best = _best(view, values)
+        return {move: Assessment(float(move == best), value) for move, value in values.items()}
 
     def _states(self, view: View) -> Array:
         return sample_states(record_of(view.rules), records_of(view), self.deals, draw_key(self))

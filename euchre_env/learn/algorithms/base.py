@@ -12,7 +12,16 @@ from euchre_env.learn.algorithm import Algorithm, Setup
 from euchre_env.learn.losses import value_loss
 from euchre_env.learn.optimizer import MuonAdam
 from euchre_env.learn.rollout import Rollout
-from euchre_env.learn.settings import Count, Fraction, OnGpu, Positive, Refining, Share, Widths
+from euchre_env.learn.settings import (
+    Count,
+    Fraction,
+    OnGpu,
+    Positive,
+    Refining,
+    Settings,
+    Share,
+    Widths,
+)
 
 WARMUP_RATE = 4e-3  # a new critic needs this much, however gently the policy is to be moved
 GENTLE_RATE = 6e-5  # twice this starts to wear the shipped networks down
@@ -28,12 +37,15 @@ Minibatch = Annotated[
 ]
 LearnShare = Annotated[Share, Field(description="The share of rows kept, favouring big gradients.")]
 GaeLambda = Annotated[Fraction, Field(description="GAE's lambda. Lower leans on the critic more.")]
-CriticHidden = Annotated[
-    Widths, OnGpu([1024, 512, 256]), Field(description="The widths of the critic's hidden layers.")
-]
-CriticWarmup = Annotated[
-    Fraction, Refining(0.2), Field(description="The share of the budget for the critic alone.")
-]
+
+
+class ActorCriticSettings(Settings):
+    gae_lambda: GaeLambda = 0.5
+    minibatch: Minibatch = 2048
+    critic_hidden: Annotated[Widths, OnGpu([1024, 512, 256])] = [64, 64]
+    """The widths of the critic's hidden layers."""
+    critic_warmup: Annotated[Fraction, Refining(0.2)] = 0
+    """The share of the budget for the critic alone."""
 
 
 class BuiltIn(Algorithm):
@@ -63,9 +75,9 @@ class ActorCritic(BuiltIn):
 
     uses_hidden_cards = True
 
-    def __init__(self, setup: Setup, settings: Any, critic_hidden: list[int]) -> None:
+    def __init__(self, setup: Setup, settings: Any) -> None:
         super().__init__(setup, settings)
-        self.critic = setup.new_critic(critic_hidden)
+        self.critic = setup.new_critic(settings.critic_hidden)
         self.optimizer = MuonAdam(self.policy, self.critic)
 
     def _returns(self, rollout: Rollout) -> tuple[Tensor, Tensor]:

@@ -8,8 +8,9 @@ import torch
 from torch import Tensor
 
 from euchre_env.agents.loading import AgentSource
-from euchre_env.agents.seating import Watcher
-from euchre_env.engine.batch import GameBatch
+from euchre_env.agents.player import Player
+from euchre_env.agents.seating import Seating
+from euchre_env.engine.batch import GameBatch, decisions_in
 from euchre_env.learn.algorithm import Algorithm, Setup
 from euchre_env.learn.algorithms.base import BuiltIn
 from euchre_env.learn.buffers import ReplayBuffer
@@ -31,9 +32,11 @@ class _Imitation(BuiltIn):
         self.examples = ReplayBuffer(100_000, setup.device)
 
     def collect(self, games: GameBatch) -> list[Tensor]:
-        seed = int(torch.randint(2**62, ()))
-        with closing(Watcher(self.teacher[0], games.rules, seed)) as teacher:
-            views, moves = teacher.play(games)
+        seeds = torch.randint(2**62, (games.rules.seats,)).tolist()
+        teachers = [Player(self.teacher[0], games.rules, seed) for seed in seeds]
+        with closing(Seating(teachers, range(len(seeds)))) as seating:
+            seating.play(games, np.arange(len(games)))
+        views, moves = decisions_in(games.rules, games.states)
         features, actions = self.setup.encoder.encode(views)
         legal, made = actions >= 0, (actions == moves[:, None]).argmax(1)
         columns = features.astype(np.float16), legal, made

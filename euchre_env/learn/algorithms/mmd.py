@@ -14,15 +14,14 @@ from typing import Annotated
 
 from torch import Tensor
 
-from euchre_env.learn.algorithm import Setup
 from euchre_env.learn.algorithms import base
 from euchre_env.learn.algorithms.base import anneal, decay, means
 from euchre_env.learn.losses import chosen
 from euchre_env.learn.rollout import Rollout, masked_log_softmax
-from euchre_env.learn.settings import Positive, Refining, Settings
+from euchre_env.learn.settings import Positive, Refining
 
 
-class MMDSettings(Settings):
+class MMDSettings(base.ActorCriticSettings):
     learning_rate: Annotated[base.LearningRate, Refining(4e-5)] = 4e-3
     temperature: Annotated[Positive, Refining(0.01)] = 0.5
     """The pull towards the magnet at the start, in points a nat. It decays exponentially."""
@@ -30,10 +29,6 @@ class MMDSettings(Settings):
     """That pull at the end."""
     step_size: Positive = 10
     """Smaller keeps each update closer to the policy that played the batch."""
-    gae_lambda: base.GaeLambda = 0.5
-    minibatch: base.Minibatch = 2048
-    critic_hidden: base.CriticHidden = [64, 64]
-    critic_warmup: base.CriticWarmup = 0
 
 
 class MMD(base.ActorCritic):
@@ -42,9 +37,6 @@ class MMD(base.ActorCritic):
     Settings = MMDSettings
     defaults = {"hidden": [128, 128], "batch_hands": 256}
     gpu_batch_hands = 65_536
-
-    def __init__(self, setup: Setup, settings: MMDSettings) -> None:
-        super().__init__(setup, settings, settings.critic_hidden)
 
     def update(self, rollout: Rollout, progress: float) -> dict[str, Tensor]:
         settings, logs = self.settings, []

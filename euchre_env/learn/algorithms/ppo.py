@@ -16,15 +16,14 @@ import torch
 from torch import Tensor
 
 from euchre_env.agents.neural.networks import is_recurrent
-from euchre_env.learn.algorithm import Setup
 from euchre_env.learn.algorithms import base
 from euchre_env.learn.algorithms.base import anneal, decay, importance_sample, means
 from euchre_env.learn.losses import chosen, entropy
 from euchre_env.learn.rollout import Rollout, masked_log_softmax
-from euchre_env.learn.settings import Count, NonNegative, OnGpu, Positive, Refining, Settings
+from euchre_env.learn.settings import Count, NonNegative, OnGpu, Positive, Refining
 
 
-class PPOSettings(Settings):
+class PPOSettings(base.ActorCriticSettings):
     learning_rate: Annotated[Positive, OnGpu(2e-3), Refining(base.GENTLE_RATE)] = 4e-3
     """At the start. It falls linearly."""
     final_learning_rate: Annotated[NonNegative, OnGpu(1e-5), Refining(0.0)] = 5e-5
@@ -40,8 +39,6 @@ class PPOSettings(Settings):
     """Passes over each batch. Fresh hands cost less than a second pass."""
     minibatch: base.Minibatch = 4096
     learn_share: base.LearnShare = 0.3
-    critic_hidden: base.CriticHidden = [64, 64]
-    critic_warmup: base.CriticWarmup = 0
 
 
 class PPO(base.ActorCritic):
@@ -50,9 +47,6 @@ class PPO(base.ActorCritic):
     Settings = PPOSettings
     trains_recurrent = True
     gpu_batch_hands = 65_536
-
-    def __init__(self, setup: Setup, settings: PPOSettings) -> None:
-        super().__init__(setup, settings, settings.critic_hidden)
 
     def update(self, rollout: Rollout, progress: float) -> dict[str, Tensor]:
         settings = self.settings

@@ -23,10 +23,10 @@ from torch import Tensor
 from euchre_env.learn.algorithm import Setup
 from euchre_env.learn.algorithms import base
 from euchre_env.learn.rollout import Rollout, masked_log_softmax
-from euchre_env.learn.settings import Positive, Refining, Settings, Share
+from euchre_env.learn.settings import Positive, Refining, Share
 
 
-class RNaDSettings(Settings):
+class RNaDSettings(base.ActorCriticSettings):
     learning_rate: Annotated[base.LearningRate, Refining(2e-5)] = 4e-3
     eta: Positive = 0.1
     """The pull towards the reference policy, in points a nat."""
@@ -36,10 +36,6 @@ class RNaDSettings(Settings):
     """NeuRD pushes no logit further than this from the mean."""
     importance_limit: Annotated[float, Field(ge=1)] = 10
     """The cap on importance weights."""
-    gae_lambda: base.GaeLambda = 0.5
-    minibatch: base.Minibatch = 2048
-    critic_hidden: base.CriticHidden = [64, 64]
-    critic_warmup: base.CriticWarmup = 0
 
 
 class RNaD(base.ActorCritic):
@@ -49,7 +45,7 @@ class RNaD(base.ActorCritic):
     defaults = {"hidden": [128, 128], "eval_policy": "sampled"}
 
     def __init__(self, setup: Setup, settings: RNaDSettings) -> None:
-        super().__init__(setup, settings, settings.critic_hidden)
+        super().__init__(setup, settings)
         self.reference = copy.deepcopy(self.policy).eval()
 
     def update(self, rollout: Rollout, progress: float) -> dict[str, Tensor]:

@@ -10,7 +10,7 @@ from euchre_env import __version__
 from euchre_env.agents.loading import names_code
 from euchre_env.arena.result import AgentSummary
 from euchre_env.learn.run.folder import BY_DEAL_FILE, REPORT_FILE, RunFolder
-from euchre_env.learn.run.strength import FINAL_SEED, against
+from euchre_env.learn.run.monitor import FINAL_SEED, against
 from euchre_env.learn.settings import TrainerSettings
 from euchre_env.learn.trainer import Trainer
 from euchre_env.support.files import replacing, write_json

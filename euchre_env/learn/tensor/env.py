@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from euchre_env.agents.neural.encoder import COMPILED, default_encoder
+from euchre_env.agents.neural.encoder import COMPILED, default_encoder, require_one_size
 from euchre_env.engine.batch import MAX_GAMES
 from euchre_env.engine.core.cards import NONE
 from euchre_env.engine.core.rng import derive_seed, resolve_seed
@@ -77,6 +77,7 @@ class TensorEnv:
         goal, critic = one_of("goal", goal, ("points", "match")), true_or_false("critic", critic)
         encoder = encoder or default_encoder(self._rule_sets, goal == "match")
         self.encoder = one_of("encoder for TensorEnv", encoder, COMPILED)
+        require_one_size(self.encoder, COMPILED[self.encoder](self._rule_sets[0]), self._rule_sets)
         self._seed, self._resets = resolve_seed(seed), 0
         self.device = place = choose_device(str(device))
         if reason := obstacle(self.device):

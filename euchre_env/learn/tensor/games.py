@@ -18,7 +18,6 @@ from euchre_env.engine.core.cards import NONE
 from euchre_env.engine.core.state import STATE, Array
 from euchre_env.engine.rules import Rules
 from euchre_env.engine.view_batch import ViewBatch
-from euchre_env.errors import EuchreError
 from euchre_env.learn.tensor import cuda
 from euchre_env.learn.tensor.advance import Games, Tables, Turns, advance_all
 from euchre_env.support.plugins import describe
@@ -45,12 +44,6 @@ class TensorGames:
         self.critic_inputs = for_critic * first.hidden_cards
         floats = self.inputs + self.critic_inputs + self.outputs
         self.row_bytes = 4 * floats + STATE.itemsize
-        for rules, other in zip(rule_sets, encodings, strict=True):
-            if (other.layout.size, other.outputs) != (self.inputs, self.outputs):
-                raise EuchreError(
-                    f"The encoder {encoder} has other sizes for {rules} than for {rule_sets[0]}. "
-                    "Set encoder to rules."
-                )
         columns = [(e.rules, e.house, e.layout.offsets, e.critic_layout.offsets) for e in encodings]
         arrays = [*map(np.array, zip(*columns, strict=True)), *_for_goal(rule_sets, for_match)]
         self._tables = Tables._make(

@@ -38,7 +38,7 @@ def read_egn(text: str) -> GameRecord:
             )
     hands = []
     for number, deal in enumerate(parse(Document, text).deals, 1):
-        reader = _HandReader(lenient, deal, number)
+        reader = _HandReader(lenient, deal)
         try:
             hands.append(reader.read())
         except EuchreError as error:
@@ -66,8 +66,8 @@ def read_match(text: str) -> Iterator[Replay]:
 
 
 class _HandReader:
-    def __init__(self, rules: Rules, deal: Deal, number: int) -> None:
-        self._rules, self._deal, self._number = rules, deal, number
+    def __init__(self, rules: Rules, deal: Deal) -> None:
+        self._rules, self._deal = rules, deal
         self._moves: list[Action | None] = []
         self._trump: int | None = None
         self.place = "the deal"
