@@ -14,6 +14,8 @@ _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udf
 class EuchreError(ValueError):
     """Bad input. The message names the cause and the fix, and is all the command line shows."""
 
+    culprit = ""  # the name of the agent, if its own code is at fault
+
 
 class IllegalActionError(EuchreError):
     """A move that the rules do not allow now. The game is unchanged."""

@@ -128,7 +128,7 @@ def test_a_suite_gives_the_released_result():
 def test_the_partners_of_a_suite_play_as_released(suite, points):
     legs = Suite(suite, "simple", share=0.001).evaluations
     run_all(legs := [leg for leg in legs if "careless" not in leg.job.agents[2]], Workers())
-    assert [2 * float(leg.scores()[0].sum()) for leg in legs] == points
+    assert [2 * float(leg.tally.scores()[0].sum()) for leg in legs] == points
 
 
 def test_version_0_of_the_gymnasium_environments_does_not_change():

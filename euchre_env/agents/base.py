@@ -15,12 +15,13 @@ from euchre_env.engine.core.state import DISCARD, Array
 from euchre_env.engine.rules import Rules, record_of
 from euchre_env.engine.view import View
 from euchre_env.engine.view_batch import ViewBatch, records_of
-from euchre_env.errors import EuchreError
+from euchre_env.errors import EuchreError, printable
 from euchre_env.support.waiting import awaited
 
 # For each card that a seat has not seen: by seat, the chance that it is there, held or face down.
 # Whatever chance is left over, it is out of play.
 Beliefs: TypeAlias = dict[Action, tuple[float, ...]]
+METHODS = "act", "act_batch", "action_probabilities", "end_hand", "end_hand_batch", "close"
 _BELIEF_DEALS = 2000
 _MOST_PARTS = 256  # a longer list is data
 
@@ -132,7 +133,7 @@ class Agent:
 
         If an environment is reset or forfeited in mid-hand, `view.phase` is not yet `over`.
         """
-        if _has_own(self, "end_hand_batch"):
+        if has_own(self, "end_hand_batch"):
             awaited(self.end_hand_batch(ViewBatch.of([view])))  # type: ignore[func-returns-value]
 
     def end_hand_batch(self, views: ViewBatch) -> None:
@@ -176,7 +177,7 @@ class Traits(NamedTuple):
             "act_batch" in vars(kind) or not hasattr(kind, "act")
         )
         keeps_memory = bool(getattr(claims, "keeps_memory", True))
-        hears_one, hears_many = _has_own(agent, "end_hand"), _has_own(claims, "end_hand_batch")
+        hears_one, hears_many = has_own(agent, "end_hand"), has_own(claims, "end_hand_batch")
         return cls(
             sees_all_cards=bool(getattr(agent, "sees_all_cards", False)),
             plays_batches=bool(getattr(claims, "plays_batches", batches)),
@@ -187,11 +188,11 @@ class Traits(NamedTuple):
             hears_hand_ends=hears_one or hears_many,
             # A subclass's `end_hand` must not be passed over for its parent's `end_hand_batch`.
             hears_batches=hears_many and not (is_subclass and hears_one),
-            gives_probabilities=_has_own(claims, "action_probabilities"),
+            gives_probabilities=has_own(claims, "action_probabilities"),
         )
 
 
-def _has_own(agent: Any, name: str) -> bool:
+def has_own(agent: Any, name: str) -> bool:
     method = getattr(agent, name, None)
     return callable(method) and getattr(method, "__func__", method) is not getattr(Agent, name)
 
@@ -202,7 +203,7 @@ def is_agent(candidate: Any) -> bool:
 
 @lru_cache(1024)
 def _makes_agents(kind: type) -> bool:
-    return _has_own(kind, "act") or _has_own(kind, "act_batch")
+    return has_own(kind, "act") or has_own(kind, "act_batch")
 
 
 def within(holder: Any, enters: Callable[[Any], bool], depth: int = 6) -> list[Any]:
@@ -234,7 +235,7 @@ def is_ours(agent: Any) -> bool:
 
 def labelled(name: str, sees_all: bool) -> str:
     """An agent's name as every report, record and table shows it."""
-    return f"{name} (sees all cards)" if sees_all else name
+    return printable(name) + " (sees all cards)" * sees_all
 
 
 def require_turn(view: View) -> None:
@@ -285,7 +286,7 @@ def tell_ends(agent: Any, views: ViewBatch) -> None:
     """`end_hand_batch`, for any object with `act`."""
     if Traits.of(agent).hears_batches:
         awaited(agent.end_hand_batch(views))
-    elif _has_own(agent, "end_hand"):
+    elif has_own(agent, "end_hand"):
         Agent.end_hand_batch(agent, views)
 
 
@@ -296,5 +297,5 @@ def choose(agent: Any, view: View) -> Action:
 
 
 def close_agent(agent: Any) -> None:
-    if _has_own(agent, "close"):
+    if has_own(agent, "close"):
         awaited(agent.close())

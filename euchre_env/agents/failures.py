@@ -17,7 +17,9 @@ from euchre_env.engine.action import spell
 from euchre_env.engine.core.state import STATE, State
 from euchre_env.engine.game import Game, game_from
 from euchre_env.engine.rules import Rules
-from euchre_env.errors import EuchreError, IllegalActionError
+from euchre_env.errors import EuchreError, IllegalActionError, printable
+from euchre_env.support.containing import SPEAKER, own_folder, require_main_thread
+from euchre_env.support.files import writing
 
 _CALL = np.dtype(
     [
@@ -49,14 +51,19 @@ class Abandoned(BaseException):
     """Ends a thread whose work is no longer wanted, past any handler of an agent's errors."""
 
 
-def failure_text(name: str, problem: str, origin: str, game: Game) -> str:
+def failure(
+    name: str, problem: str, origin: str = "", game: Game | None = None, is_illegal: bool = False
+) -> AgentError:
     """`origin` says where `game` came from, such as which deal of which seed."""
-    place = f"It was seat {game.seat} in {origin}, and could play: {spell(game.legal_actions())}."
-    return (
-        f"The agent {name} {problem}\n"
-        f"{f'That was at the end of {origin}.' if game.hand_over else place}\n"
-        f"To replay the position:\n{indent(replay_code(game), '    ')}"
-    )
+    lines = [f"The agent {printable(name)} {problem}"]
+    if game is not None:
+        moves = spell(game.legal_actions())
+        place = f"It was seat {game.seat} in {origin}, and could play: {moves}."
+        lines.append(f"That was at the end of {origin}." if game.hand_over else place)
+        lines.append(f"To replay the position:\n{indent(replay_code(game), '    ')}")
+    error = (IllegalMoveError if is_illegal else AgentError)("\n".join(lines))
+    error.culprit = name
+    return error
 
 
 def replay_code(game: Game) -> str:
@@ -83,7 +90,8 @@ class Heartbeat:
 
     def __init__(self, path: Path) -> None:
         self._path, self.is_wanted = path, True
-        mapped = np.memmap(path, _CALL, "r+" if path.exists() else "w+", shape=1)
+        with writing(path):
+            mapped = np.memmap(path, _CALL, "r+" if path.exists() else "w+", shape=1)
         self.call = mapped.view(np.ndarray)[0]
 
     def __reduce__(self) -> tuple[type["Heartbeat"], tuple[Path]]:
@@ -95,32 +103,44 @@ class Heartbeat:
     def __exit__(self, *error: object) -> None:
         self.call["started"] = 0
 
-    def overrun(self, limits: Limits) -> str | None:
+    def overrun(self, limits: Limits, grace: float = 0) -> str | None:
         """What to say of the call, if it has passed its limit."""
         started, name = self.call["started"], self.call["name"]
         limit = limits.move if self.call["origin"] else limits.start
         if not started or not limit or not (limits.agent or name).endswith(name):
             return None
-        is_late = time.monotonic() - started > limit and started == self.call["started"]
+        is_late = time.monotonic() - started > limit + grace and started == self.call["started"]
         return f"took longer than the {limit:g} s allowed." if is_late else None
 
     def blame(self, rules: Rules, problem: str) -> AgentError:
-        call = self.call
+        call, name = self.call, str(self.call["name"])
         if not call["origin"]:
-            return AgentError(
-                f"The agent {call['name']} {problem} That was while it was created or closed. "
-                "If it only needs longer, raise start_timeout."
-            )
-        game = game_from(rules, call["state"].tobytes())
+            when = "That was while it was created or closed."
+            return failure(name, f"{problem} {when} If it only needs longer, raise start_timeout.")
         problem += call["note"] if call["noted"] else ""
-        return AgentError(failure_text(call["name"], problem, call["origin"], game))
+        return failure(name, problem, call["origin"], game_from(rules, call["state"].tobytes()))
 
 
 HEARTBEAT: ContextVar[Heartbeat | None] = ContextVar("heartbeat", default=None)
 
 
-def calling(name: str, origin: str = "", state: State = None) -> AbstractContextManager[Any]:
-    """Goes round each call to an agent. Its own calls to others count as its time."""
+@contextmanager
+def calling(name: str, origin: str = "", state: State = None) -> Iterator[None]:
+    """Goes round each call to an agent. Its own calls to others count as its own."""
+    token = SPEAKER.set(SPEAKER.get() or name)
+    try:
+        with _timed(name, origin, state), own_folder() as left:
+            yield
+        if left:
+            require_main_thread()
+    except EuchreError as error:
+        error.culprit = name if error.__cause__ else ""  # or else it was only misnamed
+        raise
+    finally:
+        SPEAKER.reset(token)
+
+
+def _timed(name: str, origin: str, state: State) -> AbstractContextManager[Any]:
     heartbeat = HEARTBEAT.get()
     if heartbeat is None or heartbeat.call["started"]:
         return nullcontext()
@@ -151,9 +171,10 @@ def interrupting(limits: Limits) -> Iterator[None]:
             raise TimeoutError(f"It {problem}")
 
     with tempfile.TemporaryDirectory(prefix="euchre-") as folder:
-        token = HEARTBEAT.set(heartbeat := Heartbeat(Path(folder, "main")))
+        token = HEARTBEAT.set(heartbeat := HEARTBEAT.get() or Heartbeat(Path(folder, "main")))
         handler = signal.signal(signal.SIGALRM, check)
-        timer = signal.setitimer(signal.ITIMER_REAL, 0.25, 0.25)
+        tick = min(max((limits.move or 1) / 4, 0.005), 0.25)
+        timer = signal.setitimer(signal.ITIMER_REAL, tick, tick)
         try:
             yield
         finally:

@@ -13,14 +13,15 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from euchre_env.agents.base import Agent, agents_within, is_agent
+from euchre_env.agents.base import METHODS, Agent, agents_within, has_own, is_agent
 from euchre_env.agents.neural.weights import read_policy
 from euchre_env.agents.streams import is_stream, reseed
 from euchre_env.engine.core.rng import derive_seed, resolve_seed
 from euchre_env.engine.rules import Rules
 from euchre_env.errors import EuchreError, unknown
+from euchre_env.support.containing import call_in, own_folder
 from euchre_env.support.files import user_path
-from euchre_env.support.plugins import blaming, describe, load_class, taken_by
+from euchre_env.support.plugins import FOLDERS, blaming, describe, load_class, taken_by
 from euchre_env.support.specs import parse_spec, parse_weights, weights_text
 
 PLUGIN_GROUP = "euchre_env.agents"
@@ -105,15 +106,21 @@ def agent_maker(source: Any, rules: Rules, options: dict[str, Any]) -> Callable[
         name, written = parse_spec(name)
         factory, options = find_agent(name), written | options
     taken = taken_by(f"the agent {name}", factory, ("rules", "seed"), options)
-    return partial(_instantiate, name, factory, rules, taken, options)
+    return partial(_instantiate, name, factory, FOLDERS.get(id(factory)), rules, taken, options)
 
 
 def _instantiate(
-    name: str, factory: Any, rules: Rules, taken: list[str], options: dict[str, Any], seed: int
+    name: str,
+    factory: Any,
+    folder: str | None,
+    rules: Rules,
+    taken: list[str],
+    options: dict[str, Any],
+    seed: int,
 ) -> Agent:
     offered = {"rules": rules, "seed": seed}
     arguments = {key: offered[key] for key in taken} | options
-    with blaming(f"Cannot create the agent {name}"):
+    with blaming(f"Cannot create the agent {name}"), own_folder(folder) as left:
         if isinstance(factory, type) and issubclass(factory, Agent):
             # Its constructor may read these, whether or not it passes them on to the base class.
             agent: Any = factory.__new__(factory, **arguments)
@@ -123,6 +130,9 @@ def _instantiate(
             agent = factory(**arguments)
     if not is_agent(agent):
         raise EuchreError(f"The agent {name} needs a method act(self, view) that returns a move.")
+    for method in METHODS if left else ():  # it may open its files only when it needs them
+        if has_own(agent, method):
+            setattr(agent, method, partial(call_in, left[0], getattr(agent, method)))
     settle_in(agent, rules, seed)
     return agent
 

@@ -1,19 +1,22 @@
 """An agent in a seat: creating it, asking it for moves, and reporting what it does wrong."""
 
+import math
 import reprlib
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from typing import Any, Literal
 
 import numpy as np
 
 from euchre_env.agents.base import Agent, Traits, agents_within, close_agent, is_ours, labelled
 from euchre_env.agents.composite import MixAgent
-from euchre_env.agents.failures import AgentError, IllegalMoveError, calling, failure_text
+from euchre_env.agents.failures import AgentError, IllegalMoveError, calling, failure
 from euchre_env.agents.loading import AgentSource, agent_maker, name_of, require_own_rules
 from euchre_env.agents.streams import global_streams, positions, reseed, streams_in
 from euchre_env.engine.action import Action
 from euchre_env.engine.batch import MAX_GAMES, GameBatch, try_moves
-from euchre_env.engine.core.cards import NONE, NUM_ACTIONS
+from euchre_env.engine.core.cards import NUM_ACTIONS
 from euchre_env.engine.core.kernels import play_forced_moves
 from euchre_env.engine.core.rng import derive_seed
 from euchre_env.engine.core.state import Array
@@ -27,6 +30,7 @@ from euchre_env.support.waiting import awaited
 
 # One instance for all games, one for each game, or one that plays them in turn and remembers.
 Tenure = Literal["shared", "apart", "lasting"]
+_NO_ANSWER = -(2**40)
 
 
 class Player:
@@ -38,7 +42,7 @@ class Player:
     """
 
     origin, first = "game {}", 0  # how a report names a game, and the number of the first
-    forgives = False  # whether an answer that is no move is left for `decide` to replace
+    move_timeout = math.inf  # for a call that returns. The workers see to any other.
 
     def __init__(
         self,
@@ -48,8 +52,10 @@ class Player:
         parallel_games: int = 1,
         borrowed: bool = False,
         role: int = 0,
+        name: str | None = None,
     ) -> None:
-        self.name, self._seed, self._borrowed, self._role = name_of(source), seed, borrowed, role
+        self.name = name or name_of(source)
+        self._seed, self._borrowed, self._role = seed, borrowed, role
         with calling(self.name):
             self._make = (lambda seed: source) if borrowed else agent_maker(source, rules, {})
         self.instances: dict[int, Any] = {}
@@ -73,7 +79,7 @@ class Player:
             if (place := try_moves(games, rows, actions)) is not None:
                 move = self._parse(games, rows[place], actions[place])
                 problem = f"played {move}, which is illegal."
-                raise IllegalMoveError(self._failure(games, rows[place], problem))
+                raise self._failure(games, rows[place], problem, is_illegal=True)
 
     def decide(self, games: GameBatch, rows: Array) -> Array:
         views = self._views(games, rows, games.states["seat"][rows].astype(np.int64))
@@ -97,7 +103,7 @@ class Player:
                 with calling(self.name):
                     close_agent(agent)
             except (Exception, SystemExit) as error:
-                raise AgentError(f"The agent {self.name} raised {describe(error)}") from error
+                raise failure(self.name, f"raised {describe(error)}") from error
 
     def _seat(self, copy: int) -> Any:
         with calling(self.name):
@@ -126,18 +132,19 @@ class Player:
         return [views] if self._copies == 1 else [views[[row]] for row in range(len(views))]
 
     def _call(self, games: GameBatch, row: int, method: str, shown: View | ViewBatch) -> Any:
+        started = time.perf_counter()
         try:
             with calling(self.name, self.origin.format(self.first + row), games.states[row]):
-                return awaited(getattr(self.instances[row % self._copies], method)(shown))
+                answer = awaited(getattr(self.instances[row % self._copies], method)(shown))
+            if time.perf_counter() - started > self.move_timeout:
+                raise TimeoutError
         except (Exception, SystemExit) as error:
-            illegal = isinstance(error, IllegalActionError) and method == "act"
-            if illegal and self.forgives:
-                return None
             problem = f"raised {describe(error)}"
             if isinstance(shown, ViewBatch) and len(shown) > 1:
                 problem += " on a batch that starts with this position."
-            text = self._failure(games, row, problem)
-            raise (IllegalMoveError if illegal else AgentError)(text) from error
+            is_illegal = isinstance(error, IllegalActionError) and method == "act"
+            raise self._failure(games, row, problem, is_illegal) from error
+        return answer
 
     def _ask(self, games: GameBatch, view: View) -> int:
         return self._parse(games, view.game, self._call(games, view.game, "act", view))
@@ -155,13 +162,13 @@ class Player:
             actions = np.asarray(answers)
         except (Exception, SystemExit) as error:
             problem = f"returned {reprlib.repr(answers)}, which is no array: {describe(error)}"
-            raise AgentError(self._failure(games, rows[0], problem)) from error
+            raise self._failure(games, rows[0], problem) from error
         if actions.shape != rows.shape:
             problem = (
                 f"returned {reprlib.repr(answers)} for {len(rows)} views: "
                 f"shape {actions.shape}, where a move for each is {rows.shape}."
             )
-            raise AgentError(self._failure(games, rows[0], problem))
+            raise self._failure(games, rows[0], problem)
         if actions.dtype.kind in "iu":
             return actions
         pairs = zip(rows, answers, strict=True)
@@ -171,14 +178,14 @@ class Player:
         try:
             return Action.parse(answer)
         except IllegalActionError:
-            if self.forgives:
-                return NONE
             problem = f"returned {reprlib.repr(answer)}, which is not a move."
-            raise IllegalMoveError(self._failure(games, row, problem)) from None
+            raise self._failure(games, row, problem, is_illegal=True) from None
 
-    def _failure(self, games: GameBatch, row: int, problem: str) -> str:
+    def _failure(
+        self, games: GameBatch, row: int, problem: str, is_illegal: bool = False
+    ) -> AgentError:
         origin = self.origin.format(self.first + row)
-        return failure_text(self.name, problem, origin, games.game(row))
+        return failure(self.name, problem, origin, games.game(row), is_illegal)
 
 
 class Contestant(Player):
@@ -188,6 +195,8 @@ class Contestant(Player):
     Before each call, any stream that other games draw from too is set from the game's key.
     """
 
+    forgiven: tuple[str, ...] = ()  # the kinds of `faults` for which a random move is made
+
     def __init__(
         self,
         source: AgentSource,
@@ -196,11 +205,12 @@ class Contestant(Player):
         keys: Array,
         tenure: Tenure,
         role: int,
+        name: str,
         seeds_globals: bool,
     ) -> None:
         self._keys, self._tenure = keys, tenure
         self._globals = global_streams() if seeds_globals else []
-        super().__init__(source, rules, seed, len(keys), role=role)
+        super().__init__(source, rules, seed, len(keys), role=role, name=name)
         traits, is_shared = self.traits, tenure == "shared"
         self._copies = len(keys) if tenure == "apart" else 1
         if tenure == "lasting" or (is_shared and traits.keeps_memory and not traits.plays_batches):
@@ -213,7 +223,8 @@ class Contestant(Player):
         self._has_drawn, self._attributes = False, self._fingerprint()
         self.seconds = 0.0
         # By game. `replaced` is a mask of the moves of its hand that were made for the agent.
-        self.decisions, self.illegal_moves = np.zeros((2, len(keys)), np.uint32)
+        self.decisions = np.zeros(len(keys), np.uint32)
+        self.faults = {kind: np.zeros_like(self.decisions) for kind in ("illegal", "error")}
         self.replaced = np.zeros(len(keys), np.int64)
 
     @property
@@ -226,15 +237,41 @@ class Contestant(Player):
         actions = super().decide(games, rows)
         self.seconds += time.perf_counter() - started
         self.decisions[rows] += 1
-        return self._made_legal(games, rows, actions) if self.forgives else actions
+        return self._made_legal(games, rows, actions) if self.forgiven else actions
 
     def _made_legal(self, games: GameBatch, rows: Array, actions: Array) -> Array:
         views, actions = self._views(games, rows, games.seat[rows]), actions.astype(np.int64)
         masks = views.action_mask()
-        is_illegal = ~(masks & (np.arange(NUM_ACTIONS) == actions[:, None])).any(1)
-        self.illegal_moves[rows] += is_illegal
-        self.replaced[rows] |= is_illegal.astype(np.int64) << records_of(views)["move_count"]
-        return np.where(is_illegal, (masks * views.random(NUM_ACTIONS)).argmax(1), actions)
+        is_replaced = actions == _NO_ANSWER
+        if "illegal" in self.forgiven:
+            is_legal = (masks & (np.arange(NUM_ACTIONS) == actions[:, None])).any(1)
+            self.faults["illegal"][rows] += ~is_legal & ~is_replaced
+            is_replaced = ~is_legal
+        self.replaced[rows] |= is_replaced.astype(np.int64) << records_of(views)["move_count"]
+        return np.where(is_replaced, (masks * views.random(NUM_ACTIONS)).argmax(1), actions)
+
+    def _ask(self, games: GameBatch, view: View) -> int:
+        with self._forgiving(view.game):
+            return super()._ask(games, view)
+        return _NO_ANSWER
+
+    def _ask_batch(self, games: GameBatch, views: ViewBatch) -> Array:
+        with self._forgiving(views.game if len(views) == 1 else []):
+            return super()._ask_batch(games, views)
+        if len(views) == 1:
+            return np.array([_NO_ANSWER])
+        # Only the games that fail alone are to pay for it.
+        return np.concatenate([Player.decide(self, games, row) for row in views.game[:, None]])
+
+    @contextmanager
+    def _forgiving(self, rows: Any) -> Iterator[None]:
+        try:
+            yield
+        except AgentError as error:
+            kind = "illegal" if isinstance(error, IllegalMoveError) else "error"
+            if kind not in self.forgiven:
+                raise
+            self.faults[kind][rows] += 1
 
     def _create(self, copy: int) -> Any:
         seed = self._seed if self._tenure == "shared" else int(self._keys[copy])
@@ -249,12 +286,12 @@ class Contestant(Player):
             state = games.states[row]
             move = int(self._keys[row]), int(state["hands_played"]), int(state["move_count"])
             reseed(self._reseeded, hash(move) % 2**62)
-        if not self._watched:
-            return super()._call(games, row, method, shown)
-        before = positions(self._watched)
-        answer = super()._call(games, row, method, shown)
-        self._has_drawn |= positions(self._watched) != before
-        return answer
+        before = self._watched and positions(self._watched)
+        try:
+            with self._forgiving(row) if method.startswith("end_hand") else nullcontext():
+                return super()._call(games, row, method, shown)
+        finally:
+            self._has_drawn |= bool(before) and positions(self._watched) != before
 
     def _fingerprint(self) -> str | None:
         """Of an instance that is shared on trial, as it does not say that it forgets."""

@@ -6,6 +6,7 @@ over deals that the team could not tell from the real one, weighted by the chanc
 moves. With the real deal among them, that average is unbiased however few they are.
 """
 
+import json
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
@@ -42,9 +43,12 @@ from euchre_env.engine.core.state import (
     concatenated,
     copy_rows,
 )
+from euchre_env.engine.game import Game
 from euchre_env.engine.rules import Rules, record_of
 from euchre_env.engine.view_batch import records_of, views_of
 from euchre_env.errors import EuchreError
+from euchre_env.records.jsonl import line_of
+from euchre_env.records.record import GameRecord, HandRecord
 
 KINDS = "bidding", "going alone", "discard", "leads", "following"
 COSTLIEST = 5
@@ -62,7 +66,7 @@ class Sums(NamedTuple):
 def require_fit(job: Job, _: None) -> None:
     """Refuse, before any play, whatever would bias the estimate."""
     for index, source in enumerate(job.agents):
-        with closing(Player(source, job.rules, 0)) as player:
+        with closing(Player(source, job.rules, 0, name=job.names[index])) as player:
             if player.traits.sees_all_cards:
                 raise _refusal(source, "sees all cards")
             keeps_memory = player.traits.keeps_memory
@@ -159,12 +163,19 @@ def _assess(job: Job, piece: tuple[range, Array]) -> Sums:
             "move": str(ACTIONS[choices[0, place]]),
             "baseline_move": str(ACTIONS[choices[1, place]]),
             "points": float(gains[place]),
-            "replay": replay_code(found.game(place)),
+            **_position(found.game(place)),
         }
         for place in gains.argsort()[:COSTLIEST].tolist()
         if gains[place] < 0
     ]
     return Sums(np.column_stack([baseline, by_kind]), costliest)
+
+
+def _position(game: Game) -> dict[str, Any]:
+    """As the mover's view, as a game record, and as Python."""
+    record = GameRecord(game.rules, ("",) * game.rules.seats, (HandRecord.of(game),), game.score)
+    view, position = game.view(game.seat).to_json(), json.loads(line_of(record))
+    return {"view": view, "position": position, "replay": replay_code(game)}
 
 
 def _departures(

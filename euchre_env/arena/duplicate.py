@@ -3,6 +3,7 @@
 A deal's result depends on the job and the deal's number, and never on the piece that it is in.
 """
 
+import math
 import time
 import warnings
 from collections.abc import Iterator
@@ -19,7 +20,7 @@ import numpy as np
 from euchre_env.agents.base import Traits, actions_for, agents_within, is_ours, labelled
 from euchre_env.agents.external.llm import models_within
 from euchre_env.agents.identity import identity_of
-from euchre_env.agents.loading import AgentSource, name_of
+from euchre_env.agents.loading import AgentSource
 from euchre_env.agents.neural.policy import PolicyAgent
 from euchre_env.agents.player import Contestant, Player, Tenure
 from euchre_env.agents.seating import Seating
@@ -56,16 +57,19 @@ class Job:
 
     rules: Rules
     agents: tuple[AgentSource, ...]
+    names: tuple[str, ...]
     lineup: tuple[int, ...]  # by seat, an index into `agents`
     seed: int
     matches: bool  # whole matches; otherwise single hands at 0-0
-    forgives: bool  # whether a random legal move replaces an answer that is not one
+    forgiven: tuple[str, ...]  # the faults, `illegal` or `error`, for which a random move is made
     keeps_moves: bool
     baseline: AgentSource | None  # for the estimator aivat
     # These are known once a first worker has created the agents.
     infos: tuple[AgentInfo, ...] = ()
     tenures: tuple[Tenure, ...] = ()
     in_threads: bool = False  # whether other pieces are played in this process meanwhile
+    move_timeout: float = math.inf  # if a late move is forgiven
+    logs: dict[str, Path] = field(default_factory=dict)  # by name, the files for agents' prints
     token: str = field(default_factory=lambda: uuid4().hex)
 
     @property
@@ -77,8 +81,8 @@ class Job:
 
     @property
     def labels(self) -> list[str]:
-        pairs = zip(self.agents, self.infos, strict=True)
-        return [labelled(name_of(agent), info.traits.sees_all_cards) for agent, info in pairs]
+        pairs = zip(self.names, self.infos, strict=True)
+        return [labelled(name, info.traits.sees_all_cards) for name, info in pairs]
 
     def origin(self, deal: object) -> str:
         return f"{'match' if self.matches else 'deal'} {deal} of seed {self.seed}"
@@ -102,7 +106,7 @@ def play(job: Job, piece: Piece) -> tuple[Scores, bool]:
             # The first deal's own seed is the shared one, so alone it comes out the same.
             if scores.changes.any() and deals != range(1):
                 return play(job, Piece(deals, piece.apart | scores.changes))
-    for totals in scores.points, scores.hands, scores.wins:
+    for totals in scores.points, scores.hands, scores.wins, scores.hands_won:
         totals /= len(job.rotations)
     scores.changes[:] |= piece.apart
     return scores.in_order(), time.perf_counter() - started < max(QUICK, 10 * starting)
@@ -118,10 +122,10 @@ def _seated(job: Job, piece: Piece, rotation: int) -> Iterator[list[Contestant]]
             keys = stream.advance(piece.deals.start - 1).random_raw(len(piece.deals)) >> 1
             tenure = "apart" if piece.apart[agent] else job.tenures[agent]
             seeds_globals = not (job.in_threads or job.infos[agent].is_ours)
-            options = keys.astype(np.int64), tenure, agent, seeds_globals
+            options = keys.astype(np.int64), tenure, agent, job.names[agent], seeds_globals
             player = Contestant(job.agents[agent], job.rules, seed, *options)
             player.origin, player.first = job.origin("{}"), piece.deals.start
-            player.forgives = job.forgives
+            player.forgiven, player.move_timeout = job.forgiven, job.move_timeout
             players.append(stack.enter_context(closing(player)))
         yield players
 
@@ -136,6 +140,10 @@ def _play_rotation(
         ended = games[rows]
         scores.points[rows] += ended.rewards()[:, team]
         scores.hands[rows] += 1
+        points = ended.states["points"][:, : rules.teams]
+        has_won = (points == points.max(1, keepdims=True)) & (points > 0)
+        scores.hands_won[rows, 0] += has_won[:, team]
+        scores.hands_won[rows, 1] += np.delete(has_won, team, 1).mean(1)
         agents = lineup[seats_in_order(rules, ended.states)]
         scores.events[rows[:, None], agents, range(rules.seats)] += events_of(rules, ended.states)
         if job.keeps_moves:
@@ -148,7 +156,8 @@ def _play_rotation(
     scores.wins[:] += np.where(winners == NONE, 1 / rules.teams, winners == team)
     for agent, player in zip(lineup, players, strict=True):
         scores.decisions[:, agent] += player.decisions
-        scores.illegal_moves[:, agent] += player.illegal_moves
+        scores.illegal_moves[:, agent] += player.faults["illegal"]
+        scores.errors[:, agent] += player.faults["error"]
         scores.seconds[:, agent] += player.seconds / len(deals)
         scores.changes[agent] |= player.has_mixed_games
         for model in models_within(player.instances) if job.infos[agent].is_paid else ():
@@ -199,10 +208,10 @@ def warm_up(job: Job, _: object = None) -> tuple[AgentInfo, ...]:
     view = games.views()[0]
     view.observation(), view.action_mask(), view.legal_actions
     views_of(job.rules, games.states, np.arange(1), games.seat, luck=np.arange(1)).random()
-    for source in job.agents:
+    for source, name in zip(job.agents, job.names, strict=True):
         with borrowing_globals(), warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", UserWarning)
-            player = Player(source, job.rules, 0)
+            player = Player(source, job.rules, 0, name=name)
         with closing(player):
             for agent in filter(is_ours, agents_within(player.agent)):
                 with suppress(Exception):  # it will fail again in play, where that is reported

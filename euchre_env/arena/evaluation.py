@@ -1,5 +1,6 @@
 """One evaluation, from its settings to its result."""
 
+import json
 import math
 import time
 import warnings
@@ -8,7 +9,6 @@ from concurrent.futures import Executor
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -28,31 +28,22 @@ from euchre_env.arena.duplicate import (
     records_of,
     warm_up,
 )
-from euchre_env.arena.ledger import ABOUT_FILE, RESULT_FILE, USAGE, Ledger, Scores
-from euchre_env.arena.result import AgentSummary, Result
-from euchre_env.arena.statistics import (
-    Estimate,
-    anytime_interval,
-    linearised,
-    mean_interval,
-    ratio_interval,
-    share_interval,
-)
+from euchre_env.arena.ledger import ABOUT_FILE, RESULT_FILE, Ledger
+from euchre_env.arena.result import Result
+from euchre_env.arena.tally import Tally
 from euchre_env.arena.workers import Workers
 from euchre_env.engine.core.rng import resolve_seed
 from euchre_env.engine.core.state import Array
-from euchre_env.engine.events import rates
 from euchre_env.engine.rules import Rules, require_partners
 from euchre_env.errors import EuchreError, one_of, whole_number
 from euchre_env.records.record import GameRecord
-from euchre_env.records.storage import game_writer
-from euchre_env.support.files import files_frozen, user_path, write_json
+from euchre_env.records.storage import MAX_FILE_BYTES, game_writer
+from euchre_env.support.files import NoRoom, files_frozen, user_path, write_json
 
 DEFAULT_DEALS = 10_000
 MAX_DEALS = 10_000_000
 MAX_MATCHES = 1_000_000
-AIVAT_SHARE = 0.5  # of the largest reward: aivat averages a rare move's result over many deals
-MAX_SAVED_HANDS = 400_000  # keeps the file within what the reader takes
+MAX_SAVED_HANDS, _HAND_BYTES = 400_000, 500
 _FIRST_BATCH, _LARGEST_PIECE = 512, 4096  # deals
 _REPEATS = 10  # of an answer that is not the kept one, before the agent is taken to have changed
 
@@ -77,6 +68,7 @@ def evaluate(
     concurrency: int | None = None,
     out: str | Path | None = None,
     estimator: str = "duplicate",
+    on_error: str = "raise",
 ) -> Result:
     """Play two sides against each other, with every deal played from each side of the table.
 
@@ -106,6 +98,8 @@ def evaluate(
         concurrency: Games to keep in flight, in threads, for an agent that waits.
         out: A folder that keeps every finished deal. The same call then plays only the rest.
         estimator: `aivat` takes out more of the luck, and says where the points were lost.
+        on_error: With `random`, a random move is made for an agent that raises an exception or
+            is too slow, and that is counted in its `errors`.
 
     Returns:
         The result for `agent`'s team.
@@ -115,14 +109,14 @@ def evaluate(
         EuchreError: An argument is bad, or an agent cannot be created.
     """
     agents = [agent, opponent] if partner is None else [agent, opponent, partner]
-    options = until_significant, on_illegal, lifetime, out, estimator
+    options = until_significant, on_illegal, on_error, lifetime, out, estimator
     evaluation = Evaluation(agents, rules, deals, matches, seed, *options)
     try:
         with evaluation.saving(save):
             pool = Workers(workers, move_timeout, start_timeout, executor, concurrency)
             run_all([evaluation], pool)
-    except AgentError as error:
-        error.result = evaluation.result() if evaluation.played else None
+    except (AgentError, NoRoom) as error:
+        vars(error)["result"] = evaluation.result() if evaluation.played else None
         raise
     return evaluation.result()
 
@@ -139,6 +133,10 @@ def run_all(
             evaluation.check_folder(workers, asked)
         for evaluation in evaluations:
             evaluation.run(workers, progress)
+
+
+class Changed(EuchreError):
+    """An agent that no longer makes the moves that a folder keeps."""
 
 
 class Evaluation:
@@ -158,10 +156,12 @@ class Evaluation:
         seed: int,
         until_significant: bool = False,
         on_illegal: str = "raise",
+        on_error: str = "raise",
         lifetime: int | None = None,
         out: str | Path | None = None,
         estimator: str = "duplicate",
         baseline: AgentSource | None = None,
+        names: Sequence[str] = (),
     ) -> None:
         if deals is not None and matches is not None:
             raise EuchreError("Give deals or matches, not both.")
@@ -175,7 +175,11 @@ class Evaluation:
         if len(agents) > 2:
             require_partners(rules)
             lineup[rules.teams :: rules.teams] = [2] * (rules.seats // rules.teams - 1)
-        forgives = one_of("on_illegal", on_illegal, ("raise", "random")) == "random"
+        self._on = {
+            key: one_of(key, choice, ("raise", "random"))
+            for key, choice in {"on_illegal": on_illegal, "on_error": on_error}.items()
+        }
+        forgiven = tuple(key.removeprefix("on_") for key in self._on if self._on[key] == "random")
         if one_of("estimator", estimator, ("duplicate", "aivat")) == "aivat":
             if matches or until_significant or self.size > MAX_SAVED_HANDS:
                 raise EuchreError(
@@ -183,18 +187,17 @@ class Evaluation:
                     "Give deals, with neither matches nor until_significant."
                 )
             baseline = baseline or ("pretrained" if has_shipped(rules) else "heuristic")
-        seated = rules, tuple(agents), tuple(lineup), resolve_seed(seed), bool(matches)
-        self.job = Job(*seated, forgives, keeps_moves=baseline is not None, baseline=baseline)
-        self.until_significant, self._out = until_significant, out and user_path(out)
+        seated = rules, tuple(agents), tuple(names or map(name_of, agents)), tuple(lineup)
+        options = resolve_seed(seed), bool(matches), forgiven
+        self.job = Job(*seated, *options, keeps_moves=baseline is not None, baseline=baseline)
+        self.until_significant, self._out = until_significant, out and user_path(out).absolute()
         if lifetime is not None:
             whole_number("lifetime", lifetime, 1, MAX_DEALS)
         self._asked_lifetime, self.lifetime = lifetime, 1
         self.played, self.complete = 0, False
         self._save: Callable[[GameRecord], None] | None = None
-        self._by_deal: list[Array] = []  # of [3, deals]: the points, hands and wins
-        self._totals: dict[str, Any] = dict.fromkeys(Scores._fields[3:8], 0)
-        self._hands: list[Array] = []  # for aivat, as is what it makes of them
-        self._assessed: tuple[Array, dict[str, Any]] | None = None
+        self._unsaved: NoRoom | None = None
+        self._hands: list[Array] = []  # for aivat
         self._apart = np.zeros(len(agents), bool)
         self._pace = 1  # deals in the next piece, if they go by the clock
         self._next_look = 10 if until_significant else self.size
@@ -206,20 +209,25 @@ class Evaluation:
             yield
             return
         job, games = self.job, self.size * len(self.job.rotations)
-        if games * (2 * job.rules.target if job.matches else 1) > MAX_SAVED_HANDS:
+        hands = games * (2 * job.rules.target if job.matches else 1)
+        names = len(json.dumps([job.names[agent] for agent in job.lineup]))
+        if hands > MAX_SAVED_HANDS or hands * _HAND_BYTES + games * names > MAX_FILE_BYTES:
             raise EuchreError(
-                f"A game file holds about {MAX_SAVED_HANDS:,} hands at most. "
-                "Play fewer, and use several seeds for more."
+                f"A game file holds about {MAX_SAVED_HANDS:,} hands at most, and fewer with long "
+                "names. Play fewer, and use several seeds for more."
             )
         with game_writer(path, job.rules, games) as self._save:
             self.job = replace(job, keeps_moves=True)
             yield
+        if self._unsaved:
+            raise self._unsaved
 
     def prepare(self, workers: Workers) -> None:
         """Create each agent once, so that a bad one is reported before any play."""
         infos = workers.run(warm_up, self.job)
         in_threads = workers.in_threads and workers.count > 1
-        self.job = replace(self.job, infos=infos, in_threads=in_threads)
+        limit = ("error" in self.job.forgiven and workers.limits.move) or math.inf
+        self.job = replace(self.job, infos=infos, in_threads=in_threads, move_timeout=limit)
         if self.job.baseline is not None:
             workers.run(require_fit, self.job)
         for message in dict.fromkeys(message for info in infos for message in info.warned):
@@ -235,19 +243,21 @@ class Evaluation:
             return
         _, starts = np.unique(first.played["rotation"], return_index=True)
         for agent, info in enumerate(self.job.infos):
-            if info.is_ours or info.is_paid or info.identity in asked:
+            if info.is_ours or info.is_paid or (name := self.job.names[agent]) in asked:
                 continue
-            asked.add(info.identity)
+            asked.add(name)
             question = first_departure, self.job, (agent, first.played["moves"][starts])
             with passed_on():
                 found = workers.run(*question)
                 if found and all(workers.run(*question) == found for _ in range(_REPEATS)):
-                    raise EuchreError(
-                        f"{self._out} holds the deals of another evaluation: the agent "
-                        f"{name_of(self.job.agents[agent])} no longer moves as it did, so what it "
-                        "reads has changed. Give out a new folder. If it only moves at "
-                        f"random, without its seed, set ask_again to false in {ABOUT_FILE}."
+                    error = Changed(
+                        f"{self._out} holds the deals of another evaluation: the agent {name} no "
+                        "longer moves as it did, so what it reads has changed. Give out a new "
+                        "folder. If it only moves at random, without its seed, set ask_again to "
+                        f"false in {ABOUT_FILE}."
                     )
+                    error.culprit = name
+                    raise error
 
     def run(
         self,
@@ -257,6 +267,7 @@ class Evaluation:
     ) -> None:
         """Once it is prepared. No new piece starts after `deadline`, by `perf_counter`."""
         with self._ledger() as ledger:
+            self.tally = Tally(self.job, self.lifetime, self.until_significant)
             is_over = self._take(ledger, progress)
             pieces = () if is_over else self._pieces(ledger, workers.count, deadline)
             with closing(workers.map(play, self.job, pieces)) as results:
@@ -272,9 +283,9 @@ class Evaluation:
                     if self._take(ledger, progress) and self.played < self.size:
                         break
             if self.job.baseline is not None:
-                moves, plain = np.concatenate(self._hands)["moves"], self.scores()[0]
+                moves, plain = np.concatenate(self._hands)["moves"], self.tally.scores()[0]
                 with passed_on():
-                    self._assessed = estimate(self.job, moves, plain, workers)
+                    self.tally.assessed = estimate(self.job, moves, plain, workers)
             self.complete = True
             if self._out:
                 write_json(self._out / RESULT_FILE, self.result().to_json())
@@ -282,7 +293,7 @@ class Evaluation:
     def _set_apart(self, agents: Array) -> None:
         for agent in np.flatnonzero(agents & ~self._apart):
             warnings.warn(
-                f"The agent {name_of(self.job.agents[agent])} changes as it plays, so each game "
+                f"The agent {self.job.names[agent]} changes as it plays, so each game "
                 "gets its own, which is slow. For batches, draw from views.random(), and set "
                 "keeps_memory = False, or forgets = True if each episode's memory is its own.",
                 stacklevel=1,
@@ -299,7 +310,7 @@ class Evaluation:
             "seed": job.seed,
             "lifetime": self._asked_lifetime,
             "episode": "match" if job.matches else "hand",
-            "on_illegal": "random" if job.forgives else "raise",
+            **self._on,
             "slow_lifetime": self.slow_lifetime,
             "ask_again": True,
         }
@@ -355,95 +366,30 @@ class Evaluation:
             scores = ledger.take(self.played, min(self._next_look, self.size))
             if scores is None:
                 return False
-            self._by_deal.append(np.array(scores[:3]))
-            for name in self._totals:
-                column = getattr(scores, name)
-                self._totals[name] += column if name == "usage" else column.sum(0, float)
+            self.tally.add(scores)
             self._set_apart(scores.changes)
             if self.job.baseline is not None:
                 self._hands.append(scores.played)
-            if self._save:
-                for game in records_of(self.job, self.played, scores.played):
-                    self._save(game)
+            self._keep_games(scores.played)
             self.played += len(scores.points)
             progress(len(scores.points))
             if self.until_significant and self.played == self._next_look:
                 self._next_look += max(5, self.played // 10)  # each look reads every score
-                if self._is_significant():
+                if self.tally.is_significant():
                     break
         return True
 
-    def scores(self) -> tuple[Array, Array, Array]:
-        """The points, hands and wins of each deal so far, as means over the rotations."""
-        points, hands, wins = np.concatenate(self._by_deal, 1)
-        return self._assessed[0] if self._assessed else points, hands, wins
-
-    def _estimates(self) -> tuple[Estimate, Estimate | None]:
-        """Points a hand, and the share of matches won."""
-        (points, hands, wins), most = self.scores(), self.job.rules.max_reward
-        is_mirror = len({info.identity for info in self.job.infos}) == 1  # whose true result is 0
-        unseen = 0 if is_mirror else most * (AIVAT_SHARE if self._assessed else 1)
-        if self.job.matches:
-            won = anytime_interval(wins, 0, 1) if self.until_significant else share_interval(wins)
-            return ratio_interval(points, hands, unseen), won
-        if self.until_significant:
-            return anytime_interval(points, -most, most), None
-        return mean_interval(points, unseen), None
-
-    def _is_significant(self) -> bool:
-        points, wins = self._estimates()
-        lead = points.mean if wins is None else wins.mean - 1 / self.job.rules.teams
-        return abs(lead) > ((wins or points).ci95 or math.inf)
-
-    def rows(self) -> Iterator[list[Any]]:
-        """A header, and a row for each duplicate deal or match: its means over the rotations."""
-        job, (points, hands, wins) = self.job, self.scores()
-        about = dict(zip(["agent", "opponent", "partner"], job.labels, strict=False))
-        about |= {"rules": str(job.rules)}
-        columns = {"points": points} | ({"hands": hands, "wins": wins} if job.matches else {})
-        yield ["match" if job.matches else "deal", *columns, "seed", *about]
-        for number, figures in enumerate(zip(*columns.values(), strict=True)):
-            yield [number, *map(float, figures), job.seed, *about.values()]
+    def _keep_games(self, hands: Array) -> None:
+        """If the file has no more room, the play goes on, so that the result is not lost too."""
+        if self._save and not self._unsaved:
+            try:
+                for game in records_of(self.job, self.played, hands):
+                    self._save(game)
+            except NoRoom as error:
+                self._unsaved = error
 
     def result(self) -> Result:
-        job, (points, hands, wins), (mean, won) = self.job, self.scores(), self._estimates()
-        agents = []
-        for index, info in enumerate(job.infos):
-            events, decisions, illegal, seconds, usage = (t[index] for t in self._totals.values())
-            summary = AgentSummary(
-                name=name_of(job.agents[index]),
-                sees_all_cards=info.traits.sees_all_cards,
-                samples_moves=info.samples_moves,
-                seconds_per_decision=float(seconds / max(decisions, 1)),
-                by_position=rates(job.rules, events),
-                decisions=int(decisions),
-                illegal_moves=int(illegal),
-                identity=info.identity,
-                remembers=job.tenures[index] == "lasting",
-                usage=dict(zip(USAGE, usage.tolist(), strict=True)) if usage.any() else None,
-            )
-            agents.append(summary)
-        return Result(
-            rules=str(job.rules),
-            seed=job.seed,
-            episode="match" if job.matches else "hand",
-            deals=len(points),
-            rotations=len(job.rotations),
-            hands=round(hands.sum() * len(job.rotations)),
-            points_per_hand=mean.mean,
-            ci95=mean.ci95,
-            matches=len(points) if won else None,
-            match_win_rate=won.mean if won else None,
-            match_ci95=won.ci95 if won else None,
-            significant=self._is_significant() if self.until_significant else None,
-            complete=self.complete,
-            agents=tuple(agents),
-            by_deal=wins if job.matches else points,
-            lifetime=self.lifetime,
-            points_by_deal=linearised(points, hands) if job.matches else points,
-            estimator="aivat" if self._assessed else "duplicate",
-            breakdown=self._assessed[1] if self._assessed else None,
-        )
+        return self.tally.result(self.complete)
 
 
 def _tenure(lifetime: int | None) -> Tenure:

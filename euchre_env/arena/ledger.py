@@ -25,18 +25,20 @@ ABOUT_FILE, RESULT_FILE = "evaluation.json", "result.json"
 USAGE = "calls", "prompt_tokens", "completion_tokens", "retries", "illegal_answers", "cut_off"
 # `row` is the deal's place in its piece, and `replaced` a mask of the moves made for an agent.
 HAND = np.dtype([("row", "i4"), ("rotation", "i1"), ("moves", "i1", MAX_MOVES), ("replaced", "i8")])
-_BY_DEAL = 7  # of the fields of `Scores`
+_BY_DEAL = 9  # of the fields of `Scores`
 
 
 class Scores(NamedTuple):
-    """A run of deals or matches. The first three are means over the rotations."""
+    """A run of deals or matches. The first four are means over the rotations."""
 
     points: Array  # [deals]
     hands: Array  # [deals]
     wins: Array  # [deals]; a match that nobody wins is shared
+    hands_won: Array  # [deals, 2]: by the team, and by each other team on average
     events: Array  # [deals, agent, position, event]
     decisions: Array  # [deals, agent]
     illegal_moves: Array  # [deals, agent]
+    errors: Array  # [deals, agent]
     seconds: Array  # [deals, agent]
     usage: Array  # [agent, USAGE]
     changes: Array  # [agent]: whether one instance could not serve several games
@@ -47,9 +49,10 @@ class Scores(NamedTuple):
     def blank(cls, deals: int, rules: Rules, agents: int, matches: bool) -> Self:
         counts = np.uint32 if matches else np.uint16
         events = np.zeros((deals, agents, rules.seats, len(EVENTS)), counts)
-        by_agent = *np.zeros((2, deals, agents), counts), np.zeros((deals, agents), np.float32)
+        by_agent = *np.zeros((3, deals, agents), counts), np.zeros((deals, agents), np.float32)
         totals = np.zeros((agents, len(USAGE)), np.int64), np.zeros(agents, bool)
-        return cls._make([*np.zeros((3, deals)), events, *by_agent, *totals, [], []])
+        means = *np.zeros((3, deals)), np.zeros((deals, 2), np.float32)
+        return cls._make([*means, events, *by_agent, *totals, [], []])
 
     def keep(self, rows: Array, rotation: int, moves: Array, replaced: Array) -> None:
         self.played.append(hands := np.empty(len(rows), HAND))
@@ -145,10 +148,9 @@ class Ledger(ExitStack):
             raise
         except (ValueError, LookupError, TypeError):
             raise EuchreError(f"{path} is damaged. Give out a new folder.") from None
-        # The folder's own word on these stands. Deals with no illegal move suit either choice.
+        # The folder's own word on these stands. Deals with no fault suit either choice.
         self.about |= {key: held[key] for key in ("slow_lifetime", "ask_again")} | {"data": files}
-        if held.get("on_illegal") == "raise":
-            held["on_illegal"] = self.about["on_illegal"]
+        held |= {key: self.about[key] for key in ("on_illegal", "on_error") if held[key] == "raise"}
         for key, value in self.about.items():
             if held.get(key) != value:
                 raise EuchreError(

@@ -7,8 +7,10 @@ from euchre_env import __version__
 from euchre_env.agents.base import labelled
 from euchre_env.arena.statistics import Estimate
 from euchre_env.engine.core.state import Array
+from euchre_env.support.pages import percent
 
 FORMAT_VERSION = 1
+BIDS_HEADER = ["seat", "calls", "of those: alone", "marches", "euchred"]
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,7 @@ class AgentSummary:
     by_position: dict[str, dict[str, float | None]]  # call, loner, march and euchre rates
     decisions: int = 0
     illegal_moves: int = 0  # answers that `on_illegal="random"` replaced
+    errors: int = 0  # exceptions and late answers that `on_error="random"` passed over
     identity: str | None = None  # its text, with versions for built-ins and hashes for files
     remembers: bool = False  # whether playing was seen to change it
     usage: dict[str, int] | None = None  # a language model's calls, tokens, retries and so on
@@ -51,6 +54,8 @@ class Result:
     hands: int  # every hand played
     points_per_hand: float
     ci95: float | None
+    hands_won: float | None  # the share in which the team scored most, if the deals record it
+    hands_won_ci95: float | None
     matches: int | None
     match_win_rate: float | None
     match_ci95: float | None
@@ -83,9 +88,23 @@ class Result:
             for agent in self.agents
             if agent.illegal_moves
         )
+        notes += "".join(
+            f"\n{agent.label}: {agent.errors:,} calls failed, and any move was made at random."
+            for agent in self.agents
+            if agent.errors
+        )
         if any(agent.remembers for agent in self.agents):
             notes += f"\nAgents were created afresh every {self.lifetime:,} {unit}."
         return (
             f"{' with '.join([first, *partner])} against {second}: {self.points} points a hand "
             f"({self.deals:,} duplicate {unit} of {self.rules}{tied}){notes}"
         )
+
+
+def bid_rows(by_position: dict[str, dict[str, float | None]]) -> list[list[str]]:
+    return [[seat, *map(percent, rates.values())] for seat, rates in by_position.items()]
+
+
+def part_rows(breakdown: dict[str, Any]) -> list[list[str]]:
+    parts = {name: Estimate(*part.values()) for name, part in breakdown["parts"].items()}
+    return [[name, str(part) if any(part) else "0"] for name, part in parts.items()]

@@ -1,12 +1,13 @@
 """95% intervals. A sample is always one deal or match, averaged over its rotations."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from euchre_env.engine.core.state import Array
 
+Key = TypeVar("Key", int, str)
 ALPHA = 0.05
 ENOUGH_TIES = 100  # fewer samples than this may all be alike by luck
 
@@ -78,10 +79,8 @@ def anytime_interval(samples: Array, low: float, high: float) -> Estimate:
     return Estimate(mean, max(distance_to_limit(1), distance_to_limit(-1)))
 
 
-def fit_ratings(
-    points: dict[tuple[int, int], Array], anchor: int | None, unseen: float = 0
-) -> dict[int, Estimate]:
-    """The least-squares fit of `rating[a] - rating[b]` to the mean of each `points[a, b]`.
+def ratings_by_deal(points: dict[tuple[Key, Key], Array], anchor: Key | None) -> dict[Key, Array]:
+    """The least-squares fit of `rating[a] - rating[b]` to each `points[a, b]`, deal by deal.
 
     The `anchor` agent is rated 0, or else the mean rating is. The fit is linear, so a rating is
     the mean of the ratings that each deal gives alone. Their spread is then an exact measure of
@@ -92,11 +91,7 @@ def fit_ratings(
     weights = np.linalg.pinv(design)
     if anchor in agents:
         weights = weights - weights[agents.index(anchor)]
-    by_deal = weights @ np.array(list(points.values()))
-    return {
-        agent: Estimate(0.0, 0.0) if agent == anchor else mean_interval(row, unseen)
-        for agent, row in zip(agents, by_deal, strict=True)
-    }
+    return dict(zip(agents, weights @ np.array(list(points.values())), strict=True))
 
 
 def crossed_interval(*tables: Array) -> Estimate:

@@ -79,6 +79,8 @@ def run_suite(
     share: float = 1,
     concurrency: int | None = None,
     out: str | Path | None = None,
+    on_illegal: str = "raise",
+    on_error: str = "raise",
 ) -> dict[str, Any]:
     """Score an agent on fixed rules, deals and opponents, as `euchre suite` does.
 
@@ -86,14 +88,15 @@ def run_suite(
         agent: Text for `make_agent`, a class, or an instance.
         suite: A preset's name, then `-v1`; or `partners-v2`, `partners-v1` or `costly-v1`. By
             default, that of the agent's own rules, or else `standard-v1`.
-        workers: As for `evaluate`, as are the time limits, `executor`, `concurrency` and `out`.
+        workers: As for `evaluate`, as are the time limits, `executor`, `concurrency`, `out`,
+            `on_illegal` and `on_error`.
         share: For a slow agent, play only this first part of each evaluation.
 
     Returns:
         What the command's JSON holds: under `results`, one evaluation for each opponent or
         partner. With partners, `overall` has the means of those, with intervals.
     """
-    chosen = Suite(suite, agent, share, out)
+    chosen = Suite(suite, agent, share, out, on_illegal=on_illegal, on_error=on_error)
     pool = Workers(workers, move_timeout, start_timeout, executor, concurrency)
     run_all(chosen.evaluations, pool)
     return chosen.to_json()
@@ -103,7 +106,12 @@ class Suite:
     """One agent's evaluations in a suite."""
 
     def __init__(
-        self, name: str | None, agent: AgentSource, share: float = 1, out: str | Path | None = None
+        self,
+        name: str | None,
+        agent: AgentSource,
+        share: float = 1,
+        out: str | Path | None = None,
+        **on_faults: str,
     ) -> None:
         if name is None:
             own = rules_for([agent], None, "standard")
@@ -121,7 +129,7 @@ class Suite:
             deals, matches = (n and max(1, round(n * share)) for n in (leg.deals, leg.matches))
             agents = [agent, leg.opponent, *filter(None, [leg.partner])]
             folder = None if out is None else Path(out, str(number))
-            options = dict(_COSTLY_1) if leg.is_costly else {}
+            options: dict[str, Any] = on_faults | (_COSTLY_1 if leg.is_costly else {})
             if leg.partner:  # or one match would tell it who the stranger in the next is
                 options["lifetime"] = 1
             evaluation = Evaluation(agents, rules, deals, matches, leg.seed, out=folder, **options)

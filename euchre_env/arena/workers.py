@@ -1,17 +1,19 @@
 """Where the pieces of a job are played: here, in our processes or threads, or on an executor."""
 
+import math
 import tempfile
 import warnings
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, nullcontext
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from euchre_env.agents.failures import HEARTBEAT, Heartbeat, Limits
+from euchre_env.agents.failures import HEARTBEAT, Heartbeat, Limits, interrupting
 from euchre_env.arena.duplicate import Job, warm_up
 from euchre_env.errors import EuchreError, positive_number, whole_number
+from euchre_env.support.containing import logging_to
 from euchre_env.support.files import files_frozen, freeze_files
 from euchre_env.support.hashing import build
 from euchre_env.support.processes import Call, Child, Died, in_thread
@@ -19,6 +21,7 @@ from euchre_env.support.processes import Call, Child, Died, in_thread
 MAX_WORKERS = 256
 START_TIMEOUT = 60
 _POLL_SECONDS = 0.05
+_GRACE_SECONDS = 10  # for a late move that is to be forgiven, before its worker is given up
 
 Task = Callable[[Job, Any], Any]  # of the job and a piece
 
@@ -79,10 +82,11 @@ class Workers(ExitStack):
         After a failure, the pieces under way are finished before it is raised.
         """
         if self._is_here:
-            yield from ((piece, task(job, piece)) for piece in pieces)
+            yield from ((piece, _done(task, job, piece)) for piece in pieces)
             return
         call = (task, job) if self.in_threads else Call(tuple, (task, job))
         unsent, running, failures = iter(pieces), self._running, list[EuchreError]()
+        grace = _GRACE_SECONDS * (job.move_timeout < math.inf)
         room = MAX_WORKERS if self._executor else self.count
         try:
             while True:
@@ -97,7 +101,7 @@ class Workers(ExitStack):
                             yield piece, self._result(future, job)
                         except EuchreError as error:
                             failures.append(error)
-                    elif worker and (problem := worker.heartbeat.overrun(self.limits)):
+                    elif worker and (problem := worker.heartbeat.overrun(self.limits, grace)):
                         failures.append(worker.heartbeat.blame(job.rules, problem))
                         del running[future]
                     elif failures and future.cancel():
@@ -180,8 +184,8 @@ def _on_any_worker(senders_build: str, call: Call, piece: Any) -> Any:
     require_build(senders_build)
     task, job = call()
     with files_frozen():
-        warm_up(job)  # an agent's file may import torch, which must then be seeded
-        return task(job, piece)
+        _done(warm_up, job, None)  # an agent's file may import torch, which must then be seeded
+        return _done(task, job, piece)
 
 
 def _in_child(call: Call, piece: Any, heartbeat: Heartbeat) -> Any:
@@ -195,7 +199,13 @@ def _in_child(call: Call, piece: Any, heartbeat: Heartbeat) -> Any:
 
 def _watched(task: Task, job: Job, piece: Any, heartbeat: Heartbeat) -> Any:
     HEARTBEAT.set(heartbeat)
-    return task(job, piece)
+    with interrupting(Limits(job.move_timeout)) if job.move_timeout < math.inf else nullcontext():
+        return _done(task, job, piece)
+
+
+def _done(task: Task, job: Job, piece: Any) -> Any:
+    with logging_to(job.logs):
+        return task(job, piece)
 
 
 _warmed: set[str] = set()  # in a child, the jobs whose compiled code is loaded

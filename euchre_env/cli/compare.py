@@ -23,14 +23,22 @@ def compare(
     """Group runs that differ only in seed, and write a table, JSON, CSV and a figure."""
     with interruptible():
         from euchre_env.learn import compare as compare_runs
-        from euchre_env.learn.run.compare_report import comparable, write_comparison
+        from euchre_env.learn.run.compare_report import write_comparison
 
         found = compare_runs(folders, x=x)
         folder = new_folder(out, Path("compare"), "Give --out a new folder.")
-        write_comparison(found, folder)
     if as_json:
         print_json(found)
-        return
+    else:
+        _show(found)
+    write_comparison(found, folder)
+    if not as_json:
+        show(f"\nfigure.pdf, figure.png, compare.json and the CSV files are in {folder}.")
+
+
+def _show(found: dict[str, Any]) -> None:
+    from euchre_env.learn.run.compare_report import comparable
+
     parts = comparable(found["groups"])
     for (rules, baseline), groups in parts.items():
         exact = any(group["exploitability"] is not None for group in groups)
@@ -54,7 +62,6 @@ def compare(
         show(f"{run['run_dir']} does not record the content of its {keys}. It is matched by name.")
     for run in found["left_out"]:
         show(f"Left out {run['run_dir']}. {run['reason']}")
-    show(f"\nfigure.pdf, figure.png, compare.json and the CSV files are in {folder}.")
 
 
 def _row(group: dict[str, Any]) -> list[str]:

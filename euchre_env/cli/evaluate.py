@@ -1,5 +1,6 @@
 """`euchre eval`"""
 
+import json
 from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -7,9 +8,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from euchre_env.cli import options as shared
-from euchre_env.cli.output import agents_running, percent, print_json, print_table, show
-from euchre_env.cli.playing import run_evaluations
+from euchre_env.cli.output import agents_running, print_json, print_table, show
+from euchre_env.cli.playing import playing
 from euchre_env.support.files import csv_text, new_file
+from euchre_env.support.pages import percent
 
 if TYPE_CHECKING:
     from euchre_env.arena.result import AgentSummary, Result
@@ -34,9 +36,8 @@ def evaluate(
     ] = None,
     start_timeout: shared.StartTimeout = None,
     scheduler: shared.Scheduler = None,
-    on_illegal: Annotated[
-        str, Option(help="raise, or random: make a legal move for an agent that gives none.")
-    ] = "raise",
+    on_illegal: shared.OnIllegal = "raise",
+    on_error: shared.OnError = "raise",
     csv: Annotated[Path | None, Option(help="A new .csv file with a row for each deal.")] = None,
     lifetime: shared.Lifetime = None,
     concurrency: shared.Concurrency = None,
@@ -46,29 +47,32 @@ def evaluate(
     ] = "duplicate",
 ) -> None:
     """Play two agents against each other, with every deal played from each side."""
-    from euchre_env.arena.evaluation import Evaluation
+    from euchre_env.arena.evaluation import Evaluation, run_all
 
     with agents_running():
         agents = [agent, opponent] if partner is None else [agent, opponent, partner]
-        options = seed, until_significant, on_illegal, lifetime, out, estimator
+        options = seed, until_significant, on_illegal, on_error, lifetime, out, estimator
         evaluation = Evaluation(agents, rules, deals, matches, *options)
-    with new_file(csv) if csv else nullcontext() as table:
+    where = workers, move_timeout, start_timeout, scheduler, concurrency
+    with new_file(csv) if csv else nullcontext() as write:
         try:
-            with evaluation.saving(save):
-                run_evaluations(
-                    [evaluation], workers, move_timeout, start_timeout, scheduler, concurrency
-                )
+            with evaluation.saving(save), playing(evaluation.size, *where) as pool:
+                run_all([evaluation], *pool)
         finally:
-            if evaluation.played and table:
-                table.write(csv_text(evaluation.rows()))
             if evaluation.played and as_json:
                 print_json(evaluation.result().to_json())
             elif evaluation.played:
                 _show(evaluation.result())
+            if evaluation.played and write:
+                write(csv_text(evaluation.tally.rows()))
 
 
 def _show(result: "Result") -> None:
+    from euchre_env.arena.result import BIDS_HEADER, bid_rows
+
     show(result)
+    if result.hands_won is not None:
+        print(f"Hands won: {result.hands_won:.1%} ± {percent(result.hands_won_ci95)}")
     if result.match_win_rate is not None:
         print(f"Matches won: {result.match_win_rate:.1%} ± {percent(result.match_ci95)}")
     print(f"Intervals are 95%. Seed {result.seed}, {result.hands:,} hands played.")
@@ -85,28 +89,30 @@ def _show(result: "Result") -> None:
         print_table(
             f"{agent.label}{style[agent.samples_moves]}: "
             f"{1000 * agent.seconds_per_decision:.3g} ms a decision",
-            ["seat", "calls", "of those: alone", "marches", "euchred"],
-            [[seat, *map(percent, rates.values())] for seat, rates in agent.by_position.items()],
+            BIDS_HEADER,
+            bid_rows(agent.by_position),
         )
         show_usage(agent)
 
 
 def show_usage(agent: "AgentSummary") -> None:
-    used = (agent.usage or {}) | ({"moves_replaced": n} if (n := agent.illegal_moves) else {})
+    faults = {"moves_replaced": agent.illegal_moves, "errors": agent.errors}
+    used = (agent.usage or {}) | {name: count for name, count in faults.items() if count}
     if used:
         print(", ".join(f"{name.replace('_', ' ')}: {n:,}" for name, n in used.items()))
 
 
 def _show_breakdown(breakdown: dict[str, Any]) -> None:
-    from euchre_env.arena.statistics import Estimate
+    from euchre_env.arena.result import part_rows
+    from euchre_env.engine.view import View
+    from euchre_env.envs.rendering.text import table_text
 
     baseline = breakdown["baseline"]
-    parts = {name: Estimate(*part.values()) for name, part in breakdown["parts"].items()}
-    rows = [[name, str(part) if any(part) else "0"] for name, part in parts.items()]
     title = f"By aivat: the result of {baseline}, and what moving otherwise gained:"
-    print_table(title, ["part", "points a hand (95%)"], rows)
+    print_table(title, ["part", "points a hand (95%)"], part_rows(breakdown))
     for worst in breakdown["costliest"]:
         print(
-            f"\n# Deal {worst['deal']}: {worst['move']}, where {baseline} plays "
-            f"{worst['baseline_move']}, was worth {worst['points']:+.2f}.\n{worst['replay']}"
+            f"\nDeal {worst['deal']}: {worst['move']}, where {baseline} plays "
+            f"{worst['baseline_move']}, was worth {worst['points']:+.2f}.\n"
+            f"{table_text(View.from_json(worst['view']))}\n{json.dumps(worst['position'])}"
         )

@@ -1,5 +1,6 @@
 """`euchre league`"""
 
+import sys
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -7,19 +8,23 @@ from typer import Argument, Option
 
 from euchre_env.cli import options as shared
 from euchre_env.cli.output import agents_running, print_json, print_table, show
-from euchre_env.cli.playing import run_evaluations
+from euchre_env.cli.playing import playing
+from euchre_env.errors import EuchreError, printable
 from euchre_env.support.files import new_folder, user_path
+
+WIDTH, COLUMNS = 80, 3
+MOST_IN_A_GRID = 9  # entrants; the report has the grids of any number
 
 
 def league(
-    agents: Annotated[list[str], Argument(help=shared.AGENT_HELP)],
+    agents: Annotated[list[str], Argument(help=f"{shared.AGENT_HELP} NAME=AGENT names one.")],
     rules: shared.RulesOption = None,
     deals: Annotated[int, Option(help="Duplicate deals for each pairing.")] = 2000,
     seed: shared.Seed = 0,
     cross_play: Annotated[bool, Option(help="Also try the agents as partners.")] = True,
     out: Annotated[
         Path | None,
-        Option(help="For the report, and each finished deal. By default, league-N."),
+        Option(help="For the report, the logs and each finished deal. By default, league-N."),
     ] = None,
     workers: shared.WorkerCount = None,
     move_timeout: shared.MoveTimeout = None,
@@ -28,43 +33,58 @@ def league(
     scheduler: shared.Scheduler = None,
     lifetime: shared.Lifetime = None,
     concurrency: shared.Concurrency = None,
+    on_illegal: shared.OnIllegal = "raise",
+    on_error: shared.OnError = "raise",
+    breakdown: Annotated[
+        bool, Option("--breakdown", help="Show where each entrant loses its points, by aivat.")
+    ] = False,
 ) -> None:
     """Play a round robin, fit ratings, and write JSON, CSV and an HTML report."""
-    from euchre_env.arena.league import PAIRINGS, League
-    from euchre_env.arena.league_report import write_league
+    from euchre_env.arena.league import League
+    from euchre_env.arena.league_report import STANDINGS_FILE, write_league
 
+    options = {"lifetime": lifetime, "on_illegal": on_illegal, "on_error": on_error}
     with agents_running():
-        table = League(agents, rules, deals, seed, cross_play, lifetime, out)
-    if out is None or not ((folder := user_path(out)) / PAIRINGS).is_dir():
-        folder = new_folder(out, Path("league"), "Give --out a new folder.")
+        table = League(agents, rules, deals, seed, cross_play, breakdown, out, **options)
+    where = workers, move_timeout, start_timeout, scheduler, concurrency
     try:
-        run_evaluations(
-            table.evaluations, workers, move_timeout, start_timeout, scheduler, concurrency
-        )
+        with playing(table.size, *where) as pool:
+            table.run(*pool)
     finally:
-        if table.evaluations[0].complete:
-            standings = table.standings()
-            write_league(standings, folder)
-            if as_json:
-                print_json(standings)
-            else:
-                _show(standings, folder)
-        elif out is None:
-            folder.rmdir()
+        standings = table.standings()
+        if as_json and (standings["ratings"] or standings["withdrawn"]):
+            print_json(standings)
+        if standings["ratings"]:
+            if not as_json:
+                _show(standings)
+            folder = user_path(out) if out else new_folder(None, Path("league"), "")
+            note = f"The report in {folder} is an earlier one."
+            if standings["complete"] or not (folder / STANDINGS_FILE).exists():
+                write_league(standings, folder)
+                note = f"report.html, league.json and the CSV files are in {folder}."
+            print(f"\n{printable(note)}", file=sys.stderr if as_json else None)
+    if table.withdrawn:
+        reasons = (f"{printable(k)} was withdrawn. {why}" for k, why in table.withdrawn.items())
+        raise EuchreError("\n\n".join(reasons))
 
 
-def _show(standings: dict[str, Any], folder: Path) -> None:
-    from euchre_env.arena.league_report import grid, rating_rows
+def _show(standings: dict[str, Any]) -> None:
+    from euchre_env.arena import league_report as report
 
     print(f"Points a hand (95%) on {standings['deals']:,} duplicate deals of {standings['rules']}.")
-    zero = standings["anchor"] or "the mean"
-    print_table(
-        f"Ratings, where 0 is {zero}:", ["agent", "rating", "ms a decision"], rating_rows(standings)
-    )
-    print_table("Each row against each column:", *grid(standings, "results", "opponent"))
+    title = f"Ratings, where 0 is {standings['anchor'] or 'the mean'}:"
+    print_table(title, report.RATINGS_HEADER, report.rating_rows(standings), WIDTH)
+    print(report.PLACES)
+    for entrant in standings["entrants"]:
+        if entrant["illegal_moves"] or entrant["errors"]:
+            show(f"{entrant['agent']} had {report.faults(entrant)}.")
+    grids = {"Each row against each column:": report.grid(standings, "results", "opponent")}
     if standings["cross_play"]:
-        title = f"Each row partnered by each column, against {standings['cross_play_opponent']}:"
-        print_table(title, *grid(standings, "cross_play", "partner"))
+        title = "Each row beside each column, less the mean of their own teams:"
+        grids[title] = report.grid(standings, "cross_play", "partner", report.SYNERGY)
+    for title, (header, rows) in grids.items():
+        for start in range(1, len(header), COLUMNS) if len(rows) <= MOST_IN_A_GRID else ():
+            head, *body = ([row[0], *row[start : start + COLUMNS]] for row in (header, *rows))
+            print_table(title, head, body, WIDTH)
     if not standings["complete"]:
         print("\nStopped early: some pairings are missing.")
-    show(f"\nreport.html, league.json and the CSV files are in {folder}.")

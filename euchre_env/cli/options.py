@@ -38,6 +38,12 @@ Out = Annotated[
     Path | None,
     Option(help="A folder that keeps each finished deal, so that none is played twice."),
 ]
+OnIllegal = Annotated[
+    str, Option(help="raise, or random: make a legal move for an agent that gives none.")
+]
+OnError = Annotated[
+    str, Option(help="raise, or random: make a move for an agent that raises or is too slow.")
+]
 Overrides = Annotated[
     list[str] | None,
     Option("--set", metavar="KEY=VALUE...", help="Config keys, as in --set minutes=2 seed=1."),

@@ -3,6 +3,7 @@
 import ctypes
 import json
 import os
+import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
@@ -24,7 +25,9 @@ def print_json(value: Any) -> None:
     print(json.dumps(value, indent=2))
 
 
-def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+def print_table(
+    title: str, header: Sequence[str], rows: Iterable[Sequence[str]], width: int = 200
+) -> None:
     """The first column is set left and the rest right. Every cell is plain text."""
     from rich import box
     from rich.console import Console
@@ -35,13 +38,11 @@ def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]
     table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for row in rows:
         table.add_row(*map(printable, row))
+        for column, cell in zip(columns[1:], row[1:], strict=False):
+            column.no_wrap |= " ± " in cell and len(cell) < 20  # names fold, and never figures
     show(f"\n{title}")
-    width = None if sys.stdout.isatty() else 200
+    width = shutil.get_terminal_size((width, 24)).columns
     Console(markup=False, emoji=False, highlight=False, width=width).print(table)
-
-
-def percent(share: float | None) -> str:
-    return "-" if share is None else f"{share:.1%}"
 
 
 @contextmanager

@@ -1,7 +1,7 @@
 """Running evaluations from the command line."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -12,30 +12,26 @@ from euchre_env.errors import EuchreError
 from euchre_env.support.system import usable_cores
 
 if TYPE_CHECKING:
-    from euchre_env.arena.evaluation import Evaluation
+    from euchre_env.arena.workers import Workers
 
 
-def run_evaluations(
-    evaluations: Sequence["Evaluation"],
+@contextmanager
+def playing(
+    deals: int,
     workers: int | None,
     move_timeout: float | None,
     start_timeout: float | None,
     scheduler: str | None,
     concurrency: int | None,
-) -> None:
-    """Agents play in workers or threads here, so that the finished results outlive a failure."""
-    from euchre_env.arena.evaluation import run_all
+) -> Iterator[tuple["Workers", Callable[[int], None]]]:
+    """Workers and a progress bar. Agents play apart, so that finished results outlive a failure."""
     from euchre_env.arena.workers import MAX_WORKERS, Workers
 
     usual = 1 if scheduler or concurrency is not None else min(usable_cores(), MAX_WORKERS)
     count = usual if workers is None else workers
-    with (
-        agents_running(),
-        cluster(scheduler) as executor,
-        progress_bar(sum(each.size for each in evaluations)) as advance,
-    ):
-        pool = Workers(count, move_timeout, start_timeout, executor, concurrency, isolate=True)
-        run_all(evaluations, pool, advance)
+    with agents_running(), cluster(scheduler) as executor, progress_bar(deals) as advance:
+        limits = move_timeout, start_timeout
+        yield Workers(count, *limits, executor, concurrency, isolate=True), advance
 
 
 @contextmanager

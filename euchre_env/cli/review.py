@@ -1,6 +1,6 @@
 """`euchre review`"""
 
-from contextlib import ExitStack
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,7 +8,7 @@ from typer import Option
 
 from euchre_env.cli.options import GameFile, GameNumber, Json
 from euchre_env.cli.output import agents_running, print_json, print_table, progress_bar
-from euchre_env.support.files import new_file, user_path
+from euchre_env.support.files import new_file
 
 if TYPE_CHECKING:
     from euchre_env.review.judge import Review
@@ -31,18 +31,17 @@ def review(
     from euchre_env.review.page import review_page
 
     chosen, _ = chosen_replay(file, game, check_all=False)
-    with ExitStack() as stack:
-        page = stack.enter_context(new_file(user_path(html))) if html else None
+    with new_file(html) if html else nullcontext() as write:
         with agents_running(), progress_bar(len(chosen.hands)) as advance:
             judged = judge(
                 chosen.record, samples=samples, seed=seed, policy=policy, progress=advance
             )
-        if page:
-            page.write(review_page(judged))
-    if as_json:
-        print_json(judged.to_json())
-    else:
-        _show(judged)
+        if as_json:
+            print_json(judged.to_json())
+        else:
+            _show(judged)
+        if write:
+            write(review_page(judged))
 
 
 def _show(judged: "Review") -> None:

@@ -12,6 +12,7 @@ from euchre_env.cli.output import agents_running, print_json, show
 from euchre_env.cli.playing import cluster
 from euchre_env.errors import EuchreError
 from euchre_env.support.files import user_path
+from euchre_env.support.specs import refuse_thousands
 
 
 class Parser(TyperCommand):
@@ -50,6 +51,10 @@ def sweep(
             key, equals, text = pair.partition("=")
             if not equals or key in grid:
                 raise EuchreError(f"Cannot sweep over {pair!r}. Write each key once, as key=a,b.")
+            try:
+                refuse_thousands(text, are_widths=False)
+            except EuchreError as error:
+                raise EuchreError(f"Cannot sweep over {pair!r}: {error}.") from None
             values = re.split(r",(?![^()\[\]{}]*[)\]}])", text)  # the commas outside brackets
             grid[key] = [read_overrides([f"{key}={value}"])[key.strip()] for value in values]
         overrides = read_overrides(settings or [])

@@ -6,13 +6,17 @@ from typing import Annotated, Any, Literal, TypeVar
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from euchre_env.engine.core.rng import MAX_SEED
+from euchre_env.support.specs import refuse_thousands
 
 FORMAT_VERSION = 1
 Mark = TypeVar("Mark")
 
 
 def _as_widths(value: Any) -> Any:
-    return str(value).split(",") if isinstance(value, int | str) else value
+    if not isinstance(value, int | str):
+        return value
+    refuse_thousands(str(value))
+    return str(value).split(",")
 
 
 def _as_names(value: Any) -> Any:

@@ -1,6 +1,6 @@
 """Recorded games as arrays, for imitation and offline learning."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -35,7 +35,7 @@ class Dataset(_Rows):
 
     deal: Array  # int64 [n], the same for games that have the same title and first cards
     rotation: Array  # int64 [n], how many earlier games had that deal
-    player: Array  # str [n], the name of whoever made the move
+    player: Array  # object [n], the name of whoever made the move
     replaced: Array  # bool [n], whether `on_illegal` made it for them
     features: Array  # with an encoder: float32 [n, inputs]
     output: Array  # int64 [n], the output that stands for the move, or -1 if none does
@@ -52,31 +52,42 @@ def load_arrays(path: str | Path, encoder: EncoderSource | None = None) -> Datas
     Raises:
         EuchreError: The file cannot be read, has no such move, or mixes games of different sizes.
     """
-    pieces: list[dict[str, Array]] = []
+    # Each column grows in place, as joining pieces would hold every row twice.
+    data: dict[str, bytearray] = defaultdict(bytearray)
+    kinds: dict[str, Any] = {}
     encoder_for = cache(lambda rules: None if encoder is None else make_encoder(encoder, rules))
-    origins = []
     deals: dict[Any, int] = {}
+    players: dict[str, int] = {}
     times_played: Counter[int] = Counter()
     for game, replayed in enumerate(replays_in(path)):
-        cards = [(h.dealer, *map(frozenset, h.hands), h.piles) for h in replayed.record.hands[:1]]
-        deal = deals.setdefault((replayed.record.title, *cards), len(deals))
-        origins.append((deal, times_played[deal]))
+        record = replayed.record
+        cards = [(h.dealer, *map(frozenset, h.hands), h.piles) for h in record.hands[:1]]
+        deal = deals.setdefault((record.title, *cards), len(deals))
+        about = {"game": game, "deal": deal, "rotation": times_played[deal]}
         times_played[deal] += 1
-        coder = encoder_for(replayed.record.rules)
-        hands = (_arrays_of(replayed, game, n, coder) for n in range(len(replayed.hands)))
-        pieces += filter(None, hands)
-    if not pieces:
+        seated = np.array([players.setdefault(name, len(players)) for name in record.players])
+        for hand in range(len(record.hands)):
+            if not (columns := _arrays_of(replayed, hand, encoder_for(record.rules))):
+                continue
+            columns["player"] = seated[columns["seat"]]
+            for name, number in (about | {"hand": hand}).items():
+                columns[name] = np.full(len(columns["seat"]), number)
+            for name, column in columns.items():
+                if kinds.setdefault(name, kind := (column.dtype, column.shape[1:])) != kind:
+                    raise EuchreError(
+                        f"{path} mixes games with different seats or decks. Keep them apart."
+                    )
+                data[name] += column.tobytes()
+    if not data:
         raise EuchreError(f"{path} has no move whose player's cards are known. Use finished hands.")
-    if len({piece["observation"].shape[1] for piece in pieces}) > 1:
-        raise EuchreError(f"{path} mixes games with different seats or decks. Keep them apart.")
-    columns = {name: np.concatenate([piece[name] for piece in pieces]) for name in pieces[0]}
+    columns = {name: np.frombuffer(data[name], kind) for name, kind in kinds.items()}
+    columns["player"] = np.array([*players], object)[columns["player"]]
     dataset = Dataset(*map(columns.pop, Dataset._fields))
     vars(dataset).update(columns)
-    dataset.deal, dataset.rotation = np.array(origins)[dataset.game].T
     return dataset
 
 
-def _arrays_of(game: Replay, count: int, number: int, encoder: Encoder | None) -> dict[str, Array]:
+def _arrays_of(game: Replay, number: int, encoder: Encoder | None) -> dict[str, Array]:
     hand, record = game.hands[number], game.record
     decisions = list(hand.decisions())
     if not decisions:
@@ -90,9 +101,6 @@ def _arrays_of(game: Replay, count: int, number: int, encoder: Encoder | None) -
         "action": actions,
         "seat": views.seat,
         "reward": rewards[views.seat % end.rules.teams],
-        "game": np.full(len(views), count),
-        "hand": np.full(len(views), number),
-        "player": np.array(record.players)[views.seat],
         "replaced": np.isin(records_of(views)["move_count"], record.hands[number].replaced),
     }
     if encoder:

@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from itertools import count
 from pathlib import Path
 from typing import TextIO
 
@@ -16,12 +15,13 @@ from euchre_env.records.egn.writer import egn_of
 from euchre_env.records.jsonl import line_of, read_line
 from euchre_env.records.record import GameRecord
 from euchre_env.records.replaying import Replay, replay
-from euchre_env.support.files import new_file, user_path
+from euchre_env.support.files import NoRoom, new_file, user_path
 
 MAX_FILE_BYTES = 2**28
 MAX_GAME_CHARACTERS = 2**23  # an EGN file, or one line
 _BINARY = "EGN's binary form, which is not read here. Turn that into .egn with EGN's own converter."
 _EGN_MARK = re.compile(r'(?<!\\)"fileType"\s*:')
+_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"?')
 _MATCH_MARK = re.compile(_EGN_MARK.pattern + r'\s*"Euchre Match Notation"')
 
 
@@ -65,13 +65,9 @@ def replays_in(path: str | Path) -> Iterator[Replay]:
                 yield replay(read_egn(_within_limit(text)))
                 return
             file.seek(0)
-            for number in count(1):
-                if not (line := file.readline(MAX_GAME_CHARACTERS + 1)):
-                    break
-                where = f", line {number}"
-                if _within_limit(line).strip():
-                    found = True
-                    yield replay(read_line(line))
+            for number, text in _games_in(file):
+                where, found = f", line {number}", True
+                yield replay(read_line(_within_limit(text)))
     except UnicodeError:
         raise EuchreError(
             f"{path} is not text in UTF-8 or UTF-16. Save it as UTF-8, unless it is {_BINARY}"
@@ -80,6 +76,23 @@ def replays_in(path: str | Path) -> Iterator[Replay]:
         raise EuchreError(f"{path}{where}: {error}") from None
     if not found:
         raise EuchreError(f"{path} is empty. Give a file with a game in it.")
+
+
+def _games_in(file: TextIO) -> Iterator[tuple[int, str]]:
+    """Each one's text, and the number of its first line: it may be spread over several."""
+    text, first, depth = "", 0, 0
+    for number, line in enumerate(iter(lambda: file.readline(MAX_GAME_CHARACTERS + 1), ""), 1):
+        if text and line.startswith('{"format"'):  # so the one before it was cut short
+            break
+        if text or line.strip():
+            first, bare = first or number, _STRING.sub("", line)
+            depth += sum(map(bare.count, "{[")) - sum(map(bare.count, "}]"))
+            text += line
+        if text and (depth <= 0 or len(text) > MAX_GAME_CHARACTERS):
+            yield first, text
+            text, first, depth = "", 0, 0
+    if text:
+        yield first, text
 
 
 def _opened(path: Path) -> TextIO:
@@ -130,10 +143,16 @@ def game_writer(
         ruleset_of(rules)
         if games > 1:
             raise EuchreError(f"An EGN file holds one game, not {games:,}. Save them as .jsonl.")
-    with new_file(path) as file:
+    with new_file(path) as add:
 
         def write(game: GameRecord) -> None:
-            file.write(text_of(game, is_egn(path)))
+            text = text_of(game, is_egn(path))
+            if len(text) > min(MAX_GAME_CHARACTERS, MAX_FILE_BYTES - path.stat().st_size):
+                raise NoRoom(
+                    f"{path} has the games that fit within the limits of 256 MiB, and 8 MiB a "
+                    "game. Save fewer in each file."
+                )
+            add(text)
 
         yield write
 

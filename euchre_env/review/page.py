@@ -1,9 +1,9 @@
 """A review as one HTML page: the costliest mistakes in cards, and the rest folded away."""
 
 from collections.abc import Iterable, Sequence
-from html import escape
 
 from euchre_env.engine.action import Action
+from euchre_env.engine.view import View
 from euchre_env.envs.rendering import captions
 from euchre_env.records.replaying import ReplayedHand
 from euchre_env.records.transcript import hand_lines, hand_title, kind_of_game, seat_names
@@ -12,12 +12,13 @@ from euchre_env.review.judge import Review, Verdict
 from euchre_env.support.pages import element, page, table
 
 SHOWN = 5
-_STYLE = """
+STYLE = """
 article { margin: 1rem 0; padding: .1rem 1rem .8rem; border-radius: 10px; background: #e8f3ec; }
 h3, article p { margin: .5rem 0; }
 summary { padding: .3rem 0; cursor: pointer; }
 .rows, .cards { display: flex; flex-wrap: wrap; gap: .3rem; align-items: start; }
 .rows { column-gap: 2rem; }
+.cards { padding: 3px; }
 figure { margin: 0; max-width: 100%; }
 figcaption, small { color: #3d4d44; font-size: .8rem; }
 .cards > span { display: grid; justify-items: center; max-width: 7rem; text-align: center; }
@@ -53,18 +54,30 @@ def review_page(review: Review, seat: int | None = None, first: int = 1) -> str:
         table(report.PLAYER_HEADER, report.player_rows(review)),
         element("h2", "Hand by hand"),
         *(_hand(review, number, hand, verdicts) for number, (hand, verdicts) in hands),
-        _folded("How moves are judged", element("p", report.method(review))),
+        folded("How moves are judged", element("p", report.method(review))),
     ]
-    return page(f"Review of {record.title or 'a game of Euchre'}", parts, _STYLE)
+    return page(f"Review of {record.title or 'a game of Euchre'}", parts, STYLE)
 
 
 def _mistake(verdict: Verdict, title: str, names: Sequence[str]) -> str:
     view = verdict.view
     made, best = (captions.move_in_words(view, move) for move in (verdict.made, verdict.best))
     loss = f"{verdict.points_lost:.2f} ± {verdict.points_ci95:.2f} points"
-    marks = {verdict.made: ("made", "chosen"), verdict.best: ("best", "better")}
+    heading = f"{names[view.seat]} chose to {made}. Better: {best}."
+    cost = f"That cost {loss}. {title}, {verdict.place}."
+    return costly_move(view, verdict.made, verdict.best, names, heading, cost)
+
+
+def costly_move(
+    view: View, made: Action, best: Action, names: Sequence[str], heading: str, cost: str
+) -> str:
+    """A position in cards."""
+    marks = {made: ("made", "chosen"), best: ("best", "better")}
     held = captions.by_suit(report.holding(view), view.trump)
     rows = [_figure("The hand", (_card(card, *marks.get(card, ())) for card in held))]
+    if view.rules.piles:
+        shown = (pile.top for pile in view.piles[1 - view.seat] if pile.top)
+        rows.append(_figure("Their table", map(_card, captions.by_suit(shown, view.trump))))
     if view.trick:
         rows.append(_figure("The trick", (_card(card, "", names[by]) for by, card in view.trick)))
     elif view.upcard and view.phase != "play":
@@ -72,19 +85,13 @@ def _mistake(verdict: Verdict, title: str, names: Sequence[str]) -> str:
     for number, trick in enumerate(view.past_tricks[-1:], len(view.past_tricks)):
         rows.append(_figure(f"Trick {number}", (_card(card, "", names[by]) for by, card in trick)))
 
-    facts = [f"{names[view.dealer]} dealt."]
+    facts = [cost, f"{names[view.dealer]} dealt."]
     if view.maker is not None:
         facts.append(f"{names[view.maker]} called {view.trump}{' alone' * view.alone}.")
     if view.past_tricks:
         facts.append(f"Tricks {captions.dashed(view.tricks_won)}.")
-    return "".join(
-        [
-            "<article>",
-            element("h3", f"{names[view.seat]} chose to {made}. Better: {best}."),
-            element("p", f"That cost {loss}. {title}, {verdict.place}. {' '.join(facts)}"),
-            f"<div class=rows>{''.join(rows)}</div></article>",
-        ]
-    )
+    text = element("h3", heading) + element("p", " ".join(facts))
+    return f"<article>{text}<div class=rows>{''.join(rows)}</div></article>"
 
 
 def _figure(caption: str, cards: Iterable[str]) -> str:
@@ -105,8 +112,8 @@ def _hand(review: Review, number: int, hand: ReplayedHand, verdicts: Sequence[Ve
     lines = hand_lines(hand, seat_names(review.game.record.players))
     rows = table(report.DECISION_HEADER, report.decision_rows(review, verdicts), marked)
     title = f"{hand_title(hand, number)}: {count}"
-    return _folded(title, element("pre", "\n".join(lines)) + rows)
+    return folded(title, element("pre", "\n".join(lines)) + rows)
 
 
-def _folded(title: str, contents: str) -> str:
-    return f"<details><summary>{escape(title)}</summary>{contents}</details>"
+def folded(title: str, contents: str) -> str:
+    return f"<details>{element('summary', title)}{contents}</details>"

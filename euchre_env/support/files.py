@@ -1,22 +1,28 @@
 """Reading files that may change under a long job, and writing ones that must not be lost."""
 
 import csv
+import errno
 import io
 import json
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar, Token
 from functools import wraps
 from pathlib import Path
-from typing import Any, TextIO, TypeVar
+from typing import Any, TypeVar
 
 from filelock import BaseFileLock, FileLock, Timeout
 
-from euchre_env.errors import EuchreError
+from euchre_env.errors import EuchreError, printable
 
 Contents = TypeVar("Contents")
 _already_read: ContextVar[dict[Any, Any] | None] = ContextVar("already_read", default=None)
+
+
+class NoRoom(EuchreError):
+    """A file that could not be written in full."""
 
 
 def user_path(text: str | Path) -> Path:
@@ -53,31 +59,52 @@ def once_while_frozen(read: Callable[[Path], Contents]) -> Callable[[Path], Cont
 
 
 @contextmanager
+def writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        raise NoRoom(f"Cannot write {path}: {error.strerror}. Make room on the disk.") from error
+
+
+@contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a path to write, which then takes the place of `path` whole or not at all."""
     partial = path.with_name(f".partial-{path.name}")
     try:
-        yield partial
-        with partial.open("rb+") as written:
-            os.fsync(written.fileno())
-        partial.replace(path)
+        with writing(path):
+            yield partial
+            with partial.open("rb+") as written:
+                os.fsync(written.fileno())
+            partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
 
 
 @contextmanager
-def new_file(path: Path) -> Iterator[TextIO]:
-    """Create a text file that must not exist yet. If nothing is written, it is taken away again."""
+def new_file(path: Path) -> Iterator[Callable[[str], None]]:
+    """Yield a function that adds text, whole or not at all. A file that gets none is removed."""
     path = user_path(path)
     path.parent.mkdir(parents=True, exist_ok=True)
     if path.exists():
         raise EuchreError(f"{path} already exists, and is never overwritten. Choose another name.")
-    file = path.open("x", encoding="utf-8", newline="\n")
+    file, size = path.open("xb", buffering=0), 0
+
+    def add(text: str) -> None:
+        nonlocal size
+        data = text.encode()
+        with writing(path):
+            while (written := file.tell() - size) < len(data):
+                file.write(data[written:])
+        size += len(data)
+
     try:
-        with file:
-            yield file
+        yield add
     finally:
-        if not path.stat().st_size:
+        with file:
+            file.truncate(size)
+        if not size:
             path.unlink()
 
 
@@ -85,24 +112,37 @@ def csv_text(rows: Iterable[Iterable[Any]]) -> str:
     """Text that starts like a formula gets a quote before it, or a spreadsheet would run it."""
 
     def as_text(cell: Any) -> Any:
-        is_formula = isinstance(cell, str) and cell.lstrip(" ").startswith(tuple("=+-@\t\r"))
-        return f"'{cell}" if is_formula else cell
+        if not isinstance(cell, str):
+            return cell
+        return "'" * cell.lstrip().startswith(tuple("=+-@")) + printable(cell)
 
     csv.writer(text := io.StringIO(), lineterminator="\n").writerows(map(as_text, r) for r in rows)
     return text.getvalue()
 
 
-def write_tables(folder: Path, **tables: list[dict[str, Any]]) -> None:
-    """A CSV file for each that has any rows."""
-    for name, rows in tables.items():
-        if rows:
-            text = csv_text([rows[0], *(row.values() for row in rows)])
-            (folder / f"{name}.csv").write_text(text, encoding="utf-8")
+def write_files(folder: Path, files: dict[str, Any]) -> None:
+    """None is replaced until all are written. A table with no rows takes away an earlier one."""
+    with ExitStack() as stack:
+        for name, contents in files.items():
+            if not contents:
+                continue
+            if name.endswith(".json"):
+                contents = json.dumps(contents, indent=2) + "\n"
+            elif name.endswith(".csv"):
+                contents = csv_text([contents[0], *(row.values() for row in contents)])
+            partial = stack.enter_context(replacing(folder / name))
+            partial.write_bytes(contents if isinstance(contents, bytes) else contents.encode())
+    for name in [name for name, contents in files.items() if not contents]:
+        (folder / name).unlink(missing_ok=True)
 
 
 def write_json(path: Path, contents: Any) -> None:
-    with replacing(path) as partial:
-        partial.write_text(json.dumps(contents, indent=2) + "\n", encoding="utf-8")
+    write_files(path.parent, {path.name: contents})
+
+
+def file_name(text: str) -> str:
+    """With no `=` or `:`, so that it can be named as an agent, and nothing that a shell reads."""
+    return re.sub(r"[^\w.+-]+", "-", text).strip("-.")
 
 
 def hold(folder: Path, kind: str) -> BaseFileLock:
@@ -120,10 +160,13 @@ def hold(folder: Path, kind: str) -> BaseFileLock:
 
 
 def claim(folder: Path, marker: str, kind: str) -> BaseFileLock:
-    """Hold a folder that is new, or that has the `marker` file of the same kind of work."""
+    """Hold a folder that is new, or that has the `marker` of the same kind of work."""
     is_used = folder.is_file() or any(folder.glob("[!.]*"))
-    if is_used and not (folder / marker).is_file():
-        raise EuchreError(f"{folder} is already in use, and holds no {kind}. Choose another.")
+    if is_used and not (folder / marker).exists():
+        raise EuchreError(
+            f"{folder} is already in use, holds no {kind}, and is never overwritten. "
+            "Choose another."
+        )
     folder.mkdir(parents=True, exist_ok=True)
     return hold(folder, kind)
 

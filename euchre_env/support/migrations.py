@@ -4,6 +4,7 @@ Three releases wrote format 1, so the step from it has to look at the contents.
 """
 
 import json
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -89,7 +90,19 @@ def attributes_in(checkpoint: Stored, rank: int, held: Stored) -> Stored:
 
 def _evaluation(about: Stored, path: Path) -> Stored:
     """A program was started for each deal, and agents had other seeds, so may not repeat them."""
-    return about | {"data": {}, "slow_lifetime": 1, "ask_again": False}
+    return about | {"data": {}, "slow_lifetime": 1, "ask_again": False, "on_error": "raise"}
+
+
+def numbered_pairings(folder: Path) -> dict[tuple[str, ...], Path]:
+    """A league's evaluations in format 1, by their agents' identities. They went by list order."""
+    found = {}
+    for path in folder.glob("*/evaluation.json"):
+        if re.fullmatch(r"\d+-(against|beside)-\d+", path.parent.name):
+            with suppress(ValueError, LookupError, TypeError):
+                about = json.loads(path.read_bytes())
+                seated = about["agent"], about["opponent"], about["partner"]
+                found[tuple(filter(None, seated))] = path.parent
+    return found
 
 
 _FROM_1 = {
@@ -110,6 +123,8 @@ def deals_in(path: Path, deals: range, hand: np.dtype, number: Callable[[str], i
     columns = {key: np.array(values) + 0 for key, values in piece.items()}
     for key in "events", "decisions", "illegal_moves", "seconds":
         columns[key] = np.multiply.outer(np.arange(len(deals)) == 0, columns[key])
+    columns["errors"] = np.zeros_like(columns["decisions"])
+    columns["hands_won"] = np.full((len(deals), 2), np.nan)
     for place, game in enumerate(map(json.loads, games)):
         row = int(game["title"].split()[1]) - deals.start
         for each in game["hands"]:

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 
+from euchre_env.errors import printable, printable_lines
+
 _STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; max-width: 60rem; margin: 2rem auto; padding: 0 1rem; }
 h1, h3, p, small { overflow-wrap: anywhere; }
@@ -11,8 +13,10 @@ div, pre { overflow-x: auto; }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums; }
 th, td { padding: .3rem .7rem; border-bottom: 1px solid #ddd; text-align: right; }
 td { white-space: nowrap; }
-tr { background: #fff; }
-th:first-child { position: sticky; left: 0; min-width: 6rem; background: inherit;
+tr { background: #fff; --names: min(13rem, 32vw); }
+/* Each column slides over the one before it, so that scrolling never takes a figure's sign. */
+th, td { position: sticky; left: var(--names); background: inherit; }
+th:first-child { left: 0; box-sizing: border-box; min-width: var(--names); width: var(--names);
   text-align: left; overflow-wrap: anywhere; }
 .marked { background: #fde3df; font-weight: bold; }
 """
@@ -28,7 +32,8 @@ def page(title: str, parts: Iterable[str], style: str = "") -> str:
 
 
 def element(tag: str, text: str) -> str:
-    return f"<{tag}>{escape(text)}</{tag}>"
+    shown = printable_lines(text) if tag == "pre" else printable(text)
+    return f"<{tag}>{escape(shown)}</{tag}>"
 
 
 def table(
@@ -44,5 +49,9 @@ def table(
         for column, cell in enumerate(cells):
             colour = colours.get((row, column))
             style = f' style="background: {colour}"' if colour else ""
-            lines[-1] += f"<td{style}>{escape(cell)}</td>"
+            lines[-1] += f"<td{style}>{escape(printable(cell))}</td>"
     return f"<div><table>{'</tr>'.join(lines)}</tr></table></div>"
+
+
+def percent(share: float | None) -> str:
+    return "-" if share is None else f"{share:.1%}"

@@ -36,7 +36,8 @@ def complaint(error: Mapping[str, Any]) -> str:
     if error["type"] == "json_invalid":
         if "recursion limit" in error["msg"]:
             return "It is nested more than 200 deep, which no game is."
-        return f"{error['msg']}. It may be cut short, or not be JSON at all."
+        fix = "It is cut short, or lacks a bracket" if "EOF" in error["msg"] else "Correct it there"
+        return f"{error['msg']}. {fix}."
     steps = (f"[{step}]" if isinstance(step, int) else f".{step}" for step in error["loc"])
     where = printable("".join(steps).lstrip(".")[:200])
     if error["type"] == "missing":

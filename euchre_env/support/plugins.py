@@ -12,9 +12,12 @@ from types import ModuleType
 from typing import Any
 
 from euchre_env.errors import EuchreError, unknown
+from euchre_env.support.containing import own_folder
 from euchre_env.support.files import once_while_frozen, user_path
 from euchre_env.support.hashing import INSTALLED, digest, source_hash
 from euchre_env.support.neighbours import neighbours_in
+
+FOLDERS: dict[int, str | None] = {}  # by a loaded class's id, any that its file changed to
 
 
 def load_class(kind: str, reference: str) -> Any:
@@ -23,7 +26,8 @@ def load_class(kind: str, reference: str) -> Any:
         raise EuchreError(f"Write the {kind} {reference!r} as file.py:Class or module:Class.")
     is_file = source.lower().endswith(".py")
     try:
-        module = _import_file(Path(source)) if is_file else _import_module(source)
+        with own_folder() as chosen:
+            module = _import_file(Path(source)) if is_file else _import_module(source)
     except (Exception, SystemExit) as error:
         if is_file and not user_path(source).is_file():
             raise EuchreError(
@@ -33,7 +37,10 @@ def load_class(kind: str, reference: str) -> Any:
     if not callable(getattr(module, name, None)):
         classes = [key for key, value in vars(module).items() if inspect.isclass(value)]
         raise EuchreError(f"{source}: {unknown('class', name, classes or ['(it defines none)'])}")
-    return getattr(module, name)
+    if chosen:  # it is imported only once
+        vars(module)["__folder__"] = chosen[0]
+    FOLDERS[id(found := getattr(module, name))] = vars(module).get("__folder__")
+    return found
 
 
 def named_class(kind: str, source: Any) -> tuple[str, Any]:
@@ -46,7 +53,7 @@ def named_class(kind: str, source: Any) -> tuple[str, Any]:
 def build(label: str, factory: Any, offered: dict[str, Any], options: dict[str, Any]) -> Any:
     """Call `factory` with every one of `options`, and with those of `offered` that it takes."""
     taken = {key: offered[key] for key in taken_by(label, factory, offered, options)}
-    with blaming(f"Cannot create {label}"):
+    with blaming(f"Cannot create {label}"), own_folder(FOLDERS.get(id(factory))):
         return factory(**(taken | options))
 
 

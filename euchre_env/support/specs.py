@@ -13,6 +13,10 @@ from euchre_env.errors import EuchreError
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
+class Dotted(float):
+    """A number such as 20.000, in which the point may be meant to group thousands."""
+
+
 def parse_spec(spec: str) -> tuple[str, dict[str, Any]]:
     """Split a spec into its name and options. Brackets keep a nested spec's commas together."""
     name, *rest = re.split(r":\s*(?=[\w-]+\s*=)", spec.strip(), maxsplit=1)
@@ -51,7 +55,17 @@ def parse_value(text: str) -> bool | int | float | str:
     """Read an option's value as a boolean or a number where it is one."""
     if text.startswith("(") and text.endswith(")"):
         return text[1:-1]
-    for number in (int, float):
+    for number in (int, Dotted if re.fullmatch(r"[1-9]\d{0,2}\.000", text) else float):
         with suppress(ValueError):
             return number(text)
     return _BOOLEANS.get(text.lower(), text)
+
+
+def refuse_thousands(text: str, are_widths: bool = True) -> None:
+    """In a list, where 1,024 would be read as two numbers. No layer is as narrow as in 1,280."""
+    pattern = r"\d+,0\d\d" + r"|[1-4],\d{3}" * are_widths
+    if found := re.search(rf"(?<![\w.])({pattern})(?![\w.])", text):
+        raise EuchreError(
+            f"the comma in {found[0]} would split it in two. Write {found[0].replace(',', '')}, "
+            "or put a space after the comma"
+        )

@@ -10,8 +10,8 @@ from euchre_env.arena.evaluation import Evaluation, run_all
 from euchre_env.arena.statistics import (
     anytime_interval,
     crossed_interval,
-    fit_ratings,
     mean_interval,
+    ratings_by_deal,
     ratio_interval,
     share_interval,
 )
@@ -21,7 +21,7 @@ from euchre_env.arena.workers import Workers
 def pool(agent="heuristic", opponent="simple", deals=None, matches=None):
     evaluation = Evaluation([agent, opponent], "standard", deals, matches, seed=0)
     run_all([evaluation], Workers())
-    return evaluation.scores()
+    return evaluation.tally.scores()
 
 
 def coverage(estimate, truth, size, trials=2000):
@@ -50,16 +50,18 @@ def test_ratings_cover_95_percent():
     points = {(a, b): pool(names[a], names[b], deals=5000)[0] for a, b in [(0, 1), (0, 2), (1, 2)]}
 
     def rating(rows):
-        return fit_ratings({pair: row[rows] for pair, row in points.items()}, anchor=0)[1]
+        return mean_interval(
+            ratings_by_deal({pair: row[rows] for pair, row in points.items()}, 0)[1]
+        )
 
     assert coverage(rating, rating(slice(None)).mean, 5000, 1000) == pytest.approx(0.95, abs=0.02)
 
 
 def test_ratings_recover_exact_differences():
     points = {(0, 1): np.full(5, 0.3), (0, 2): np.full(5, 1.0), (1, 2): np.full(5, 0.7)}
-    assert [rating.mean for rating in fit_ratings(points, anchor=1).values()] == pytest.approx(
-        [0.3, 0, -0.7]
-    )
+    assert [
+        rating.mean() for rating in ratings_by_deal(points, anchor=1).values()
+    ] == pytest.approx([0.3, 0, -0.7])
 
 
 def test_peeking_fools_the_plain_interval_and_not_the_sequential_one():

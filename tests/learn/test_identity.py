@@ -174,7 +174,7 @@ def test_an_instance_is_known_by_its_settings_and_weights():
 
 
 def test_a_worker_whose_files_differ_is_refused():
-    job = Job(STANDARD, ("simple",), (0,) * 4, 0, False, False, False, None)
+    job = Job(STANDARD, ("simple",), ("simple",), (0,) * 4, 0, False, (), False, None)
     infos = (warm_up(job)[0]._replace(identity="simple-v0"),)
     with pytest.raises(EuchreError, match="not the same in every worker"):
         warm_up(replace(job, infos=infos))

@@ -9,6 +9,8 @@ import sys
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from euchre_env.arena import run_league
+from euchre_env.arena.league_report import write_league
 from euchre_env.records import read_games, replay
 
 from helpers import euchre
@@ -273,3 +275,20 @@ def test_a_position_is_tapped_in_and_its_address_gives_the_same_advice(page):
 def test_a_port_in_use_is_a_clear_error(address):
     done = euchre("serve", "--port", address.rstrip("/").rpartition(":")[2])
     assert done.returncode == 1 and "Give another --port" in done.stderr
+
+
+def test_scrolling_a_leagues_table_on_a_phone_never_hides_a_sign(browser, tmp_path):
+    write_league(run_league(["heuristic", "simple", "counter", "random"], deals=20), tmp_path)
+    page = browser.new_page(viewport={"width": 360, "height": 640})
+    page.set_content((tmp_path / "report.html").read_text(encoding="utf-8"))
+    covered = page.evaluate(
+        """() => [...Array(30).keys()].map(step => {
+          const box = document.querySelectorAll("body > div")[1];
+          const row = box.querySelector("tr + tr");
+          box.scrollLeft = 10 * step;
+          const edge = row.cells[0].getBoundingClientRect().right - 1;
+          const cells = [...row.querySelectorAll("td")];
+          return [box.scrollLeft, cells.some(cell => cell.getBoundingClientRect().left < edge)];
+        })"""
+    )
+    assert covered[-1][0] > 100 and not any(is_covered for _, is_covered in covered)

@@ -74,7 +74,11 @@ class ProgramAgent(Agent):
         require_turn(view)
         program = self._program_for(view)
         seed = draw_key(self) % 2**31
-        answer = program.ask({"type": "act", "view": view.to_json(), "seed": seed})
+        try:
+            answer = program.ask({"type": "act", "view": view.to_json(), "seed": seed})
+        except TimeoutError:
+            program.stop()  # or its late answer would be taken for the next
+            raise
         with suppress(IllegalActionError, KeyError, TypeError):
             if (action := Action.parse(answer["action"])) in view.legal_actions:
                 return action
@@ -99,7 +103,7 @@ class ProgramAgent(Agent):
         return vars(self) | {"_programs": {}}
 
     def _program_for(self, view: View) -> "_Program":
-        if view.seat not in self._programs:
+        if view.seat not in self._programs or not self._programs[view.seat].stop.alive:
             rules = view.rules
             facts = {key: getattr(rules, key) for key in ("seats", "teams", "hand_size", "piles")}
             self._programs[view.seat] = program = _Program(self.command, self.timeout)
@@ -154,7 +158,7 @@ class _Program:
         self._process, self._timeout, self.is_in_hand = process, timeout, False
         self._unsent: SimpleQueue[bytes] = SimpleQueue()
         # At the latest when Python exits.
-        self._stop = weakref.finalize(self, _stop, process, self._unsent, _guard(process))
+        self.stop = weakref.finalize(self, _stop, process, self._unsent, _guard(process))
         threading.Thread(target=_write, args=[process.stdin, self._unsent], daemon=True).start()
         self._lines: SimpleQueue[bytes] = SimpleQueue()
         self._stderr: deque[bytes] = deque(maxlen=10)
@@ -197,9 +201,9 @@ class _Program:
             ) from None
 
     def close(self) -> None:
-        if self._stop.alive:
+        if self.stop.alive:
             self._let_end()
-            self._stop()
+            self.stop()
             self._readers[0].join(_GRACE_SECONDS)
             self._require_silence()  # one line too many, and its answers were out of step
 
@@ -221,7 +225,7 @@ class _Program:
             self._process.wait(_GRACE_SECONDS)
 
     def _failure(self, problem: str) -> EuchreError:
-        self._stop()
+        self.stop()
         return EuchreError(f"The program {problem}{self.last_words(wait=_GRACE_SECONDS)}")
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from euchre_env import __version__
 from euchre_env.arena.statistics import Estimate, crossed_interval, mean_interval, over_runs
 from euchre_env.engine.core.state import Array
-from euchre_env.errors import EuchreError, one_of
+from euchre_env.errors import EuchreError, one_of, printable
 from euchre_env.learn.run.compare_report import write_comparison
 from euchre_env.learn.run.folder import BY_DEAL_FILE, CONFIG_FILE, REPORT_FILE, read_report
 from euchre_env.learn.run.identity import Identity, named_parts, recorded_identity
@@ -273,6 +273,6 @@ def _label(groups: list[dict[str, Any]]) -> list[str]:
         ):
             others.append(key)
     for group, each in zip(groups, settings, strict=True):
-        group["label"] = ", ".join(f"{key}={each[key]}" for key in telling if key in each)
+        group["label"] = printable(", ".join(f"{k}={each[k]}" for k in telling if k in each))
         group["baseline"] = each["baseline"] + ", in matches" * group["in_matches"]
     return others

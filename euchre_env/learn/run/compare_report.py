@@ -1,12 +1,13 @@
 """A comparison of runs as files: JSON, CSV, and a figure for print."""
 
+import io
 from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from euchre_env.support.files import write_json, write_tables
+from euchre_env.support.files import write_files
 
 Group = dict[str, Any]
 # Okabe and Ito's colours, and a marker each, so that the lines differ in grey too.
@@ -31,32 +32,42 @@ def write_comparison(comparison: dict[str, Any], folder: Path) -> None:
         row |= {key: group[key] for key in ("baseline", "runs")}
         finals.append(row | {key: group[key] for key in ("hands", "deals", *_FIGURES)})
         curves += [row | point for point in group["curve"]]
-    write_tables(folder, groups=finals, curves=curves, differences=comparison["differences"])
-    write_json(folder / "compare.json", comparison)
-    _draw(comparable(groups), x, folder)
+    files: dict[str, Any] = {"groups.csv": finals, "curves.csv": curves, "compare.json": comparison}
+    files["differences.csv"] = comparison["differences"]
+    write_files(folder, files | _drawn(comparable(groups), x))
 
 
-def _draw(parts: dict[tuple[str, str], list[Group]], x: str, folder: Path) -> None:
+def _drawn(parts: dict[tuple[str, str], list[Group]], x: str) -> dict[str, bytes]:
     from matplotlib import rc_context  # slow to import, and needed only now
     from matplotlib.figure import Figure
 
     exact = any(group["exploitability"] is not None for part in parts.values() for group in part)
     with rc_context({"text.parse_math": False, "pdf.fonttype": 42, "font.size": 9}):
-        figure = Figure(figsize=(6.5 + 3.5 * exact, 3.6 * len(parts)), layout="constrained")
-        rows = figure.subplots(len(parts), 1 + exact, squeeze=False)
+        height = max(3.6, *(0.6 + 0.19 * len(groups) for groups in parts.values()))
+        figure = Figure(figsize=(5 + 3.5 * exact, height * len(parts)), layout="constrained")
+        rows, legends = figure.subplots(len(parts), 1 + exact, squeeze=False), []
         for panels, ((rules, baseline), groups) in zip(rows, parts.items(), strict=True):
             _plot(panels[0], groups, x, *_FIGURES[:2])
             panels[0].axhline(0, color="grey", linewidth=0.6)
             panels[0].set(title=f"{rules}, against {baseline}")
-            panels[0].legend(frameon=False, title="mean and 95% interval")
+            # Beside the panels, where no number or length of names can squeeze them.
+            place = {"bbox_to_anchor": (1, 1), "bbox_transform": panels[-1].transAxes}
+            legends.append(panels[0].legend(loc="upper left", frameon=False, **place))
+            legends[-1].set(title="mean and 95% interval", in_layout=False)
             if exact and all(group["exploitability"] is None for group in groups):
                 panels[1].remove()
             elif exact:
                 _plot(panels[1], groups, x, *_FIGURES[2:])
                 panels[1].set(title=f"{rules}, exact exploitability", yscale="log")
                 panels[1].yaxis.set(major_formatter="{x:g}", minor_formatter="")
-        for suffix in "pdf", "png":
-            figure.savefig(folder / f"figure.{suffix}", dpi=200)
+        files, extent = {}, [*figure.axes, *legends]
+        for kind in "pdf", "png":
+            data = io.BytesIO()
+            figure.savefig(
+                data, format=kind, dpi=200, bbox_inches="tight", bbox_extra_artists=extent
+            )
+            files[f"figure.{kind}"] = data.getvalue()
+    return files
 
 
 def _plot(axes: Any, groups: list[Group], x: str, name: str, interval: str) -> None:
@@ -65,7 +76,7 @@ def _plot(axes: Any, groups: list[Group], x: str, name: str, interval: str) -> N
         places, means, widths = np.array(columns, float).T
         colour, marker = _COLOURS[number % len(_COLOURS)], _MARKERS[number % len(_MARKERS)]
         runs = f"{group['runs']} runs" if group["runs"] > 1 else "1 run, no interval"
-        label = f"{group['label']} ({runs})"
+        label = f"{group['label'][-120:]} ({runs})"
         axes.plot(places, means, color=colour, marker=marker, markersize=3, label=label)
         low = np.maximum(means - widths, means / 10) if name == "exploitability" else means - widths
         axes.fill_between(places, low, means + widths, color=colour, alpha=0.15, linewidth=0)

@@ -22,6 +22,7 @@ from euchre_env.learn.run.devices import gpu_named
 from euchre_env.learn.run.placement import gpu_defaults, needs_seating
 from euchre_env.learn.settings import Refining, Settings, TrainerSettings, marks_of
 from euchre_env.support.plugins import load_class, named_class
+from euchre_env.support.specs import Dotted
 
 ALGORITHMS = {
     "ppo": "PPO",
@@ -242,6 +243,13 @@ def _validated(model: type[Model], values: dict[str, Any]) -> Model:
         takes_bool = model.model_fields[key].annotation in (bool, bool | None)
         if isinstance(value, bool) and not takes_bool:
             chosen[key] = str(value).lower()  # or pydantic reads it as 0 or 1
+        takes_whole = re.search(r"\bint\b", str(model.model_fields[key].annotation))
+        for each in value if isinstance(value, list) else [value]:
+            if takes_whole and isinstance(each, Dotted):
+                raise EuchreError(
+                    f"{key} has {each:.3f}, whose point may be meant to group thousands. "
+                    f"Write {1000 * each:.0f} or {each:.0f}."
+                )
     try:
         return model(**chosen)
     except ValidationError as errors:

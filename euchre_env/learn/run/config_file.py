@@ -11,7 +11,7 @@ import yaml
 
 from euchre_env.errors import EuchreError
 from euchre_env.support.files import user_path
-from euchre_env.support.specs import parse_value
+from euchre_env.support.specs import parse_value, refuse_thousands
 
 MAX_BYTES = 64 * 1024
 # Bytes that are not Unicode are Windows's. And YAML forbids tabs where people cannot see them.
@@ -88,7 +88,10 @@ class _Loader(yaml.SafeLoader):
 
     def construct_object(self, node: Any, deep: bool = False) -> Any:
         value = super().construct_object(node, deep)
+        if isinstance(node, yaml.SequenceNode) and node.flow_style:
+            start, end = node.start_mark, node.end_mark
+            refuse_thousands(str(start.buffer)[start.index : end.index])
         # YAML 1.1 reads 010 in base 8, 1:30 in base 60, and 3e-4 as text.
-        if type(value) in (int, float) and re.search(r"^[-+]?0[\d_]|:", node.value):
+        if type(value) in (int, float) and re.search(r"^[-+]?0[\d_]|:|\.000$", node.value):
             return parse_value(node.value)
         return parse_value(value) if isinstance(value, str) and not node.style else value

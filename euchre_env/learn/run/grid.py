@@ -2,7 +2,6 @@
 
 import json
 import math
-import re
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -20,6 +19,7 @@ from euchre_env.learn.run.group import Group
 from euchre_env.learn.run.identity import Identity, changed_parts, recorded_identity
 from euchre_env.learn.run.resuming import OPERATIONAL
 from euchre_env.learn.trainer import Trainer, Unhonoured
+from euchre_env.support.files import file_name
 from euchre_env.support.hashing import digest
 
 MAX_RUNS = 1000
@@ -114,9 +114,7 @@ def _as_data(value: Any) -> Any:
 
 
 def _folder_name(settings: dict[str, Any]) -> str:
-    """With no `=` or `:`, so that it can be named as an agent, and nothing that a shell reads."""
-    words = (f"{key}-{value}" for key, value in settings.items())
-    name = "_".join(re.sub(r"[^\w.+-]+", "-", word).strip("-.")[-80:] for word in words)
+    name = "_".join(file_name(f"{key}-{value}")[-80:] for key, value in settings.items())
     return name if len(name.encode()) <= _MAX_NAME_BYTES else f"{name[:50]}_{digest([name])[-16:]}"
 
 

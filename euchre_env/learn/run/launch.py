@@ -1,6 +1,5 @@
 """Starting a run: its config, its folder and its processes."""
 
-import errno
 import shutil
 import signal
 import sys
@@ -25,7 +24,7 @@ from euchre_env.learn.run.report import write_report
 from euchre_env.learn.run.resuming import edits, folder_of_config, resumed_config, written_in
 from euchre_env.learn.tensor.games import CPU
 from euchre_env.learn.trainer import Trainer, Unhonoured
-from euchre_env.support.files import files_frozen, user_path
+from euchre_env.support.files import NoRoom, files_frozen, user_path, writing
 from euchre_env.support.processes import Call, handling
 from euchre_env.support.system import usable_cores
 
@@ -114,19 +113,16 @@ def launch(
             print(printable(line), file=sys.stderr)
         try:
             place = size, bool(torchrun_size)
-            trainer = _lead(learner, folder, checkpoint, *place, quiet, callback, stopped)
-            return write_report(trainer, folder)
+            with writing(folder.path):
+                trainer = _lead(learner, folder, checkpoint, *place, quiet, callback, stopped)
+                return write_report(trainer, folder)
         except Unhonoured:
             if not resume:  # it holds only the first weights, and would be in the way
                 stack.callback(shutil.rmtree, folder.path, ignore_errors=True)
             raise
-        except OSError as error:
-            if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-                raise
-            raise EuchreError(
-                f"Cannot write to {folder.path}: {error.strerror}. Make room on the disk, and add "
-                "--resume to go on from the last good checkpoint."
-            ) from error
+        except NoRoom as error:
+            advice = "Then add --resume, to go on from the last good checkpoint."
+            raise EuchreError(f"{error} {advice}") from error
 
 
 def _lead(
@@ -157,7 +153,7 @@ def _lead(
         stack.callback(monitor.close)
         try:
             trainer.run(folder, monitor, lambda: signalled() or stopped())
-        except Unhonoured:
+        except (Unhonoured, NoRoom):
             raise
         except (EuchreError, MemoryError, RuntimeError) as error:
             problem, half = str(error), -(-learner.setup.batch_hands // 2)

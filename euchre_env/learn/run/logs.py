@@ -4,6 +4,7 @@ Both are written at once, with no thread between, so that a full disk is reporte
 """
 
 import csv
+import re
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -13,7 +14,10 @@ from tensorboard.compat.proto.event_pb2 import Event, SessionLog
 from tensorboard.compat.proto.summary_pb2 import Summary
 from tensorboard.summary.writer.record_writer import RecordWriter
 
+from euchre_env.errors import printable
 from euchre_env.support.files import csv_text, replacing
+
+_ROW = re.compile(r"\d+(,[\w.+-]*)+")
 
 
 class Logs:
@@ -23,13 +27,12 @@ class Logs:
         self._table = folder / "metrics.csv"
         self._add_event(file_version="brain.Event:2")
         self._add_event(step=hands + 1, session_log=SessionLog(status=SessionLog.START))
-        text = self._table.read_text(encoding="utf-8-sig") if self._table.exists() else ""
-        # A last line without its end was cut short.
-        self._columns, *rows = list(csv.reader(text.split("\n")[:-1])) or [["hands", "seconds"]]
-        self._lines = [(",".join(row), len(row)) for row in rows if row and float(row[0]) <= hands]
+        self._columns, rows = _earlier_table(self._table)
+        self._lines = [(",".join(row), len(row)) for row in rows if float(row[0]) <= hands]
         self._write(only_last=False)
 
     def add(self, hands: int, seconds: float, scalars: dict[str, float]) -> None:
+        scalars = {printable(name): value for name, value in scalars.items()}
         values = [Summary.Value(tag=tag, simple_value=value) for tag, value in scalars.items()]
         self._add_event(step=hands, summary=Summary(value=values))
         self._columns += (new := [name for name in scalars if name not in self._columns])
@@ -53,3 +56,13 @@ class Logs:
                 with replacing(self._table) as partial:
                     partial.write_text(csv_text([self._columns]) + "".join(rows), encoding="utf-8")
             self._is_current = True
+
+
+def _earlier_table(path: Path) -> tuple[list[str], list[list[str]]]:
+    """One that a spreadsheet has saved in a form of its own is kept under another name."""
+    text = path.read_text(encoding="utf-8-sig", errors="replace") if path.exists() else ""
+    header, *lines = text.split("\n")[:-1] or ["hands,seconds"]  # the rest was cut short
+    if header.startswith("hands,seconds") and all(map(_ROW.fullmatch, lines)):
+        return next(csv.reader([header])), [line.split(",") for line in lines]
+    path.rename(path.with_stem(f"metrics-until-{time.time_ns()}"))
+    return _earlier_table(path)

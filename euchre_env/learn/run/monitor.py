@@ -215,6 +215,8 @@ def against(
         first,
         points_per_hand=mean.mean,
         ci95=mean.ci95,
+        hands_won=np.average([each.hands_won or 0 for each in results], weights=weights).item(),
+        hands_won_ci95=None,
         match_win_rate=wins[0],
         match_ci95=wins[1],
         hands=sum(result.hands for result in results),
