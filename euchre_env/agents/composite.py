@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from euchre_env.agents.base import (
     close_agent,
     draw_key,
     is_bidding,
+    labelled,
     probabilities_for,
     tell_ends,
 )
@@ -118,38 +119,52 @@ class SplitAgent(Composite):
             tell_ends(part, _shown_to(part, views))
 
 
-class MixAgent(Composite):
-    """One of some weighted agents, drawn once for each episode.
+class Lottery(NamedTuple):
+    """How a mix draws. It goes by each game's key, so that a team's seats agree."""
 
-    In a seat, the draw comes from the game's key, so that a team's seats agree on it.
-    """
+    labels: tuple[str, ...]
+    weights: Array
+    salt: int  # so that mixes draw independently
+
+    def draw(self, keys: Array, teams: int, role: int) -> Array:
+        """`[games, teams]`: the members. Another `role` in a team draws for itself."""
+        _draw(keys.copy(), self.salt + role, uniforms := np.empty((len(keys), teams)))
+        return self.members(uniforms)
+
+    def members(self, uniforms: Array) -> Array:
+        return self.weights.cumsum()[:-1].searchsorted(uniforms, "right")
+
+
+class MixAgent(Composite):
+    """One of some weighted agents, drawn once for each episode."""
 
     def __init__(self, rules: Rules, seed: int | None, mix: Mapping[AgentSource, float]) -> None:
         Agent.__init__(self, rules, seed)
         super().__init__(rules, None, [fresh_agent(each, rules, draw_key(self)) for each in mix])
-        self.weights = np.array([*mix.values()]) / sum(mix.values())
-        self._salt = zlib.crc32(ascii(name_of(mix)).encode())  # so that mixes draw independently
-        self._uniforms: Array | None = None  # by game and team
+        self.mix, self.weights = mix, np.array([*mix.values()]) / sum(mix.values())
+        pairs = zip(mix, map(Traits.of, self.parts), strict=True)
+        labels = tuple(labelled(name_of(each), traits.sees_all_cards) for each, traits in pairs)
+        self.lottery = Lottery(labels, self.weights, zlib.crc32(ascii(name_of(mix)).encode()))
+        self._drawn: Array | None = None  # by game and team
         self._episodes = EpisodeMemory()
 
-    def draw(self, states: Array, rows: Array, role: int) -> None:
-        """Its seat calls this before each question. Another `role` in a team draws for itself."""
-        if self._uniforms is None or len(self._uniforms) != len(states):
-            self._uniforms = np.empty((len(states), self.rules.teams))
-        _draw(states, rows, self._salt + role, self._uniforms)
+    def draw(self, states: Array, rows: Array, role: int, first_team: int) -> None:
+        """Its seat calls this before each question. Teams draw in turn from `first_team`."""
+        if self._drawn is None or len(self._drawn) != len(states):
+            self._drawn = np.empty((len(states), self.rules.teams), np.int64)
+        members = self.lottery.draw(states["key"][rows], self.rules.teams, role)
+        self._drawn[rows] = np.roll(members, first_team, 1) if first_team else members
 
     def places(self, views: ViewBatch) -> Array:
-        if self._uniforms is not None:
-            uniforms = self._uniforms[views.game, views.seat % views.rules.teams]
-        else:  # someone is calling it directly
-            fresh = [self.rng.random(len(views))]
-            uniforms = self._episodes.step(views, fresh, lambda state: (state[0], state))
-        return self.weights.cumsum()[:-1].searchsorted(uniforms, "right")
+        if self._drawn is not None:
+            return self._drawn[views.game, views.seat % views.rules.teams]
+        fresh = [self.lottery.members(self.rng.random(len(views)))]  # it is being called directly
+        return self._episodes.step(views, fresh, lambda state: (state[0], state))
 
 
 @kernel
-def _draw(states: Array, rows: Array, salt: int, uniforms: Array) -> None:
-    for row in rows:
+def _draw(keys: Array, salt: int, uniforms: Array) -> None:
+    for row in range(len(keys)):
         for team in range(uniforms.shape[1]):
-            key = fork(fork(states[row].key, -(2**40) - salt), team)  # far from any hand's
+            key = fork(fork(keys[row], -(2**40) - salt), team)  # far from any hand's
             uniforms[row, team] = (key & 0xFFFFFFFF) / 2**32

@@ -42,6 +42,7 @@ class Player:
     """
 
     origin, first = "game {}", 0  # how a report names a game, and the number of the first
+    first_team = 0  # to draw from a mix, so that a deal has the same members from either side
     move_timeout = math.inf  # for a call that returns. The workers see to any other.
 
     def __init__(
@@ -120,7 +121,7 @@ class Player:
             for copy in sorted(set((rows % self._copies).tolist()) - self.instances.keys()):
                 self._seat(copy)
         for mix in self._mixes:
-            mix.draw(games.states, rows, self._role)
+            mix.draw(games.states, rows, self._role, self.first_team)
         all_cards = self.traits.sees_all_cards
         return views_of(games.rules, games.states, rows, seats, all_cards, self._luck())
 

@@ -18,6 +18,7 @@ from uuid import uuid4
 import numpy as np
 
 from euchre_env.agents.base import Traits, actions_for, agents_within, is_ours, labelled
+from euchre_env.agents.composite import Lottery, MixAgent
 from euchre_env.agents.external.llm import models_within
 from euchre_env.agents.identity import identity_of
 from euchre_env.agents.loading import AgentSource
@@ -49,6 +50,7 @@ class AgentInfo(NamedTuple):
     is_ours: bool
     is_paid: bool  # it holds a language model
     warned: list[str]
+    lottery: Lottery | None  # if it is a mix
 
 
 @dataclass(frozen=True)
@@ -83,6 +85,17 @@ class Job:
     def labels(self) -> list[str]:
         pairs = zip(self.names, self.infos, strict=True)
         return [labelled(name, info.traits.sees_all_cards) for name, info in pairs]
+
+    def seated(self, deals: range) -> Array:
+        """`[deals, agent, team]`: a label, or a mix's member's. The scored team is first."""
+        labels = np.empty((len(deals), len(self.agents), self.rules.teams), object)
+        for agent, (label, info) in enumerate(zip(self.labels, self.infos, strict=True)):
+            labels[:, agent] = label
+            if lottery := info.lottery:
+                keys = GameBatch.deal(self.rules, len(deals), self.seed, deals.start).states["key"]
+                drawn = lottery.draw(keys, self.rules.teams, agent)
+                labels[:, agent] = np.array(lottery.labels, object)[drawn]
+        return labels
 
     def origin(self, deal: object) -> str:
         return f"{'match' if self.matches else 'deal'} {deal} of seed {self.seed}"
@@ -125,6 +138,7 @@ def _seated(job: Job, piece: Piece, rotation: int) -> Iterator[list[Contestant]]
             options = keys.astype(np.int64), tenure, agent, job.names[agent], seeds_globals
             player = Contestant(job.agents[agent], job.rules, seed, *options)
             player.origin, player.first = job.origin("{}"), piece.deals.start
+            player.first_team = rotation % job.rules.teams
             player.forgiven, player.move_timeout = job.forgiven, job.move_timeout
             players.append(stack.enter_context(closing(player)))
         yield players
@@ -168,7 +182,8 @@ def _play_rotation(
 
 def records_of(job: Job, first: int, played: Array) -> Iterator[GameRecord]:
     """The games in some kept hands, which begin with the deal numbered `first`."""
-    rules, labels, rotations = job.rules, job.labels, job.rotations
+    rules, rotations, count = job.rules, job.rotations, np.ptp(played["row"]) + 1
+    labels = job.seated(range(first, first + count))
     for (row, rotation), hands in groupby(played, itemgetter("row", "rotation")):
         deal = first + int(row - played["row"][0])
         game, records = GameBatch.deal(rules, 1, job.seed, deal).game(0), []
@@ -178,7 +193,8 @@ def records_of(job: Job, first: int, played: Array) -> Iterator[GameRecord]:
             for move in hand["moves"][hand["moves"] != NONE].tolist():
                 game.play(move)
             records.append(HandRecord.of(game, members(int(hand["replaced"]))))
-        names = tuple(labels[agent] for agent in rotations[rotation])
+        teams = (np.arange(rules.seats) - rotation) % rules.teams
+        names = tuple(labels[deal - first, rotations[rotation], teams])
         yield GameRecord(rules, names, tuple(records), (0,) * rules.teams, job.origin(deal))
 
 
@@ -218,7 +234,8 @@ def warm_up(job: Job, _: object = None) -> tuple[AgentInfo, ...]:
                     actions_for(agent, games.views(all_cards=agent.sees_all_cards))
         agent, warned = player.agent, [str(each.message) for each in caught]
         samples = agent.sample if isinstance(agent, PolicyAgent) else None
-        facts = samples, is_ours(agent), bool(models_within(agent)), warned
+        lottery = agent.lottery if isinstance(agent, MixAgent) else None
+        facts = samples, is_ours(agent), bool(models_within(agent)), warned, lottery
         infos.append(AgentInfo(player.traits, identity_of(source, job.rules), *facts))
     for source, info, first in zip(job.agents, infos, job.infos, strict=False):
         # Its own code or weights, as a file in its options may be one that it writes.

@@ -313,12 +313,15 @@ class Evaluation:
             **self._on,
             "slow_lifetime": self.slow_lifetime,
             "ask_again": True,
+            "names_members": True,
         }
         files = unhashed_files(job.agents) if self._out else {}
         ledger = Ledger(self._out or None, about, files, bool(self._save or job.baseline))
         lives = [self._lifetime_of(each, ledger.about["slow_lifetime"]) for each in traits]
         self.lifetime = max(life or 1 for life in lives)
         keeps_moves = job.keeps_moves or bool(self._out)
+        if not ledger.about["names_members"]:
+            job = replace(job, infos=tuple(info._replace(lottery=None) for info in job.infos))
         self.job = replace(job, tenures=tuple(map(_tenure, lives)), keeps_moves=keeps_moves)
         return ledger
 

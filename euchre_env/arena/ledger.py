@@ -149,7 +149,8 @@ class Ledger(ExitStack):
         except (ValueError, LookupError, TypeError):
             raise EuchreError(f"{path} is damaged. Give out a new folder.") from None
         # The folder's own word on these stands. Deals with no fault suit either choice.
-        self.about |= {key: held[key] for key in ("slow_lifetime", "ask_again")} | {"data": files}
+        self.about |= {key: held[key] for key in ("slow_lifetime", "ask_again", "names_members")}
+        self.about["data"] = files
         held |= {key: self.about[key] for key in ("on_illegal", "on_error") if held[key] == "raise"}
         for key, value in self.about.items():
             if held.get(key) != value:

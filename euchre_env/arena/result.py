@@ -101,6 +101,11 @@ class Result:
         )
 
 
+def label_of(agent: dict[str, Any]) -> str:
+    """The name in a result's JSON, as every report shows it."""
+    return labelled(agent["name"], agent["sees_all_cards"])
+
+
 def bid_rows(by_position: dict[str, dict[str, float | None]]) -> list[list[str]]:
     return [[seat, *map(percent, rates.values())] for seat, rates in by_position.items()]
 

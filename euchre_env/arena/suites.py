@@ -12,12 +12,13 @@ from typing import Any, NamedTuple
 from euchre_env import __version__
 from euchre_env.agents.loading import AgentSource, rules_for
 from euchre_env.arena.evaluation import Evaluation, run_all
-from euchre_env.arena.statistics import Estimate
+from euchre_env.arena.statistics import Estimate, mean_interval
 from euchre_env.arena.workers import Workers
 from euchre_env.engine.rules import PRESETS
 from euchre_env.errors import EuchreError, unknown
 
 FORMAT_VERSION = 1
+_FIGURES = ("points_per_hand", "ci95"), ("match_win_rate", "match_ci95"), ("gain", "gain_ci95")
 
 
 class Leg(NamedTuple):
@@ -94,11 +95,12 @@ def run_suite(
 
     Returns:
         What the command's JSON holds: under `results`, one evaluation for each opponent or
-        partner. With partners, `overall` has the means of those, with intervals.
+        partner. With partners, each has its paired `gain` on the opponents' agent and its figures
+        `by_match`, and `overall` has the means.
     """
     chosen = Suite(suite, agent, share, out, on_illegal=on_illegal, on_error=on_error)
     pool = Workers(workers, move_timeout, start_timeout, executor, concurrency)
-    run_all(chosen.evaluations, pool)
+    run_all(chosen.evaluations + chosen.references, pool)
     return chosen.to_json()
 
 
@@ -125,6 +127,7 @@ class Suite:
             raise EuchreError(f"share must be above 0 and at most 1, not {share!r}.")
         rules, legs = SUITES[self.name]
         self.has_partners, self.evaluations = bool(legs[0].partner), list[Evaluation]()
+        self.references = list[Evaluation]()  # the opponents' own agent, beside each partner
         for number, leg in enumerate(legs, 1):
             deals, matches = (n and max(1, round(n * share)) for n in (leg.deals, leg.matches))
             agents = [agent, leg.opponent, *filter(None, [leg.partner])]
@@ -134,30 +137,36 @@ class Suite:
                 options["lifetime"] = 1
             evaluation = Evaluation(agents, rules, deals, matches, leg.seed, out=folder, **options)
             self.evaluations.append(evaluation)
+            if leg.partner:
+                agents, folder = [leg.opponent, *agents[1:]], folder and Path(f"{folder}-reference")
+                reference = Evaluation(agents, rules, None, matches, leg.seed, out=folder)
+                self.references.append(reference)
 
     @property
     def complete(self) -> bool:
-        return all(evaluation.complete for evaluation in self.evaluations)
-
-    def overall(self) -> tuple[Estimate, Estimate]:
-        """Points a hand, and the share of matches won. Each partner has its own deals."""
-        results = [evaluation.result() for evaluation in self.evaluations]
-        points = _mean([(each.points_per_hand, each.ci95) for each in results])
-        return points, _mean([(each.match_win_rate, each.match_ci95) for each in results])
+        return all(evaluation.complete for evaluation in self.evaluations + self.references)
 
     def to_json(self) -> dict[str, Any]:
-        report = {
-            "format": FORMAT_VERSION,
-            "version": __version__,
-            "suite": self.name,
-            "share": self.share,
-            "complete": self.complete,
-            "results": [each.result().to_json() for each in self.evaluations if each.played],
-        }
-        if self.has_partners and self.complete:
-            keys = "points_per_hand", "ci95", "match_win_rate", "match_ci95"
-            report["overall"] = dict(zip(keys, sum(self.overall(), ()), strict=True))
-        return report
+        played = [each for each in self.evaluations if each.played]
+        results = [each.result().to_json() for each in played]
+        report: dict[str, Any] = {"format": FORMAT_VERSION, "version": __version__}
+        report |= {"suite": self.name, "share": self.share}
+        report |= {"complete": self.complete, "results": results}
+        if not (self.has_partners and self.complete):
+            return report
+        for result, own, reference in zip(results, played, self.references, strict=True):
+            gains = own.result().points_by_deal - reference.result().points_by_deal
+            is_same = own.job.infos[0].identity == reference.job.infos[0].identity
+            points, hands, wins = own.tally.scores()
+            unseen = 0 if is_same else 2 * own.job.rules.max_reward / hands.mean()
+            result["gain"], result["gain_ci95"] = mean_interval(gains, unseen)
+            columns = {"points": points, "hands": hands, "wins": wins}
+            result["by_match"] = {name: column.tolist() for name, column in columns.items()}
+        overall: dict[str, Any] = {"gain_on": self.references[0].job.names[0]}
+        for pair in _FIGURES:  # each partner has its own deals, so they are independent
+            mean = _mean([(result[pair[0]], result[pair[1]]) for result in results])
+            overall |= dict(zip(pair, mean, strict=True))
+        return report | {"overall": overall}
 
 
 def _mean(independent: list[tuple[Any, Any]]) -> Estimate:

@@ -21,6 +21,7 @@ from euchre_env.engine.core.state import Array
 from euchre_env.engine.events import rates
 
 AIVAT_SHARE = 0.5  # of the largest reward: aivat averages a rare move's result over many deals
+_ROWS_AT_ONCE = 4096
 TOTALS = "events", "decisions", "illegal_moves", "errors", "seconds"
 
 
@@ -78,12 +79,17 @@ class Tally:
     def rows(self) -> Iterator[list[Any]]:
         """A header, and a row for each duplicate deal or match: its means over the rotations."""
         job, (points, hands, wins) = self._job, self.scores()
-        about = dict(zip(["agent", "opponent", "partner"], job.labels, strict=False))
-        about |= {"rules": str(job.rules)}
         columns = {"points": points} | ({"hands": hands, "wins": wins} if job.matches else {})
-        yield ["match" if job.matches else "deal", *columns, "seed", *about]
-        for number, figures in enumerate(zip(*columns.values(), strict=True)):
-            yield [number, *map(float, figures), job.seed, *about.values()]
+        rules = str(job.rules)
+        roles = ["agent", "opponent", "partner"][: 2 + (job.rules.seats > job.rules.teams)]
+        yield ["match" if job.matches else "deal", *columns, "seed", *roles, "rules"]
+        for start in range(0, len(points), _ROWS_AT_ONCE):
+            deals = range(start, min(start + _ROWS_AT_ONCE, len(points)))
+            for deal, (agent, opponent, *partner) in zip(deals, job.seated(deals), strict=True):
+                opponents = " and ".join(dict.fromkeys(opponent[1:]))
+                names = agent[0], opponents, (partner[0] if partner else agent)[0]
+                figures = (float(column[deal]) for column in columns.values())
+                yield [deal, *figures, job.seed, *names[: len(roles)], rules]
 
     def result(self, complete: bool) -> Result:
         job, (points, hands, wins), (mean, won) = self._job, self.scores(), self._estimates()

@@ -5,9 +5,10 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from euchre_env.cli.options import Json
-from euchre_env.cli.output import interruptible, print_json, print_table, show
+from euchre_env.cli.options import Json, WorkerCount
+from euchre_env.cli.output import agents_running, print_json, print_table, show
 from euchre_env.support.files import new_folder
+from euchre_env.support.system import usable_cores
 
 MAX_PAIRS = 28  # to print, for eight groups. The files have them all.
 
@@ -19,13 +20,25 @@ def compare(
         Path | None, Option(help="A new folder. By default, compare-1, compare-2...")
     ] = None,
     as_json: Json = False,
+    group_by: Annotated[
+        list[str] | None, Option(metavar="KEY", help="Group by this key alone. It may be repeated.")
+    ] = None,
+    suite: Annotated[str | None, Option(help="Score each run on this suite.")] = None,
+    share: Annotated[float, Option(help="Play only this first part of the suite.")] = 1,
+    code: Annotated[
+        list[str] | None, Option(help="For a suite, a network or encoder of yours: file.py:Class.")
+    ] = None,
+    workers: WorkerCount = None,
 ) -> None:
     """Group runs that differ only in seed, and write a table, JSON, CSV and a figure."""
-    with interruptible():
+    with agents_running():
+        from euchre_env.arena.workers import MAX_WORKERS
         from euchre_env.learn import compare as compare_runs
         from euchre_env.learn.run.compare_report import write_comparison
 
-        found = compare_runs(folders, x=x)
+        count = min(usable_cores(), MAX_WORKERS) if workers is None else workers
+        options: Any = {"suite": suite, "share": share, "code": code or (), "workers": count}
+        found = compare_runs(folders, x=x, group_by=group_by or (), **options)
         folder = new_folder(out, Path("compare"), "Give --out a new folder.")
     if as_json:
         print_json(found)
@@ -33,7 +46,8 @@ def compare(
         _show(found)
     write_comparison(found, folder)
     if not as_json:
-        show(f"\nfigure.pdf, figure.png, compare.json and the CSV files are in {folder}.")
+        figures = "" if suite else "figure.pdf, figure.png, "
+        show(f"\n{figures}compare.json and the CSV files are in {folder}.")
 
 
 def _show(found: dict[str, Any]) -> None:
@@ -45,6 +59,8 @@ def _show(found: dict[str, Any]) -> None:
         header = ["settings", "runs", "hands", "points a hand", *["exploitability"] * exact]
         title = f"On {rules} against {baseline}, with 95% intervals over seeds and deals:"
         print_table(title, header, [_row(group)[: len(header)] for group in groups])
+        if found["suite"]:
+            _show_suite(groups)
         pairs = [
             d for d in found["differences"] if (d["rules"], d["baseline"]) == (rules, baseline)
         ]
@@ -55,6 +71,8 @@ def _show(found: dict[str, Any]) -> None:
         show("\nThose tables differ in rules or baseline, so they cannot be compared.")
     if found["also_differ_in"]:
         show(f"\nThe groups also differ in: {', '.join(found['also_differ_in'])}.")
+    if pooled := dict.fromkeys(key for group in found["groups"] for key in group["pooled_over"]):
+        show(f"\nRuns within a group differ in: {', '.join(pooled)}.")
     if not all(group["paired"] for group in found["groups"]):
         show("\nSome runs do not record each deal's result, so their intervals are cautious.")
     for run in found["unchecked"]:
@@ -62,6 +80,15 @@ def _show(found: dict[str, Any]) -> None:
         show(f"{run['run_dir']} does not record the content of its {keys}. It is matched by name.")
     for run in found["left_out"]:
         show(f"Left out {run['run_dir']}. {run['reason']}")
+
+
+def _show_suite(groups: list[dict[str, Any]]) -> None:
+    rows = []
+    for legs in zip(*(group["results"] for group in groups), strict=True):
+        name = f"beside {legs[0]['partner']}" if legs[0]["partner"] else legs[0]["opponent"]
+        name += ", in matches" * bool(legs[0]["matches"] and not legs[0]["partner"])
+        rows.append([name, *(_cell(leg, "points_per_hand", "ci95") for leg in legs)])
+    print_table("Its parts, in points a hand:", ["", *(group["label"] for group in groups)], rows)
 
 
 def _row(group: dict[str, Any]) -> list[str]:

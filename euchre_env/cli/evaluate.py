@@ -14,7 +14,7 @@ from euchre_env.support.files import csv_text, new_file
 from euchre_env.support.pages import percent
 
 if TYPE_CHECKING:
-    from euchre_env.arena.result import AgentSummary, Result
+    from euchre_env.arena.result import Result
 
 
 def evaluate(
@@ -92,12 +92,12 @@ def _show(result: "Result") -> None:
             BIDS_HEADER,
             bid_rows(agent.by_position),
         )
-        show_usage(agent)
+        show_usage(vars(agent))
 
 
-def show_usage(agent: "AgentSummary") -> None:
-    faults = {"moves_replaced": agent.illegal_moves, "errors": agent.errors}
-    used = (agent.usage or {}) | {name: count for name, count in faults.items() if count}
+def show_usage(agent: dict[str, Any]) -> None:
+    faults = {"moves_replaced": agent["illegal_moves"], "errors": agent["errors"]}
+    used = (agent["usage"] or {}) | {name: count for name, count in faults.items() if count}
     if used:
         print(", ".join(f"{name.replace('_', ' ')}: {n:,}" for name, n in used.items()))
 

@@ -1,6 +1,6 @@
 """`euchre suite`"""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -9,9 +9,6 @@ from euchre_env.cli.evaluate import show_usage
 from euchre_env.cli.output import agents_running, print_json, print_table
 from euchre_env.cli.playing import playing
 from euchre_env.support.pages import percent
-
-if TYPE_CHECKING:
-    from euchre_env.arena.result import Result
 
 
 def suite(
@@ -42,32 +39,43 @@ def suite(
     with agents_running():
         chosen = Suite(name, agent, share, out, on_illegal=on_illegal, on_error=on_error)
     where = workers, move_timeout, start_timeout, scheduler, concurrency
+    evaluations = chosen.evaluations + chosen.references
     try:
-        with playing(sum(each.size for each in chosen.evaluations), *where) as pool:
-            run_all(chosen.evaluations, *pool)
+        with playing(sum(each.size for each in evaluations), *where) as pool:
+            run_all(evaluations, *pool)
     finally:
-        results = [evaluation.result() for evaluation in chosen.evaluations if evaluation.played]
-        if results and as_json:
-            print_json(chosen.to_json())
-        elif results:
-            agents, rows = results[0].agents, [*map(_row, results)]
-            part = f"the first {share:.2%} of " if share < 1 else ""
-            title = f"{agents[0].label} on {part}{chosen.name}"
-            if chosen.has_partners:
-                title += f", against {agents[1].label}"
-            if chosen.has_partners and chosen.complete:
-                points, wins = chosen.overall()
-                rows.append(["overall", "", str(points), "", " ± ".join(map(percent, wins))])
-            header = ["duplicate", "points a hand (95%)", "hands won", "matches won (95%)"]
-            print_table(f"{title}:", ["beside" if agents[2:] else "against", *header], rows)
-            for result in results:
-                show_usage(result.agents[0])
-            if not chosen.complete:
-                print("\nStopped early: this is not a score on the suite.")
+        report = chosen.to_json()
+        if report["results"] and as_json:
+            print_json(report)
+        elif report["results"]:
+            _show(report)
 
 
-def _row(result: "Result") -> list[str]:
-    size = f"{result.deals:,} {'matches' if result.matches else 'deals'}"
-    wins = f"{percent(result.match_win_rate)} ± {percent(result.match_ci95)}"
-    figures = str(result.points), percent(result.hands_won), wins if result.matches else ""
-    return [result.agents[-1].label, size, *figures]
+def _show(report: dict[str, Any]) -> None:
+    from euchre_env.arena.result import label_of
+
+    results, overall = report["results"], report.get("overall")
+    agent, opponent, *partner = map(label_of, results[0]["agents"])
+    part = f"the first {report['share']:.2%} of " if report["share"] < 1 else ""
+    title = f"{agent} on {part}{report['suite']}" + f", against {opponent}" * len(partner)
+    header = ["beside" if partner else "against", "duplicate", "points a hand (95%)", "hands won"]
+    header += ["matches won (95%)", *[f"gain on {opponent}"] * bool(overall)]
+    rows = []
+    for result in results:
+        size = f"{result['deals']:,} {'matches' if result['matches'] else 'deals'}"
+        rows.append([label_of(result["agents"][-1]), size, *_cells(result)])
+    rows += [["overall", "", *_cells(overall)]] if overall else []
+    print_table(f"{title}:", header, rows)
+    for result in results:
+        show_usage(result["agents"][0])
+    if not report["complete"]:
+        print("\nStopped early: this is not a score on the suite.")
+
+
+def _cells(row: dict[str, Any]) -> list[str]:
+    from euchre_env.arena.statistics import Estimate
+
+    wins = f"{percent(row['match_win_rate'])} ± {percent(row['match_ci95'])}"
+    cells = [str(Estimate(row["points_per_hand"], row["ci95"])), percent(row.get("hands_won"))]
+    cells.append("" if row["match_win_rate"] is None else wins)
+    return cells + ([str(Estimate(row["gain"], row["gain_ci95"]))] if "gain" in row else [])

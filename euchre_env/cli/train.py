@@ -20,10 +20,11 @@ def train(
 ) -> None:
     """Learn bidding and card play by self-play, then play every baseline."""
     with agents_running():
+        from euchre_env.arena.result import label_of
         from euchre_env.arena.statistics import Estimate
         from euchre_env.learn.run.config_file import read_overrides
         from euchre_env.learn.run.launch import launch
-        from euchre_env.learn.run.report import STYLES, label_of
+        from euchre_env.learn.run.report import STYLES
 
         overrides = read_overrides([*(settings or []), *(more or [])])
         report = launch(config, overrides, resume, quiet=False)

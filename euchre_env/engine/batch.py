@@ -77,17 +77,20 @@ class GameBatch:
         return cls(rules, states_from(b"".join(states_of(game).tobytes() for game in games)))
 
     @classmethod
-    def fitting(cls, view: View, count: int, seed: int | None = 0) -> "GameBatch":
+    def fitting(cls, view: View | ViewBatch, count: int, seed: int | None = 0) -> "GameBatch":
         """`count` games, drawn uniformly from all those in which a seat would have this view.
 
+        For a batch of views, the first one's `count` games come first, and then the next one's.
+
         Raises:
-            EuchreError: The view shows every card.
+            EuchreError: A view shows every card.
         """
-        rules = common_rules([view], View)
-        if view.shows_all_cards:
+        views = view if isinstance(view, ViewBatch) else ViewBatch.of([view])
+        if (records := records_of(views))["all_cards"].any():
             raise EuchreError("This view shows every card. Sample from game.view(seat) instead.")
-        count, seed = _checked_count(count), resolve_seed(seed)
-        return cls(rules, sample_states(record_of(rules), records_of(view), count, seed))
+        _checked_count((count := _checked_count(count)) * len(views) or 1)
+        states = sample_states(record_of(views.rules), records, count, resolve_seed(seed))
+        return cls(views.rules, states)
 
     @property
     def seat(self) -> Array:

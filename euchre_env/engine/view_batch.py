@@ -6,7 +6,7 @@ from typing import Any, TypeAlias, overload
 
 import numpy as np
 
-from euchre_env.engine.core.cards import NUM_ACTIONS
+from euchre_env.engine.core.cards import NUM_ACTIONS, NUM_CARDS
 from euchre_env.engine.core.kernels import (
     draw_uniforms,
     take_views,
@@ -16,6 +16,7 @@ from euchre_env.engine.core.kernels import (
     write_settled,
 )
 from euchre_env.engine.core.observation import observation_layout, state_layout
+from euchre_env.engine.core.places import write_card_places
 from euchre_env.engine.core.state import (
     Array,
     concatenated,
@@ -94,6 +95,18 @@ class ViewBatch:
         """
         return np.stack([self._records["movers"], self._records["moves"]], 2, dtype=np.int64)
 
+    def card_places(self) -> Array:
+        """`int64 [views, 32]`: by card, 0 if it is in the seat's hand, 1 in the next seat's...
+
+        docs/observations.md has the places that follow.
+
+        Raises:
+            EuchreError: The views do not show all cards.
+        """
+        rows = np.empty((len(self), NUM_CARDS), np.int64)
+        write_card_places(record_of(self.rules), with_all_cards(self), rows)
+        return rows
+
     def random(self, size: int | None = None, rng: np.random.Generator | None = None) -> Array:
         """`float64 [views]` or `[views, size]`: new numbers, uniform from 0 up to 1.
 
@@ -131,6 +144,12 @@ class ViewBatch:
 
 def records_of(views: View | ViewBatch) -> Array:
     """The array behind views, for the package's compiled agents."""
+    return views._records
+
+
+def with_all_cards(views: ViewBatch) -> Array:
+    if not views._records["all_cards"].all():
+        raise EuchreError("That needs every card: pass games.views(all_cards=True).")
     return views._records
 
 

@@ -1,5 +1,6 @@
 """Training by self-play, and what an algorithm is written with."""
 
+from euchre_env.agents.neural.networks import MLP
 from euchre_env.agents.neural.saving import load_network, network_agent, save_network
 from euchre_env.learn.algorithm import Algorithm, Setup
 from euchre_env.learn.buffers import ReplayBuffer, ReservoirBuffer
@@ -13,6 +14,7 @@ from euchre_env.learn.settings import Settings
 from euchre_env.learn.tensor.env import TensorEnv
 
 __all__ = [
+    "MLP",
     "Algorithm",
     "Decisions",
     "MuonAdam",

@@ -54,6 +54,16 @@ class Setup:
     goal: str
     start_from: Path | None
 
+    @property
+    def opponents(self) -> dict[str, float]:
+        """Each one's weight, by name. A change applies from the next batch, and is resumed."""
+        return self._collector.opponents.mixes["opponents"]
+
+    @property
+    def partners(self) -> dict[str, float]:
+        """As `opponents`."""
+        return self._collector.opponents.mixes["partners"]
+
     def payoffs(self, games: GameBatch) -> Array:
         """`[games, teams]`: what each finished hand is worth to the run's `goal`."""
         return payoffs(games, self.goal)

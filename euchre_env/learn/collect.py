@@ -23,7 +23,7 @@ from euchre_env.engine.events import count_events
 from euchre_env.engine.rules import Rules
 from euchre_env.engine.view_batch import ViewBatch, joined, views_of
 from euchre_env.errors import EuchreError
-from euchre_env.learn.opponents import Opponents
+from euchre_env.learn.opponents import Opponents, Table
 from euchre_env.learn.rollout import Decisions, Rollout, tensors
 from euchre_env.learn.settings import TrainerSettings
 
@@ -44,7 +44,7 @@ def matches_of(rules: Rules, hands: int) -> int:
 
 
 class Collector:
-    """Each batch starts with `deal`. `events` and `decisions` then count what `play` plays."""
+    """Each batch starts with `deal`. `events`, `decisions` and `returns` are then of `play`."""
 
     def __init__(
         self,
@@ -61,6 +61,7 @@ class Collector:
     def _begin(self, seed: int) -> None:
         self._seed, self.decisions = seed, 0
         self.events: list[Array] = []
+        self.returns: dict[str, float] = {}  # by their tags in the logs
 
     def deal(self, rules: Rules, hands: int, seed: int) -> GameBatch:
         """Episodes of about so many hands in all. For the match's sake, a hand has a score."""
@@ -80,7 +81,8 @@ class Collector:
         learner = _Recorder(self, games, policy, act)
         matches, goal = self.settings.episode == "match", self.settings.goal
         by_hand = not matches or self.settings.horizon == "hand"
-        with closing(self.opponents.seat(learner, policy, games, self._seed)) as seating:
+        table = self.opponents.seat(learner, policy, games, self._seed)
+        with closing(table.seating) as seating:
             for rows in seating.hands(games, np.arange(len(games)), matches):
                 ended, own = games[rows], seating.bidders(rows) == 0
                 paid = payoffs(ended, goal) if by_hand else ended.rewards(goal == "match")
@@ -88,7 +90,17 @@ class Collector:
                 self.events.append(count_events(games.rules, ended.states, own))
         self._seed = derive_seed(self._seed, 1)  # an algorithm may play again in this batch
         self.decisions += sum(map(len, learner.views))
-        return learner.rollout() if learner.views else None
+        self._note_returns(table, learner.paid)
+        return learner.rollout(table.roles) if learner.views else None
+
+    def _note_returns(self, table: Table, paid: Array) -> None:
+        """The learner's mean for an episode, with each other agent at the table."""
+        own = paid[np.arange(len(paid)), table.own_team.argmax(1)]
+        for role in np.setdiff1d(table.roles, 0):
+            for tag, side in ("beside", table.own_team), ("against", ~table.own_team):
+                if (met := ((table.roles == role) & side).any(1)).any():
+                    name = self.opponents.names[role]
+                    self.returns[f"return_{tag}/{name}"] = float(own[met].mean())
 
 
 class _Recorder(Player):
@@ -109,12 +121,12 @@ class _Recorder(Player):
         self._steps: list[tuple[Array, ...]] = []
         self.views: list[ViewBatch] = []
         self._endings: list[tuple[Array, ...]] = []
-        self._paid = np.zeros((len(games), games.rules.teams), np.float32)  # so far, by team
-        self._hands: list[tuple[Array, Array]] = []  # games whose hand ended, and `_paid` then
+        self.paid = np.zeros((len(games), games.rules.teams), np.float32)  # so far, by team
+        self._hands: list[tuple[Array, Array]] = []  # games whose hand ended, and `paid` then
 
     def pay(self, rows: Array, rewards: Array) -> None:
-        self._paid[rows] += rewards
-        self._hands.append((rows, self._paid[rows]))
+        self.paid[rows] += rewards
+        self._hands.append((rows, self.paid[rows]))
 
     def end_hands(self, games: GameBatch, rows: Array, seats: Array) -> None:
         """For a recurrent policy, the only kind that hears of them."""
@@ -129,13 +141,12 @@ class _Recorder(Player):
         mask = actions != NONE
         logits = self._logits(features, mask, views)
         _, log_probs, outputs = masked_softmax(logits, mask, torch.rand(len(rows)).numpy())
-        hidden = np.empty((len(rows), 0), np.float32)
+        all_cards = views_of(games.rules, games.states, rows, seats, all_cards=True)
+        hidden, places = np.empty((len(rows), 0), np.float32), all_cards.card_places()
         if columns := self._collector.critic_inputs:
-            all_cards = views_of(games.rules, games.states, rows, seats, all_cards=True)
             hidden = self.agent.encoder.critic_features(all_cards)[:, :columns]
-        self._steps.append(
-            (features, mask, rows, seats, hidden, outputs, log_probs, self._paid[rows])
-        )
+        seen = features, mask, rows, seats, hidden, outputs, log_probs
+        self._steps.append((*seen, places.astype(np.int8), self.paid[rows]))
         self.views.append(views)
         return actions[np.arange(len(rows)), outputs]
 
@@ -145,10 +156,10 @@ class _Recorder(Player):
         columns = tensors(self._collector.device, features, mask, views.game, views.seat)
         return self._act(Decisions(*columns, views)).cpu().numpy()  # type: ignore[call-arg, arg-type]
 
-    def rollout(self) -> Rollout:
-        *columns, paid_before = map(np.concatenate, zip(*self._steps, strict=True))
+    def rollout(self, roles: Array) -> Rollout:
+        *columns, places, paid_before = map(np.concatenate, zip(*self._steps, strict=True))
         views, device = joined(self.views), self._collector.device
-        paid, spans = self._paid[views.game], None
+        paid, spans = self.paid[views.game], None
         if self._collector.settings.horizon == "hand":
             games, totals = map(np.concatenate, zip(*self._hands, strict=True))
             order = games.argsort(kind="stable")  # by game, and then by hand
@@ -158,4 +169,6 @@ class _Recorder(Player):
         endings = tensors(device, *map(np.concatenate, zip(*self._endings, strict=True)))
         bounds = pairwise(accumulate(map(len, self.views), initial=0))
         steps = tuple(slice(*pair) for pair in bounds)
-        return Rollout(*tensors(device, *columns, rewards), steps, views, spans, endings)  # type: ignore[call-arg, arg-type]
+        *fields, lineups, card_places = tensors(device, *columns, rewards, roles, places)
+        about = self._collector.opponents.names, lineups, card_places, self._collector.encoder
+        return Rollout(*fields, steps, views, *about, spans, endings)  # type: ignore[call-arg, arg-type]

@@ -131,7 +131,8 @@ class Learner:
     def _require_agents(self) -> None:
         """Load every agent that the run names, so that a bad one is reported before it starts."""
         trainer = self.config.trainer
-        met = [name for name in trainer.opponents | trainer.partners if name.lower() not in OWN]
+        named = trainer.opponents | trainer.partners | trainer.eval_partners
+        met = [name for name in named if name.lower() not in OWN]
         for name in [*met, *[trainer.rest] * (trainer.learn != "all"), *trainer.baselines]:
             for rules in self.config.rule_sets:
                 Player(self.config.source(name), rules, 0).close()

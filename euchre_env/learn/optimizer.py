@@ -4,7 +4,8 @@ Rare inputs then learn as fast as common ones. It beats Adam here at equal time.
 seconds to import, and its Muon works in bfloat16, which most CPUs only emulate, so it is not used.
 """
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import torch
@@ -45,15 +46,20 @@ class MuonAdam:
             if each not in self._muon
         }
 
-    def step(self, loss: Tensor, learning_rate: float) -> None:
-        """Take one step down the gradient of `loss`, and clear that gradient."""
+    def step(self, loss: Tensor, learning_rate: float, rates: Mapping[Tensor, float] = {}) -> None:
+        """Take one step down the gradient of `loss`, and clear it. `rates` are by weight."""
         loss.backward()
+        by_rate: dict[float, dict[Tensor, dict[str, Tensor]]] = defaultdict(dict)
         with torch.no_grad():
             for matrix, state in self._muon.items():
                 if matrix.grad is not None:
-                    _muon(matrix, matrix.grad, state["momentum"], learning_rate, self._dtype)
-            if states := {each: own for each, own in self._adam.items() if each.grad is not None}:
-                _adam(states, learning_rate)
+                    rate = rates.get(matrix, learning_rate)
+                    _muon(matrix, matrix.grad, state["momentum"], rate, self._dtype)
+            for each, state in self._adam.items():
+                if each.grad is not None:
+                    by_rate[rates.get(each, learning_rate)][each] = state
+            for rate, states in by_rate.items():
+                _adam(states, rate)
         for weight in self._weights:
             weight.grad = None
 

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pack_sequence
+from torch.utils._pytree import tree_map
 
 from euchre_env.agents.neural.networks import is_recurrent, parts_of, policy_head, state_like
 from euchre_env.agents.neural.softmax import ILLEGAL
@@ -56,6 +58,7 @@ class Rollout:
         rewards: `float [n, teams]`, all that was paid from the decision to its `horizon`.
         steps: Runs of rows, in none of which a game appears twice.
         views: The `ViewBatch` of the decisions.
+        agents: The names that `seated` refers to. The first is `self`.
     """
 
     features: Tensor
@@ -68,12 +71,36 @@ class Rollout:
     rewards: Tensor
     steps: tuple[slice, ...]
     views: ViewBatch = field(repr=False)
+    agents: tuple[str, ...] = ("self",)
+    _lineups: Tensor | None = field(default=None, repr=False)  # by game and seat, if others sit
+    _places: Any = field(default=None, repr=False)
+    _slots: Any = field(default=None, repr=False)  # or the encoder that gives them
     _spans: Tensor | None = field(default=None, repr=False)  # with `horizon: hand`, which hand
     # For a recurrent policy, each hand's end: features, game, seat, and the rows before it.
     _endings: Sequence[Tensor] = field(default=(), repr=False)
 
     def __len__(self) -> int:
         return len(self.action)
+
+    @cached_property
+    def card_places(self) -> Tensor:
+        """`long [n, 32]`: where each card really was, as `ViewBatch.card_places` gives it."""
+        return self._places.long()
+
+    @cached_property
+    def card_slots(self) -> Tensor:
+        """`long [n, 32]`: each card's output, as `Encoder.card_slots` gives it."""
+        if isinstance(self._slots, Tensor):
+            return self._slots.long()
+        return torch.as_tensor(self._slots.card_slots(self.views), device=self.seat.device)
+
+    @cached_property
+    def seated(self) -> Tensor:
+        """`long [n, seats]`: which of `agents` had the deciding seat, the next seat, and so on."""
+        seats = torch.arange(self.views.rules.seats, device=self.seat.device)
+        if self._lineups is None:
+            return seats.new_zeros(len(self), len(seats))
+        return self._lineups[self.hand[:, None], (self.seat[:, None] + seats) % len(seats)]
 
     def minibatches(self, size: int) -> Iterator[Tensor]:
         """The row numbers, shuffled and split into nearly equal parts of about `size`."""
@@ -88,13 +115,17 @@ class Rollout:
             yield torch.isin(self.hand, group).nonzero()[:, 0]
 
     def logits(self, policy: Any, rows: Tensor) -> Tensor:
-        """`[rows, outputs]`: a policy's scores, with their gradient.
+        """`[rows, outputs]`: a policy's scores, which are the first of its `outputs`."""
+        return policy_head(self.outputs(policy, rows))
+
+    def outputs(self, policy: Any, rows: Tensor) -> Any:
+        """All of a policy's heads for some rows, as it returns them, with their gradient.
 
         A recurrent policy is run through each episode that the rows are in, so take them from
         `episodes`.
         """
         if not is_recurrent(policy):
-            return policy_head(policy(self.features.index_select(0, rows)))
+            return policy(self.features.index_select(0, rows))
         endings, game, seat, rows_before = self._endings
         chains = torch.cat([self.hand * MAX_SEATS + self.seat, game * MAX_SEATS + seat])
         times = torch.cat([2 * torch.arange(len(self), device=game.device), 2 * rows_before - 1])
@@ -104,13 +135,14 @@ class Rollout:
         lengths = chains.unique_consecutive(return_counts=True)[1].tolist()
         # Longest first, so that the seats still playing are always the state's first rows.
         steps, sizes, *_ = pack_sequence(order[by_chain].split(lengths), enforce_sorted=False)
-        state, scores = policy.initial_state(len(lengths)), []
+        state, by_step = policy.initial_state(len(lengths)), []
         for features in torch.cat([self.features, endings])[steps].split(sizes.tolist()):
             state = state_like(state, [part[: len(features)] for part in parts_of(state)])
             outputs, state = policy(features, state)
-            scores.append(policy_head(outputs))
+            by_step.append(outputs)
         steps, places = steps.sort()
-        return torch.cat(scores)[places[torch.searchsorted(steps, rows)]]
+        picked = places[torch.searchsorted(steps, rows)]
+        return tree_map(lambda *head: torch.cat(head)[picked], *by_step)
 
     def critic_inputs(self, rows: Tensor) -> Tensor:
         """For some row numbers, `features` and then `critic_features`."""

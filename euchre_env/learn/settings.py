@@ -137,6 +137,8 @@ class TrainerSettings(Settings, coerce_numbers_to_str=True):
 
     baselines: Names = ["random", "simple", "heuristic"]
     """The agents to measure against. The progress bar shows the last."""
+    eval_partner: str | Mix | None = None
+    """The partners for the curve and the report, in place of those that training meets."""
     checkpoint_seconds: Positive = 30
     """The time between checkpoints."""
     snapshots: Annotated[int, Field(ge=0, le=1000)] = 0
@@ -155,6 +157,11 @@ class TrainerSettings(Settings, coerce_numbers_to_str=True):
     @property
     def partners(self) -> dict[str, float]:
         return self.partner if isinstance(self.partner, dict) else {self.partner or "self": 1.0}
+
+    @property
+    def eval_partners(self) -> dict[str, float]:
+        named = self.eval_partner
+        return {named: 1.0} if isinstance(named, str) else named or self.partners
 
     @property
     def is_self_play(self) -> bool:

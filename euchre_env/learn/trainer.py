@@ -60,7 +60,8 @@ class Trainer:
             saved = attributes_in(checkpoint, group.rank, vars(learner.algorithm))
             learner.restore(saved, rehearse)
             self.state = TrainState(**checkpoint["tally"])
-            learner.collector.opponents.past = checkpoint["past"]
+            mixes = checkpoint["mixes"]
+            learner.collector.opponents.restore(checkpoint["past"], mixes[group.rank % len(mixes)])
 
     def iterate(self) -> Iteration:
         """Learn from one batch."""
@@ -159,7 +160,8 @@ class Trainer:
     def _save(self, folder: RunFolder | None, snapshots: int = 0) -> None:
         with self.group.failing_together():
             attributes = self.learner.state()
-        ranks = self.group.exchange(attributes)
+        opponents = self.learner.collector.opponents
+        ranks, mixes = self.group.exchange(attributes), self.group.exchange(opponents.weights())
         with self.group.failing_together():
             if folder and snapshots:
                 self.learner.save_policy(folder.snapshot(self.state.hands), self.state.hands, 1)
@@ -169,9 +171,9 @@ class Trainer:
                     stacklevel=1,
                 )
             if folder:
-                config, past = self.learner.config.flat(), self.learner.collector.opponents.past
-                written = self.learner.config.written
-                run = {"config": config, "identity": self.identity, "tally": asdict(self.state)}
-                folder.write_checkpoint(run | {"ranks": ranks, "past": past, "written": written})
+                config, written = self.learner.config.flat(), self.learner.config.written
+                run = {"config": config, "written": written, "identity": self.identity}
+                state = {"tally": asdict(self.state), "ranks": ranks, "mixes": mixes}
+                folder.write_checkpoint(run | state | {"past": opponents.past})
                 self.learner.save_policy(folder.policy, self.state.hands, self.progress)
                 folder.write_config(self.learner.chosen() | {"processes": self.group.size})

@@ -25,7 +25,7 @@ STREAMS = (np.random.Generator, np.random.RandomState, random.Random)
 INSTALLED = tuple(Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib"))
 _PLAIN = (bool, int, float, str, bytes, type(None))
 # What the package's own agents change as they play, and no later episode depends on.
-_SCRATCH = {"_work", "_guessed", "_programs", "_episodes", "_uniforms"}
+_SCRATCH = {"_work", "_guessed", "_programs", "_episodes", "_drawn"}
 _MOST_NUMBERS = 2**22  # a larger array is read at a stride
 
 

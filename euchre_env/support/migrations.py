@@ -57,7 +57,7 @@ def _weights(header: Stored, path: Path) -> Stored:
 
 def _report(run: Stored, path: Path) -> Stored:
     """In place of an `identity`, the first two releases get their version of `pretrained`."""
-    config = run["config"]
+    config = run["config"] = {"eval_partner": None} | run["config"]
     release = run.get("version", "0.2" if "episode" in config else "0.1")
     shipped = 1 if release.startswith("0.1") else 2
     implied = {key: value for key, value in _ADDED_KEYS.items() if key not in config}
@@ -65,7 +65,7 @@ def _report(run: Stored, path: Path) -> Stored:
 
 
 def _checkpoint(run: Stored, path: Path) -> Stored:
-    return {"written": None, "steps_descent": True} | _report(run, path)
+    return {"written": None, "steps_descent": True, "mixes": [{}]} | _report(run, path)
 
 
 def attributes_in(checkpoint: Stored, rank: int, held: Stored) -> Stored:
@@ -89,8 +89,9 @@ def attributes_in(checkpoint: Stored, rank: int, held: Stored) -> Stored:
 
 
 def _evaluation(about: Stored, path: Path) -> Stored:
-    """A program was started for each deal, and agents had other seeds, so may not repeat them."""
-    return about | {"data": {}, "slow_lifetime": 1, "ask_again": False, "on_error": "raise"}
+    """A program was started for each deal. Agents and mixes had other draws, now unknown."""
+    earlier = {"slow_lifetime": 1, "ask_again": False, "names_members": False}
+    return about | earlier | {"data": {}, "on_error": "raise"}
 
 
 def numbered_pairings(folder: Path) -> dict[tuple[str, ...], Path]:

@@ -52,8 +52,8 @@ def test_its_rollout_is_the_one_that_seating_makes_of_the_same_hands(rules, goal
     dealt = GameBatch(rules, games.records_in(self_play._games.states).copy())
     ours, theirs = self_play.play(50, seed=3), learner.algorithm.collect(dealt)
     assert ours.steps == theirs.steps and ours.rewards.any()
-    for name, column in vars(theirs).items():
-        if isinstance(column, torch.Tensor):
+    for name in [*vars(theirs), "card_places", "card_slots", "seated"]:
+        if isinstance(column := getattr(theirs, name), torch.Tensor) and name[0] != "_":
             torch.testing.assert_close(getattr(ours, name), column, msg=name)
     assert list(ours.views) == list(theirs.views)
     assert np.array_equal(ours.views.game, ours.hand)

@@ -8,14 +8,20 @@ import numpy as np
 
 from euchre_env.agents.equity import from_team_of, match_equity
 from euchre_env.agents.neural.critic_features import write_critic_features
-from euchre_env.agents.neural.encoding import encode_views, encoding_of
+from euchre_env.agents.neural.encoding import encode_views, encoding_of, write_card_slots
 from euchre_env.agents.neural.features import new_canon
 from euchre_env.engine.batch import GameBatch
-from euchre_env.engine.core.cards import NONE, NUM_ACTIONS
+from euchre_env.engine.core.cards import NONE, NUM_ACTIONS, NUM_CARDS
 from euchre_env.engine.core.state import NAME_TRUMP, PLAY, Array, copy_rows
 from euchre_env.engine.rules import Rules
 from euchre_env.engine.solver.double_dummy import Workspace
-from euchre_env.engine.view_batch import ViewBatch, critic_rows, records_of
+from euchre_env.engine.view_batch import (
+    ViewBatch,
+    concealed,
+    critic_rows,
+    records_of,
+    with_all_cards,
+)
 from euchre_env.errors import EuchreError, one_of
 from euchre_env.support.plugins import build, describe, named_class
 
@@ -42,13 +48,18 @@ class Encoder:
         actions = np.where(views.action_mask(), np.arange(NUM_ACTIONS, dtype=np.int8), NONE)
         return np.asarray(self.features(views), np.float32), actions
 
+    def card_slots(self, views: ViewBatch) -> Array:
+        """`int64 [views, 32]`: by card, the output that stands for it, or -1 if none does."""
+        cards = np.arange(NUM_CARDS)
+        return np.tile(np.where(np.isin(cards, views.rules.cards), cards, NONE), (len(views), 1))
+
     def endings(self, views: ViewBatch) -> Array:
         """`[views, size]`: what a recurrent network is shown of hands that are over."""
         return self.encode(views)[0]
 
     def critic_features(self, views: ViewBatch) -> Array:
         """`[views, size]`: what only a critic sees, from views that show all cards."""
-        return critic_rows(self.rules, _with_all_cards(views), views.seat).astype(np.float32)
+        return critic_rows(self.rules, with_all_cards(views), views.seat).astype(np.float32)
 
 
 class RelativeEncoder(Encoder):
@@ -65,6 +76,13 @@ class RelativeEncoder(Encoder):
         actions = np.full((len(views), outputs), NONE, np.int8)
         encode_views(rules, house, layout.offsets, records_of(views), new_canon(), rows, actions)
         return rows, actions
+
+    def card_slots(self, views: ViewBatch) -> Array:
+        """A card that the seat knows to be gone has no slot."""
+        rules = encoding_of(views.rules, self.parts).rules
+        rows = np.full((len(views), NUM_CARDS), NONE)
+        write_card_slots(rules, records_of(concealed(views)), new_canon(), rows)
+        return rows
 
     def endings(self, views: ViewBatch) -> Array:
         """A finished hand encodes as zeros, so this shows its last trick, complete."""
@@ -84,7 +102,7 @@ class RelativeEncoder(Encoder):
         rows = np.zeros((len(views), layout.size), np.float32)
         points = np.zeros((len(views), views.rules.teams), np.int64)
         write_critic_features(
-            rules, layout.offsets, _with_all_cards(views), new_canon(), self._work, rows, points
+            rules, layout.offsets, with_all_cards(views), new_canon(), self._work, rows, points
         )
         return rows, points
 
@@ -125,12 +143,6 @@ class RulesEncoder(ScoredEncoder):
     """`scored` with slots for the largest deck, and then the house rules."""
 
     parts = "score", "house"
-
-
-def _with_all_cards(views: ViewBatch) -> Array:
-    if not records_of(views)["all_cards"].all():
-        raise EuchreError("A critic sees every card: pass games.views(all_cards=True).")
-    return records_of(views)
 
 
 COMPILED: dict[str, type[RelativeEncoder]] = {

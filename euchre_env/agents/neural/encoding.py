@@ -18,6 +18,7 @@ from euchre_env.agents.neural.features import (
     write_contract,
     write_plays,
     write_score,
+    write_slots,
 )
 from euchre_env.agents.neural.history import history_layout, write_history
 from euchre_env.agents.neural.house import house_features, with_every_card, with_slots
@@ -102,3 +103,11 @@ def encode_views(
 ) -> None:
     for index in range(len(views)):
         encode_view(rules, house, at, views[index], canon, rows[index], actions[index])
+
+
+@kernel
+def write_card_slots(rules: RulesRecord, views: Array, canon: Canonical, rows: Array) -> None:
+    for index in range(len(views)):
+        if views[index].phase != HAND_OVER:
+            canonicalise(rules, views[index], canon)
+            write_slots(rules, views[index], canon, rows[index])

@@ -119,8 +119,7 @@ def write_score(rules: RulesRecord, start: int, end: int, view: State, row: Arra
 @compiled
 def canonicalise(rules: RulesRecord, view: State, canon: Canonical) -> None:
     trump = canon.trump = suit_in_question(rules, view)
-    mine = own_cards(view)
-    live = mine | unseen_cards(rules, view) | view.face_up[0] | view.face_up[1] | upcard_due(view)
+    mine, live = own_cards(view), live_cards(rules, view)
     for suit in range(4):
         # Longer suits sort first, and then those with higher cards.
         holding, place = count(mine & SUIT_CARDS[trump, suit]) << 9, 0
@@ -140,6 +139,20 @@ def canonicalise(rules: RulesRecord, view: State, canon: Canonical) -> None:
         order = canon.suit[SUIT_OF[trump, first(live)]]
         canon.slot[first(live)] += order * (rules.deck_size // 4) + (order > 0)
         live &= live - 1
+
+
+@compiled
+def live_cards(rules: RulesRecord, view: State) -> int:
+    """Those that have slots, as they may yet be played for all that the viewer knows."""
+    shown = own_cards(view) | view.face_up[0] | view.face_up[1] | upcard_due(view)
+    return shown | unseen_cards(rules, view)
+
+
+@compiled
+def write_slots(rules: RulesRecord, view: State, canon: Canonical, row: Array) -> None:
+    live = live_cards(rules, view)
+    for card in range(NUM_CARDS):
+        row[card] = canon.slot[card] if live >> card & 1 else NONE
 
 
 @compiled

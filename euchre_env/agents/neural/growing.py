@@ -11,15 +11,15 @@ from torch import nn
 
 from euchre_env.agents.neural.encoder import Encoder, RulesEncoder, extends, measure
 from euchre_env.agents.neural.house import places_in, with_every_card
-from euchre_env.agents.neural.networks import GRU, load_weights, mlp_widths
-from euchre_env.agents.neural.weights import mlp_layers, read_policy
+from euchre_env.agents.neural.networks import load_weights, mlp_widths
+from euchre_env.agents.neural.weights import MLPS, mlp_layers, read_policy
 from euchre_env.engine.core.state import Array
 
 
 def start_from(network: nn.Module, path: Path, encoder: Encoder) -> None:
     card, tensors = read_policy(path)
-    if isinstance(network, GRU) and card.network == "mlp":
-        network = network.mlp  # for which the state is some more inputs
+    if card.network in MLPS:
+        network = _mlp_within(network, measure(encoder)[1], card.network)
     inputs, outputs, widths = np.arange(card.inputs), np.arange(card.outputs), mlp_widths(network)
     is_longer = extends(type(encoder), card.encoder)
     if is_longer and isinstance(encoder, RulesEncoder):
@@ -32,6 +32,16 @@ def start_from(network: nn.Module, path: Path, encoder: Encoder) -> None:
         columns = (0, 0), (0, measure(encoder)[0] - card.inputs)
         tensors = tensors | {"0.weight": np.pad(tensors["0.weight"], columns)}
     load_weights(network, tensors, path)
+
+
+def _mlp_within(network: nn.Module, outputs: int, kind: str) -> nn.Module:
+    """The first that has the policy's outputs. To a GRU's, the state is some more inputs."""
+    for module in network.modules():
+        if isinstance(module, nn.Sequential):  # a subclass may have heads, which have names
+            layers = nn.Sequential(*(v for k, v in module._modules.items() if v and k.isdecimal()))
+            if mlp_widths(layers, kind) is not None and layers[-1].out_features == outputs:
+                return layers
+    return network
 
 
 def _grown(

@@ -25,7 +25,16 @@ _CACHED_WEIGHTS = 500_000  # many more spill from a core's cache, which the spar
 
 
 class MLP(nn.Sequential):
-    """Linear layers with activations between them. It starts with outputs near zero."""
+    """The built-in network: linear layers with activations between them.
+
+    `start_from` also serves a network of your own that holds one. It starts with outputs near zero.
+
+    Args:
+        inputs: The length of a row of features.
+        outputs: The length of a row of scores.
+        hidden: The widths of the layers between.
+        kind: A config's name for it, which says the activation.
+    """
 
     def __init__(self, inputs: int, outputs: int, hidden: Sequence[int], kind: str = "mlp") -> None:
         super().__init__()
@@ -39,6 +48,13 @@ class MLP(nn.Sequential):
     def forward(self, features: Tensor) -> Tensor:
         is_halved = self.bfloat16_layers and self.training and features.ndim >= 2
         return self.in_bfloat16(features) if is_halved else super().forward(features)
+
+    def with_hidden(self, features: Tensor) -> tuple[Tensor, Tensor]:
+        """The scores, and the last hidden layer's values, for further heads to read."""
+        *inner, last = self
+        for layer in inner:
+            features = layer(features)
+        return last(features), features
 
     def in_bfloat16(self, features: Tensor) -> Tensor:
         if len(self) == 1:
@@ -175,6 +191,20 @@ def inner_matrices(network: nn.Module) -> list[Tensor]:
         for hook in hooks:
             hook.remove()
     return [weight for weight, found in zip(weights, gradients, strict=True) if found is not None]
+
+
+def side_weights(network: Any, features: Tensor) -> list[Tensor]:
+    """Those of further heads, on which the policy's scores do not depend."""
+    with evaluating(network), torch.enable_grad():
+        outputs, state = _first_step(network, features), ()
+        if is_recurrent(network):
+            outputs, state = outputs
+        weights = [weight for weight in network.parameters() if weight.requires_grad]
+        total = sum((part.sum() for part in parts_of(state)), policy_head(outputs).sum())
+        if not total.requires_grad:  # the policy is frozen
+            return weights
+        gradients = torch.autograd.grad(total, weights, allow_unused=True)
+    return [weight for weight, found in zip(weights, gradients, strict=True) if found is None]
 
 
 def load_weights(module: nn.Module, tensors: dict[str, Array], path: Path) -> None:

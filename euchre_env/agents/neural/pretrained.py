@@ -63,6 +63,7 @@ class _Blind(Encoder):
     def __init__(self, encoder: Encoder, target: int) -> None:
         super().__init__(encoder.rules)
         self._encoder, self._shown = encoder, replace(encoder.rules, target=target)
+        self.card_slots = encoder.card_slots  # type: ignore[method-assign]
 
     def features(self, views: ViewBatch) -> Array:
         return self.encode(views)[0]

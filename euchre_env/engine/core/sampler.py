@@ -32,24 +32,27 @@ HOLDERS = FACE_DOWN + 2 * PILES
 HOLDER = np.dtype([("number", "i8"), ("size", "i8"), ("allowed", "i8"), ("most", "i8")])
 
 
-def sample_states(rules: RulesRecord, view: Array, count: int, key: int) -> Array:
-    """`count` complete states that fit the one view in `view`."""
-    states = new_states(count)
-    _sample(rules, view, key, np.zeros(HOLDERS + 1, HOLDER), states)
+def sample_states(rules: RulesRecord, views: Array, count: int, key: int) -> Array:
+    """`count` complete states that fit the first view, then as many for the next, and so on."""
+    states = new_states(count * len(views))
+    _sample(rules, views, count, key, np.zeros(HOLDERS + 1, HOLDER), states)
     return states
 
 
 @kernel
-def _sample(rules: RulesRecord, view: Array, key: int, holders: Array, states: Array) -> None:
-    pool, used = list_holders(rules, view[0], holders)
-    for sample in range(len(states)):
-        attempt = 0
-        while True:
-            states[sample] = view[0]
-            if try_deal(states[sample], holders[:used], pool, fork(fork(key, sample), attempt)):
-                break
-            attempt += 1
-        states[sample].key = fork(key, -1 - sample)
+def _sample(
+    rules: RulesRecord, views: Array, count: int, key: int, holders: Array, states: Array
+) -> None:
+    for row in range(len(views)):
+        pool, used = list_holders(rules, views[row], holders)
+        for sample in range(row * count, (row + 1) * count):
+            attempt = 0
+            while True:
+                states[sample] = views[row]
+                if try_deal(states[sample], holders[:used], pool, fork(fork(key, sample), attempt)):
+                    break
+                attempt += 1
+            states[sample].key = fork(key, -1 - sample)
 
 
 @compiled

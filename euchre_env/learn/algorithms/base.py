@@ -1,12 +1,13 @@
 """What the built-in algorithms share: an optimizer, a critic, schedules and some config keys."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Annotated, Any
 
 import torch
 from pydantic import Field
 from torch import Tensor, nn
 
+from euchre_env.agents.neural.networks import side_weights
 from euchre_env.errors import EuchreError
 from euchre_env.learn.algorithm import Algorithm, Setup
 from euchre_env.learn.losses import value_loss
@@ -23,7 +24,7 @@ from euchre_env.learn.settings import (
     Widths,
 )
 
-WARMUP_RATE = 4e-3  # a new critic needs this much, however gently the policy is to be moved
+WARMUP_RATE = 4e-3  # a new critic or head needs this much, however gently the policy is to be moved
 GENTLE_RATE = 6e-5  # twice this starts to wear the shipped networks down
 
 LearningRate = Annotated[
@@ -51,7 +52,9 @@ class ActorCriticSettings(Settings):
 class BuiltIn(Algorithm):
     optimizer: MuonAdam  # what `update` steps. A subclass may set another, for other networks.
 
-    def _gradient_step(self, loss: Tensor, learning_rate: float, *networks: nn.Module) -> None:
+    def _gradient_step(
+        self, loss: Tensor, rate: float, *networks: nn.Module, rates: Mapping[Tensor, float] = {}
+    ) -> None:
         stepped = self.optimizer.networks if isinstance(self.optimizer, MuonAdam) else ()
         if not stepped or not {*networks} <= {*nn.ModuleList(stepped).modules()}:
             raise EuchreError(
@@ -59,7 +62,7 @@ class BuiltIn(Algorithm):
                 "learns, as in MuonAdam(self.policy, self.critic). Give another optimizer another "
                 "name, or write update too."
             )
-        self.optimizer.step(loss, learning_rate)
+        self.optimizer.step(loss, rate, rates)
 
     def _refuse_start(self, name: str, missing: str) -> None:
         """For a method that plays by something that a policy file does not hold."""
@@ -74,11 +77,31 @@ class ActorCritic(BuiltIn):
     """A policy, and a centralised critic: one that sees every card, and values every team."""
 
     uses_hidden_cards = True
+    _new_heads: Sequence[Tensor] = ()  # they can learn quickly, and leave the policy as it is
 
     def __init__(self, setup: Setup, settings: Any) -> None:
         super().__init__(setup, settings)
         self.critic = setup.new_critic(settings.critic_hidden)
         self.optimizer = MuonAdam(self.policy, self.critic)
+        if setup._collector.settings.start_from:
+            features = torch.zeros(2, setup.inputs, device=setup.device)
+            self._new_heads = side_weights(self.policy, features)
+
+    def extra_losses(
+        self, rollout: Rollout, rows: Tensor, outputs: Any, progress: float
+    ) -> Mapping[str, Tensor]:
+        """Override this to add terms to the policy's loss. Each is logged by its name.
+
+        Args:
+            rollout: The batch.
+            rows: `long [n]`, the minibatch's row numbers.
+            outputs: All of the policy's heads for those rows, as it returns them.
+            progress: The share of the budget that is spent, from 0 to 1.
+
+        Returns:
+            By name, the loss of each row: `[n]`.
+        """
+        return {}
 
     def _returns(self, rollout: Rollout) -> tuple[Tensor, Tensor]:
         """`[n, teams]` each: the lambda-returns, and the advantages that GAE makes of them."""
@@ -96,7 +119,22 @@ class ActorCritic(BuiltIn):
         if progress < getattr(self.settings, "critic_warmup", 0):  # a subclass's may lack the key
             self._gradient_step(critic, WARMUP_RATE, self.critic)
         else:
-            self._gradient_step(actor + critic, rate, self.policy, self.critic)
+            rates = dict.fromkeys(self._new_heads, max(rate, WARMUP_RATE * (1 - progress)))
+            self._gradient_step(actor + critic, rate, self.policy, self.critic, rates=rates)
+
+
+def add_terms(
+    log: dict[str, Tensor], terms: Mapping[str, Tensor], rows: Tensor, weights: Tensor | None = None
+) -> Tensor | int:
+    """Log the mean of each of `extra_losses`, and give their sum. Sampled rows have `weights`."""
+    for name, losses in terms.items():
+        if name in log or getattr(losses, "shape", None) != rows.shape:
+            raise EuchreError(
+                f"extra_losses must give {name} as a loss for each row, of shape ({len(rows)},), "
+                f"and call it none of: {', '.join(log)}."
+            )
+        log[name] = losses.mean() if weights is None else weights @ losses.float()
+    return sum(log[name] for name in terms)
 
 
 def anneal(start: float, end: float, progress: float) -> float:

@@ -45,11 +45,13 @@ class MMD(base.ActorCritic):
         returns, advantages = self._returns(rollout)
         for rows in rollout.minibatches(settings.minibatch):
             mask, old, actions = rollout.mask[rows], rollout.log_probs[rows], rollout.action[rows]
-            log_probs = masked_log_softmax(self.policy(rollout.features[rows]), mask)
+            log_probs = masked_log_softmax(outputs := rollout.outputs(self.policy, rows), mask)
             log = mmd_losses(log_probs, old, mask, actions, advantages[rows, 0])
             actor_loss = log["policy_loss"] + temperature * log["magnet_kl"]
             actor_loss = actor_loss + log["step_kl"] / settings.step_size
             log["value_loss"] = self._critic_loss(rollout, returns, rows)
+            terms = self.extra_losses(rollout, rows, outputs, progress)
+            actor_loss = actor_loss + base.add_terms(log, terms, rows)
             self._step_both(actor_loss, log["value_loss"], rate, progress)
             logs.append(log)
         return means(logs)

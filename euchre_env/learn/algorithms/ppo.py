@@ -64,8 +64,8 @@ class PPO(base.ActorCritic):
                 for_actor = ((r, sizes.new_ones(len(r)) / len(r)) for r in rollout.episodes(parts))
             by_error = importance_sample(by_team.norm(dim=1), settings.learn_share, parts)
             for (rows, weights), for_critic in zip(for_actor, by_error, strict=False):
-                logits = rollout.logits(self.policy, rows)
-                log_probs = masked_log_softmax(logits, rollout.mask[rows])
+                outputs = rollout.outputs(self.policy, rows)
+                log_probs = masked_log_softmax(outputs, rollout.mask[rows])
                 log_ratio = chosen(log_probs, rollout.action[rows]) - old_log_prob[rows]
                 ratio = log_ratio.exp()
                 log = {
@@ -75,7 +75,9 @@ class PPO(base.ActorCritic):
                     "approx_kl": weights @ (ratio - 1 - log_ratio),
                     "clipfrac": weights @ ((ratio - 1).abs() > settings.clip).float(),
                 }
+                terms = self.extra_losses(rollout, rows, outputs, progress)
                 actor_loss = log["policy_loss"] - entropy_bonus * log["entropy"]
+                actor_loss = actor_loss + base.add_terms(log, terms, rows, weights)
                 self._step_both(actor_loss, log["value_loss"], rate, progress)
                 logs.append(log)
         unexplained = advantages.var(correction=0) / (returns[:, 0].var(correction=0) + 1e-9)

@@ -61,16 +61,20 @@ class RNaD(base.ActorCritic):
         penalties, limit = settings.eta * log_ratios, settings.importance_limit
         advantages = regularised_advantages(probs, penalties, rollout.action, sampled[:, 0], limit)
 
+        logs = []
         for rows in rollout.minibatches(settings.minibatch):
-            mask = rollout.mask[rows]
-            log_probs = masked_log_softmax(self.policy(rollout.features[rows]), mask)
+            mask, outputs = rollout.mask[rows], rollout.outputs(self.policy, rows)
+            log_probs = masked_log_softmax(outputs, mask)
+            log = {"value_loss": self._critic_loss(rollout, returns, rows)}
+            terms = self.extra_losses(rollout, rows, outputs, progress)
             actor_loss = neurd_loss(log_probs, mask, advantages[rows], settings.logit_limit)
-            critic_loss = self._critic_loss(rollout, returns, rows)
-            self._step_both(actor_loss, critic_loss, rate, progress)
+            actor_loss = actor_loss + base.add_terms(log, terms, rows)
+            self._step_both(actor_loss, log["value_loss"], rate, progress)
+            logs.append(log)
 
         for old, new in zip(self.reference.parameters(), self.policy.parameters(), strict=True):
             old.data.lerp_(new.data, settings.reference_step)
-        return {"value_loss": critic_loss, "reference_kl": kl.mean()}
+        return base.means(logs) | {"reference_kl": kl.mean()}
 
 
 def regularised_advantages(

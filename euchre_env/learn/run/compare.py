@@ -10,14 +10,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from euchre_env import __version__
+from euchre_env.arena.result import label_of
 from euchre_env.arena.statistics import Estimate, crossed_interval, mean_interval, over_runs
 from euchre_env.engine.core.state import Array
 from euchre_env.errors import EuchreError, one_of, printable
 from euchre_env.learn.run.compare_report import write_comparison
+from euchre_env.learn.run.config import normalise
 from euchre_env.learn.run.folder import BY_DEAL_FILE, CONFIG_FILE, REPORT_FILE, read_report
 from euchre_env.learn.run.identity import Identity, named_parts, recorded_identity
-from euchre_env.learn.run.report import label_of
 from euchre_env.learn.run.resuming import OPERATIONAL
+from euchre_env.learn.run.suite_runs import Scored, suite_scores
 from euchre_env.support.files import new_folder, user_path
 
 FORMAT_VERSION = 1
@@ -40,19 +42,31 @@ class _Run(NamedTuple):
     exploitability: float | None
     curve: list[dict[str, Any]]
     in_matches: bool  # earlier releases measured every run on single hands
+    legs: Sequence[Scored] = ()  # on a suite
 
-    def is_like(self, other: "_Run") -> bool:
-        """Where either's content is unknown, the names must do."""
+    def is_like(self, other: "_Run", keys: Sequence[str] = ()) -> bool:
+        """In some keys, or else in all. Where either's content is unknown, the names must do."""
         known = self.identity.keys() & other.identity.keys()
         ours, theirs = (
             run.settings | run.named | {key: run.identity[key] for key in known}
             for run in (self, other)
         )
+        if keys:  # and only figures that are on one scale can be pooled
+            keys = [*keys, "rules", *(() if self.legs else ("baseline", "eval_partner"))]
+            ours, theirs = ({key: each.get(key) for key in keys} for each in (ours, theirs))
         return ours == theirs and self.in_matches == other.in_matches
 
 
 def compare(
-    folders: Sequence[str | Path] | str | Path, out: str | Path | None = None, x: str = "hands"
+    folders: Sequence[str | Path] | str | Path,
+    out: str | Path | None = None,
+    x: str = "hands",
+    *,
+    group_by: Sequence[str] | str = (),
+    suite: str | None = None,
+    share: float = 1,
+    code: Sequence[str] = (),
+    workers: int = 1,
 ) -> dict[str, Any]:
     """Group runs that differ only in seed, as `euchre compare` does.
 
@@ -60,6 +74,11 @@ def compare(
         folders: Sweeps, runs, or folders of runs.
         out: A new folder for the JSON, the CSV files and the figure. By default, none is written.
         x: `hands` or `minutes`, for the curves.
+        group_by: Config keys. Runs that agree in these are one group, however else they differ.
+        suite: Score each run on this suite, in place of its last baseline. Each group then has the
+            mean over the suite's opponents or partners, and its `results` with each.
+        share: As for `run_suite`, as is `workers`.
+        code: For a suite, any networks or encoders of your own that runs use, as `file.py:Class`.
 
     Returns:
         The `groups`, each with its `settings`, its `identity`, its number of `runs`, and its
@@ -82,11 +101,21 @@ def compare(
         reasons = "".join(f"\n{row['run_dir']}: {row['reason']}" for row in left_out)
         raise EuchreError(f"There is no finished run to compare.{reasons}")
 
-    alike = _grouped(runs, left_out)
+    keys = [*normalise(dict.fromkeys([group_by] if isinstance(group_by, str) else group_by))]
+    known = {key for run in runs for key in run.settings}
+    for key in keys:
+        one_of("key to group by", key, sorted(known))
+    if suite is not None:
+        runs = [_on_suite(run, suite, share, code, workers) for run in runs]
+    alike = _grouped(runs, left_out, keys)
     groups = [_group(members, x) for members in alike]
-    others = _label(groups)
+    others = _label(groups, keys)
     comparison = {"format": FORMAT_VERSION, "version": __version__, "x": x, "groups": groups}
-    comparison |= {"also_differ_in": others, "left_out": left_out}
+    comparison |= {
+        "suite": suite and runs[0].baseline,
+        "also_differ_in": others,
+        "left_out": left_out,
+    }
     comparison["differences"] = [
         {"first": one["label"], "second": other["label"], "rules": one["rules"]}
         | {"baseline": one["baseline"], **_estimate_points(ours, theirs)}
@@ -104,15 +133,27 @@ def compare(
     return comparison
 
 
-def _grouped(runs: list[_Run], left_out: list[dict[str, str]]) -> list[list[_Run]]:
+def _on_suite(run: _Run, name: str, share: float, code: Sequence[str], workers: int) -> _Run:
+    title, legs = suite_scores(run.folder, name, share, code, workers)
+    mean, deals = np.mean([leg.points.mean() for leg in legs]), sum(len(leg.points) for leg in legs)
+    # Each leg counts alike in the mean, so the luck of its deals is scaled to suit.
+    luck = [(leg.points - leg.points.mean()) * deals / len(legs) / len(leg.points) for leg in legs]
+    points, by_deal = Estimate(float(mean), None), mean + np.concatenate(luck)
+    run = run._replace(points=points, by_deal=by_deal, deals=deals)
+    return run._replace(baseline=title, legs=legs, curve=[], in_matches=False)
+
+
+def _grouped(runs: list[_Run], left_out: list[dict[str, str]], keys: list[str]) -> list[list[_Run]]:
     """A run that could belong to several groups joins none of them."""
     groups: list[list[_Run]] = []
     for run in sorted(runs, key=lambda run: -len(run.identity)):
-        fits = [group for group in groups if run.is_like(group[0])]
+        fits = [group for group in groups if run.is_like(group[0], keys)]
         fits = fits if len(fits) == 1 else [g for g in fits if g[0].identity == run.identity]
         if not fits:
             groups.append([run])
-        elif twin := next((other for other in fits[0] if other.seed == run.seed), None):
+        elif twin := next(
+            (each for each in fits[0] if each.seed == run.seed and run.is_like(each)), None
+        ):
             reason = f"It has the settings and the seed of {twin.folder}."
             left_out.append({"run_dir": str(run.folder), "reason": reason})
         else:
@@ -145,6 +186,7 @@ def _read(folder: Path) -> _Run:
         named, baseline = named_parts(config), config.pop("baselines")[-1]
         result = report["results"][baseline]
         points = Estimate(float(result["points_per_hand"]), result["ci95"])
+        beside = "".join(f", beside {label_of(partner)}" for partner in result["agents"][2:])
         curve = [
             {"hands": point["hands"], "minutes": point["seconds"] / 60, **point[baseline]}
             | {key: point[key] for key in ["exploitability"] if key in point}
@@ -157,7 +199,7 @@ def _read(folder: Path) -> _Run:
             {key: value for key, value in config.items() if key not in OPERATIONAL},
             named,
             recorded_identity(report),
-            label_of(result["agents"][1]),
+            label_of(result["agents"][1]) + beside * bool(config["eval_partner"]),
             result["deals"],
             report["hands"],
             points,
@@ -179,10 +221,12 @@ def _by_deal(folder: Path, mean: float) -> Array | None:
 
 
 def _group(runs: list[_Run], x: str) -> dict[str, Any]:
-    rules = runs[0].settings["rules"]
+    first, rules = runs[0], runs[0].settings["rules"]
+    pooled = [key for key in first.settings if not all(run.is_like(first, [key]) for run in runs)]
     group: dict[str, Any] = {
-        "settings": runs[0].settings,
-        "identity": runs[0].identity,
+        "settings": {key: value for key, value in first.settings.items() if key not in pooled},
+        "identity": {key: value for key, value in first.identity.items() if key not in pooled},
+        "pooled_over": pooled,
         "versions": sorted({run.version for run in runs}),
         "rules": rules if isinstance(rules, str) else rules[0],
         "baseline": runs[0].baseline,
@@ -196,6 +240,9 @@ def _group(runs: list[_Run], x: str) -> dict[str, Any]:
         **_estimate_points(runs),
         **_estimate_exploitability([run.exploitability for run in runs]),
     }
+    if first.legs:
+        results = [_leg([*legs]) for legs in zip(*(run.legs for run in runs), strict=True)]
+        return group | {"rules": first.legs[0].rules, "results": results, "curve": []}
     # Each run's curve is read at the first one's points, as far as every run reaches.
     places = [[point[x] for point in run.curve] for run in runs]
     low, high = max(each[0] for each in places), min(each[-1] for each in places)
@@ -215,6 +262,16 @@ def _group(runs: list[_Run], x: str) -> dict[str, Any]:
         }
         point |= _estimate_exploitability(exact)
     return group
+
+
+def _leg(runs: list[Scored]) -> dict[str, Any]:
+    """One of a suite's opponents or partners, over a group's runs."""
+    row = runs[0].about | {"match_win_rate": None, "match_ci95": None}
+    row["points_per_hand"], row["ci95"] = crossed_interval(np.array([run.points for run in runs]))
+    if row["matches"]:
+        wins = np.array([run.wins for run in runs])
+        row["match_win_rate"], row["match_ci95"] = crossed_interval(wins)
+    return row
 
 
 def _estimate_points(*groups: list[_Run]) -> dict[str, Any]:
@@ -244,7 +301,7 @@ def _estimate_exploitability(by_run: Any) -> dict[str, float | None]:
     return {"exploitability": mean, "exploitability_ci95": ci95}
 
 
-def _label(groups: list[dict[str, Any]]) -> list[str]:
+def _label(groups: list[dict[str, Any]], keys: list[str]) -> list[str]:
     """Name each group by the few keys that tell it apart. Return the others that differ."""
     settings = [
         group["settings"] | {k: group[k] for k in ("baseline", "in_matches")} for group in groups
@@ -263,12 +320,12 @@ def _label(groups: list[dict[str, Any]]) -> list[str]:
     def kinds(keys: list[str]) -> int:
         return len({json.dumps([each.get(key) for key in keys]) for each in settings})
 
-    telling, others = ["algorithm"], []
+    telling, others = [*keys] or ["algorithm"], []
     for key in dict.fromkeys(key for each in settings for key in each):
         if kinds([*telling, key]) > kinds(telling):
             telling.append(key)
         elif (
-            key not in ("algorithm", "in_matches")
+            key not in (*telling, "in_matches")
             and len({str(each[key]) for each in settings if key in each}) > 1
         ):
             others.append(key)

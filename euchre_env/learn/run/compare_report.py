@@ -26,15 +26,16 @@ def comparable(groups: list[Group]) -> dict[tuple[str, str], list[Group]]:
 
 def write_comparison(comparison: dict[str, Any], folder: Path) -> None:
     groups, x = comparison["groups"], comparison["x"]
-    finals, curves = [], []
+    finals, curves, legs = [], [], []
     for group in groups:
         row = {"group": group["label"], "rules": group["rules"]}
         row |= {key: group[key] for key in ("baseline", "runs")}
         finals.append(row | {key: group[key] for key in ("hands", "deals", *_FIGURES)})
         curves += [row | point for point in group["curve"]]
+        legs += [row | leg for leg in group.get("results", ())]
     files: dict[str, Any] = {"groups.csv": finals, "curves.csv": curves, "compare.json": comparison}
-    files["differences.csv"] = comparison["differences"]
-    write_files(folder, files | _drawn(comparable(groups), x))
+    files |= {"differences.csv": comparison["differences"], "suite.csv": legs}
+    write_files(folder, files | (_drawn(comparable(groups), x) if curves else {}))
 
 
 def _drawn(parts: dict[tuple[str, str], list[Group]], x: str) -> dict[str, bytes]:

@@ -33,7 +33,10 @@ ALGORITHMS = {
     "deep_cfr": "DeepCFR",
     "vine": "Vine",
 }
-MAY_NAME_CODE = ("algorithm", "network", "encoder", "opponents", "partner", "rest", "baselines")
+MAY_NAME_CODE = (
+    *("algorithm", "network", "encoder"),
+    *("opponents", "partner", "eval_partner", "rest", "baselines"),
+)
 DEFAULT_MINUTES = 10
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -147,7 +150,7 @@ def resolve(values: Mapping[str, Any], code: Mapping[str, Any] | None = None) ->
             shape = _shape_of_start(trainer, rule_sets[0], usual["encoder"])
             trainer = _with_defaults(trainer, shape)
         values = _gentle(algorithm, rule_sets) | values
-    if trainer.partner is not None:
+    if trainer.partner or trainer.eval_partner:
         require_partners(rule_sets[0])
 
     large, obstacle = gpu_defaults(trainer, algorithm, rule_sets), None
@@ -253,7 +256,8 @@ def _validated(model: type[Model], values: dict[str, Any]) -> Model:
     try:
         return model(**chosen)
     except ValidationError as errors:
-        error = errors.errors()[-1 if errors.errors()[0]["loc"][:1] == ("partner",) else 0]
+        first, *_ = found = errors.errors()  # a partner fails as a name, and then as a mix
+        error = found[-1] if first["loc"][:1] in [("partner",), ("eval_partner",)] else first
         key = str(error["loc"][0]) if error["loc"] else "the settings"
         if error["type"] == "missing":
             raise EuchreError(f"The algorithm needs the setting {key}. Add it.") from None

@@ -19,7 +19,8 @@ from euchre_env.support.plugins import named_class
 from euchre_env.support.specs import parse_spec
 
 Identity = dict[str, Any]  # by config key, with `baseline` for the last. A missing key is unknown.
-_CODE, _AGENTS = ("algorithm", "network", "encoder"), ("opponents", "partner", "rest", "baseline")
+_CODE = "algorithm", "network", "encoder"
+_AGENTS = "opponents", "partner", "eval_partner", "rest", "baseline"
 
 
 def identity_of_run(config: Config, setup: Setup) -> Identity:
@@ -28,7 +29,7 @@ def identity_of_run(config: Config, setup: Setup) -> Identity:
         found[key] = f"{values[key]}-v1"
         if ":" in values[key]:
             found[key] = content_identity(named_class(key, config.source(values[key]))[1])
-    for key in _AGENTS:
+    for key in filter(values.__contains__, _AGENTS):
         found[key] = _each(values[key], lambda name: identity_of(config.source(name), config.rules))
     if setup.start_from or not values["start_from"]:  # a resumed run has only its checkpoint's word
         found["start_from"] = setup.start_from and file_hash(setup.start_from)
@@ -38,6 +39,8 @@ def identity_of_run(config: Config, setup: Setup) -> Identity:
 def named_parts(values: Mapping[str, Any]) -> Identity:
     """The same keys, as a config gives them."""
     named = {key: values.get(key) for key in (*_CODE, *_AGENTS, "start_from")}
+    if not named["eval_partner"]:  # so that runs from before it lack nothing
+        del named["eval_partner"]
     rest = values["rest"] if values["learn"] != "all" else None
     return named | {"baseline": values["baselines"][-1], "rest": rest}
 

@@ -90,8 +90,9 @@ class Monitor:
     def record(self, metrics: dict[str, float], events: Array, progress: float) -> bool:
         """Take in an update's metrics, and `count_events` for its hands. Say whether to go on."""
         state = self._state
-        for name, value in metrics.items():
-            self._metrics[name].append(value)
+        losses = {f"losses/{name}": value for name, value in metrics.items()}
+        for tag, value in (losses | self._learner.collector.returns).items():
+            self._metrics[tag].append(value)
         self._events.append(events)
         if time.perf_counter() - self._logged >= _LOG_SECONDS:
             self._log({})
@@ -152,7 +153,7 @@ class Monitor:
         """Of the updates that are not yet logged."""
         state, scalars = self._state, dict[str, float]()
         if self._events:
-            scalars |= {f"losses/{name}": fmean(values) for name, values in self._metrics.items()}
+            scalars |= {tag: fmean(values) for tag, values in self._metrics.items()}
             scalars["speed/hands_per_second"] = state.hands / state.seconds
             scalars["speed/decisions_per_second"] = state.decisions / state.seconds
             for position, row in rates(self._learner.config.rules, np.sum(self._events, 0)).items():
@@ -185,10 +186,9 @@ def against(
 ) -> Result:
     """The team in training, on its kind of episode, beside each of its partners by weight."""
     config, rules = learner.config, rules or learner.config.rules
-    in_matches, weights = config.trainer.episode == "match", [*config.trainer.partners.values()]
-    partners: list[Any] = [
-        None if name.lower() in OWN else config.source(name) for name in config.trainer.partners
-    ]
+    in_matches, named = config.trainer.episode == "match", config.trainer.eval_partners
+    weights = [*named.values()]
+    partners: list[Any] = [None if name.lower() in OWN else config.source(name) for name in named]
     if len(partners) > FEW_PARTNERS:
         mix = Counter[Any]()
         for partner, weight in zip(partners, weights, strict=True):

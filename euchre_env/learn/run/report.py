@@ -8,7 +8,7 @@ import numpy as np
 
 from euchre_env import __version__
 from euchre_env.agents.loading import names_code
-from euchre_env.arena.result import AgentSummary
+from euchre_env.arena.result import label_of
 from euchre_env.learn.run.folder import BY_DEAL_FILE, REPORT_FILE, RunFolder
 from euchre_env.learn.run.monitor import FINAL_SEED, against
 from euchre_env.learn.settings import TrainerSettings
@@ -58,11 +58,6 @@ def write_report(trainer: Trainer, folder: RunFolder) -> dict[str, Any]:
     _plot_curve(state.curve, labels, title, folder.path / "learning_curve.png")
     write_json(folder.path / REPORT_FILE, report)  # last, as it marks the run as finished
     return report
-
-
-def label_of(agent: dict[str, Any]) -> str:
-    """The name in a result's JSON, as every report shows it."""
-    return AgentSummary(**agent).label
 
 
 def _measured_agent(settings: TrainerSettings, policy: Path) -> str:

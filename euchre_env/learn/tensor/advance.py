@@ -9,11 +9,13 @@ from typing import Any, NamedTuple
 from euchre_env.agents.equity import pay_equity
 from euchre_env.agents.neural.critic_features import write_hands
 from euchre_env.agents.neural.encoding import encode_view
+from euchre_env.agents.neural.features import write_slots
 from euchre_env.engine.core.cards import NONE
 from euchre_env.engine.core.dealing import FIRST_SCORE, NEXT_MATCH, start_match
 from euchre_env.engine.core.jit import compiled, kernel
 from euchre_env.engine.core.knowledge import conceal
 from euchre_env.engine.core.moves import make_move, play_forced
+from euchre_env.engine.core.places import write_places
 from euchre_env.engine.core.rng import below, fork
 from euchre_env.engine.core.scoring import hand_reward
 from euchre_env.engine.core.seats import clockwise
@@ -32,6 +34,7 @@ class Tables(NamedTuple):
     for_match: bool
     for_critic: bool
     deals_again: bool  # or a finished hand stays as it is
+    for_rollout: bool
 
 
 class Games(NamedTuple):
@@ -47,6 +50,7 @@ class Turns(NamedTuple):
     features: Any
     actions: Any
     critic_features: Any
+    cards: Any  # for a rollout: by card, its place and then its slot
     seat: Any
     terminated: Any
     reward: Any
@@ -77,6 +81,9 @@ def advance(row: int, tables: Tables, games: Games, live: Array, moves: Array, o
     encode_view(rules, house, at, view, canon, out.features[row], out.actions[row])
     if tables.for_critic:
         write_hands(rules, tables.critic_offsets[which], state, canon, out.critic_features[row])
+    if tables.for_rollout:
+        write_places(rules, state, state.seat, out.cards[row, 0])
+        write_slots(rules, view, canon, out.cards[row, 1])
 
 
 @compiled

@@ -14,7 +14,7 @@ from euchre_env.agents.equity import match_equity
 from euchre_env.agents.neural.encoder import COMPILED
 from euchre_env.agents.neural.encoding import encoding_of
 from euchre_env.agents.neural.features import CANONICAL
-from euchre_env.engine.core.cards import NONE
+from euchre_env.engine.core.cards import NONE, NUM_CARDS
 from euchre_env.engine.core.state import STATE, Array
 from euchre_env.engine.rules import Rules
 from euchre_env.engine.view_batch import ViewBatch
@@ -37,6 +37,7 @@ class TensorGames:
         for_match: bool = False,
         for_critic: bool = False,
         deals_again: bool = False,
+        for_rollout: bool = False,
     ) -> None:
         self.device, self.teams = device, rule_sets[0].teams
         first, *_ = encodings = [encoding_of(rules, COMPILED[encoder].parts) for rules in rule_sets]
@@ -47,7 +48,7 @@ class TensorGames:
         columns = [(e.rules, e.house, e.layout.offsets, e.critic_layout.offsets) for e in encodings]
         arrays = [*map(np.array, zip(*columns, strict=True)), *_for_goal(rule_sets, for_match)]
         self._tables = Tables._make(
-            [*map(self._placed, arrays), for_match, for_critic, deals_again]
+            [*map(self._placed, arrays), for_match, for_critic, deals_again, for_rollout]
         )
 
     def deal(self, count: int, seed: int) -> Turns:
@@ -65,6 +66,7 @@ class TensorGames:
             actions=moves.new_full((rows, self.outputs), NONE),
             # A GPU's kernel cannot be given an empty array.
             critic_features=self._zeros(rows, self.critic_inputs or 1, dtype="float32"),
+            cards=self._zeros(rows, 2, NUM_CARDS if self._tables.for_rollout else 1, dtype="int8"),
             seat=self._zeros(rows, dtype="int64"),
             terminated=self._zeros(rows, dtype="bool"),
             reward=self._zeros(rows, self.teams, dtype="float32"),
@@ -119,7 +121,7 @@ class TensorViews(ViewBatch):
     """Views that stay on their device until they are looked at, which few algorithms do."""
 
     def __init__(self, rules: Rules, rows: Tensor, games: Tensor) -> None:
-        self.rules, self._rows, self._numbers = rules, rows, games
+        self.rules, self._rows, self._numbers, self._luck = rules, rows, games, None
 
     @cached_property
     def _records(self) -> Array:  # type: ignore[override]
@@ -153,7 +155,7 @@ def plays_as_the_cpu(
     device: torch.device, rule_sets: Sequence[Rules], encoder: str, count: int = 256
 ) -> bool:
     """Whether some hands of random moves give the same numbers, bit for bit."""
-    options = dict.fromkeys(["for_match", "for_critic", "deals_again"], True)
+    options = dict.fromkeys(["for_match", "for_critic", "deals_again", "for_rollout"], True)
     both = [TensorGames(rule_sets, encoder, place, **options) for place in (CPU, device)]
     turns, rng = [games.deal(count, seed=0) for games in both], torch.Generator().manual_seed(0)
     for _ in range(40):

@@ -28,7 +28,7 @@ class SelfPlay:
     def __init__(self, algorithm: Algorithm, rules: Rules, encoder: str) -> None:
         self._algorithm, self._rules, setup = algorithm, rules, algorithm.setup
         wanted = setup.goal == "match", algorithm.uses_hidden_cards
-        self._games = TensorGames([rules], encoder, setup.device, *wanted)
+        self._games = TensorGames([rules], encoder, setup.device, *wanted, for_rollout=True)
         self._games.deal(1, seed=0)  # so that it is compiled before the run's clock starts
 
     @torch.no_grad()
@@ -41,7 +41,7 @@ class SelfPlay:
             log_probs = masked_log_softmax(self._logits(turns, mask, live), mask)
             outputs = drawn(log_probs.clamp_(min=ILLEGAL), mask)
             seen = turns.features, mask, live, turns.seat, turns.critic_features
-            steps.append((*seen, outputs, log_probs, turns.views))
+            steps.append((*seen, outputs, log_probs, turns.cards, turns.views))
 
             turns = games.play(live, turns.actions.gather(1, outputs[:, None])[:, 0])
             going = (~turns.terminated).nonzero()[:, 0]
@@ -65,7 +65,7 @@ class SelfPlay:
         return policy(turns.features)
 
     def _rollout(self, steps: list[Any], paid: Tensor) -> Rollout:
-        *columns, records = map(torch.cat, zip(*steps, strict=True))
+        *columns, cards, records = map(torch.cat, zip(*steps, strict=True))
         features, mask, hand, seat, hidden, action, log_probs = columns
         if log_probs.isnan().any():
             raise Diverged("the policy's outputs")
@@ -73,7 +73,8 @@ class SelfPlay:
         rewards = paid.index_select(0, hand).gather(1, (teams + seat[:, None]) % len(teams))
         bounds = pairwise(accumulate((len(step[0]) for step in steps), initial=0))
         rest = tuple(slice(*pair) for pair in bounds), TensorViews(self._rules, records, hand)
-        return Rollout(features, mask, hand, seat, hidden, action, log_probs, rewards, *rest)
+        seen = features, mask, hand, seat, hidden, action, log_probs
+        return Rollout(*seen, rewards, *rest, _places=cards[:, 0], _slots=cards[:, 1])
 
 
 def drawn(log_probs: Tensor, mask: Tensor) -> Tensor:
