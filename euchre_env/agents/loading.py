@@ -105,6 +105,8 @@ def agent_maker(source: Any, rules: Rules, options: dict[str, Any]) -> Callable[
     elif isinstance(source, str | Path):
         name, written = parse_spec(name)
         factory, options = find_agent(name), written | options
+        if name.lower() == "llm" and "seed" in options:  # the server's, and not the seat's
+            options["request_seed"] = options.pop("seed")
     taken = taken_by(f"the agent {name}", factory, ("rules", "seed"), options)
     return partial(_instantiate, name, factory, FOLDERS.get(id(factory)), rules, taken, options)
 

@@ -22,7 +22,10 @@ from euchre_env.support.files import claim, replacing, write_json
 from euchre_env.support.hashing import file_hash
 
 ABOUT_FILE, RESULT_FILE = "evaluation.json", "result.json"
-USAGE = "calls", "prompt_tokens", "completion_tokens", "retries", "illegal_answers", "cut_off"
+USAGE = (
+    *("calls", "prompt_tokens", "completion_tokens", "retries"),
+    *("illegal_answers", "cut_off", "wrong_form"),
+)
 # `row` is the deal's place in its piece, and `replaced` a mask of the moves made for an agent.
 HAND = np.dtype([("row", "i4"), ("rotation", "i1"), ("moves", "i1", MAX_MOVES), ("replaced", "i8")])
 _BY_DEAL = 9  # of the fields of `Scores`

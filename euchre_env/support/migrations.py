@@ -124,6 +124,7 @@ def deals_in(path: Path, deals: range, hand: np.dtype, number: Callable[[str], i
     columns = {key: np.array(values) + 0 for key, values in piece.items()}
     for key in "events", "decisions", "illegal_moves", "seconds":
         columns[key] = np.multiply.outer(np.arange(len(deals)) == 0, columns[key])
+    columns["usage"] = np.pad(columns["usage"], ((0, 0), (0, 1)))  # none was in the wrong form
     columns["errors"] = np.zeros_like(columns["decisions"])
     columns["hands_won"] = np.full((len(deals), 2), np.nan)
     for place, game in enumerate(map(json.loads, games)):
