@@ -14,7 +14,7 @@ _PILES = "For two_player, your four face-up cards and then theirs. Once played: 
 def advise(
     hand: Annotated[str, Option(help='Your cards, as in "JH JD AH 10c A♠".')],
     upcard: Annotated[str | None, Option(help="The card turned up.")] = None,
-    seat: Annotated[str, Option(help="Your place in the bidding, from first to dealer.")] = "first",
+    seat: Annotated[str, Option(help="Your place in the bidding, as in second or S2.")] = "first",
     score: Annotated[str | None, Option(help="Your team's first, as in 8-6.")] = None,
     moves: Annotated[str | None, Option(help=_MOVES)] = None,
     piles: Annotated[str | None, Option(help=_PILES)] = None,
@@ -35,4 +35,4 @@ def advise(
     if as_json:
         print_json(advice.to_json())
     else:
-        show(f"The game is {view.rules}. {advice_text(advice)}")
+        show(advice_text(advice))

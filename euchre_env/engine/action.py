@@ -1,5 +1,6 @@
 """Actions as people read and write them."""
 
+import re
 import reprlib
 from contextlib import suppress
 from enum import IntEnum
@@ -8,6 +9,7 @@ from typing import Any
 
 from euchre_env.engine.core.bits import members
 from euchre_env.engine.core.cards import CALL, NUM_ACTIONS, NUM_CARDS, POWER, RANKS, SUIT_OF, SUITS
+from euchre_env.engine.rules_text import RANK_NAMES
 from euchre_env.errors import IllegalActionError
 
 
@@ -104,6 +106,15 @@ ACTIONS = tuple(Action)
 _BY_TEXT = {str(action).upper(): action for action in Action}
 _BY_TEXT |= dict(zip(SUITS, ACTIONS[CALL:], strict=False))
 _SYMBOLS = str.maketrans("♣♦♥♠♧♢♡♤", SUITS * 2, " \t\r\n\ufe0e\ufe0f")
+_RANKS = {name: rank for rank, name in RANK_NAMES.items()}
+_IN_FULL = re.compile(
+    rf"\b(?:the +)?({'|'.join(_RANKS)}|10|[{RANKS}]) +(?:of +)?(club|diamond|heart|spade)s?\b", re.I
+)
+
+
+def abbreviated(text: str) -> str:
+    """With any card that is spelt out, as in "the jack of hearts", as `parse` reads it."""
+    return _IN_FULL.sub(lambda card: _RANKS.get(card[1].lower(), card[1]) + card[2][0], text)
 
 
 def _suit_of(trump: Any) -> int:

@@ -1,6 +1,6 @@
 """An adviser's answer to one position: its move, the figures that decided it, and why."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import reduce
@@ -18,7 +18,7 @@ from euchre_env.engine.action import Action
 from euchre_env.engine.core.rng import resolve_seed
 from euchre_env.engine.rules import Rules
 from euchre_env.engine.view import View, fair_view
-from euchre_env.envs.rendering.captions import move_in_words, move_label
+from euchre_env.envs.rendering.captions import move_in_words, move_label, position_in_words
 from euchre_env.errors import EuchreError
 from euchre_env.support.plugins import describe
 
@@ -36,16 +36,16 @@ ENDINGS = {  # in the order of `Trial.endings`
 }
 _COLUMNS = {
     "Probability": "Probability is how much the adviser favours each move.",
-    "Points": "Points are what your side can expect to gain on this hand. A ± is the margin of "
-    "error, 19 times in 20.",
+    "Points": "Points are what you can expect your side to score on this hand, less {others}. "
+    "A ± is the margin of error, 19 times in 20.",
     "Match": "Match is your chance of winning the match, which decides.",
-    "How the hand ends": "The side that called trump makes it with most of the tricks, marches "
-    "with all of them, and is otherwise euchred.",
+    "How the hand ends": "The side that called trump makes it with most of the tricks, and is "
+    "otherwise euchred. A march is making it with all of them.",
 }
 
 
 class Option(NamedTuple):
-    """What an adviser thinks of one move. Only one that plays moves out gives the last three."""
+    """What an adviser thinks of one move. Only one that plays moves out gives more than three."""
 
     probability: float
     points: float | None
@@ -53,6 +53,8 @@ class Option(NamedTuple):
     ci95: float | None = None
     match_chance: float | None = None
     endings: dict[str, float] | None = None
+    alone: bool = False  # it is a call whose figures rest on going alone
+    points_with_partner: float | None = None
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,9 @@ class Advice:
         adviser: Its name.
         view: The position.
         moves: From the best down, each move's `points`, `ci95`, `match_chance`, `endings` and
-            `probability`, and whether it `is_fine`. What the adviser cannot tell is None.
+            `probability`, and whether it `is_fine`. What the adviser cannot tell is None. The
+            `endings` do not overlap, so `made` leaves out marches. A call whose figures rest on
+            going `alone` also has its `points_with_partner`.
     """
 
     adviser: str
@@ -78,8 +82,15 @@ class Advice:
     @property
     def advice(self) -> str:
         """That move and the reason, in words."""
-        words = move_in_words(self.view, self.best)
+        words = self._words(self.best)
         return " ".join([f"{words[0].upper()}{words[1:]}.", *self._reasons()])
+
+    def _words(self, move: Action) -> str:
+        return move_in_words(self.view, move) + " and go alone" * self.moves[move].alone
+
+    def label(self, move: Action) -> str:
+        """A move as the table of figures names it."""
+        return move_label(self.view, move) + ", alone" * self.moves[move].alone
 
     @property
     def _shows_points(self) -> bool:
@@ -91,30 +102,53 @@ class Advice:
         (_, best), *others = self.moves.items()
         if not others:
             return ["It is the only legal move."]
-        ties = [move_in_words(self.view, move) for move, option in others if option.is_fine]
+        ties = [self._words(move) for move, option in others if option.is_fine]
         each = "either" if len(ties) == 1 else "each"
         reasons = [f"Or {', or '.join(ties)}: {each} is fine."] if ties else []
-        for move, rival in others[len(ties) :][:1]:
-            other = f"if you {move_in_words(self.view, move)}"
-            if self._shows_points and (best.points or 0) - (rival.points or 0) >= CLOSE:
-                figures = f"{best.points:+z.2f} points, against {rival.points:+z.2f} {other}"
-                reasons.append(f"It is worth {figures}{_difference(best, rival)}.")
-            elif best.match_chance is not None:
-                figures = f"{best.match_chance:.1%}, against {rival.match_chance:.1%} {other}"
-                reasons.append(f"Your chance of the match is {figures}{_difference(best, rival)}.")
-            elif best.probability < 1:
-                odds = f"{best.probability:.0%}, against {rival.probability:.0%} {other}"
-                reasons.append(f"The adviser gives it {odds}.")
+        for rival, _ in others[len(ties) :][:1]:
+            reasons += self._comparison(rival)
+        partnered = best.points_with_partner
+        if self._shows_points and partnered is not None and (best.points or 0) - partnered >= CLOSE:
+            words = move_in_words(self.view, self.best)
+            reasons.append(f"If you {words} without going alone, {self._prospect(partnered)}.")
         return reasons or ["The adviser considers no other move."]
+
+    def _comparison(self, rival: Action) -> list[str]:
+        """A sentence for each of two moves, so that no figure can be taken for the other's."""
+        words = self._words(self.best), self._words(rival)
+        best, other = options = self.moves[self.best], self.moves[rival]
+        if self._shows_points and (best.points or 0) - (other.points or 0) >= CLOSE:
+            figures = [self._prospect(each.points or 0) for each in options]
+        elif best.match_chance is not None:
+            figures = [f"your chance of the match is {each.match_chance:.1%}" for each in options]
+        elif best.probability < 1 and best.probability - other.probability >= CLOSE:
+            odds = (f"{w} {each.probability:.0%}" for w, each in zip(words, options, strict=True))
+            return [f"The adviser would {' of the time, and '.join(odds)} of the time."]
+        else:
+            return []
+        if figures[0] == figures[1]:
+            return [f"That is only a little better than if you {words[1]}."]
+        parts = zip(words, figures, _differences(best, other), strict=True)
+        return [f"If you {move}, {figure}{ending}." for move, figure, ending in parts]
+
+    def _prospect(self, points: float) -> str:
+        others = "the other side" if self.view.rules.teams == 2 else "the other two, on average"
+        if round(points, 2) < 0:
+            return f"you can expect to lose {-points:.2f} points to {others}"
+        return f"you can expect to gain {points:z.2f} points on {others}"
 
     def table(self) -> tuple[list[str], list[list[str]], str]:
         """A header, a row of text for each move, and a legend."""
         cells = [_cells(option, self._shows_points) for option in self.moves.values()]
         rows = [
-            [move_label(self.view, move), *(row.get(column, "") for column in cells[0])]
+            [self.label(move), *(row.get(column, "") for column in cells[0])]
             for move, row in zip(self.moves, cells, strict=True)
         ]
-        return ["Move", *cells[0]], rows, " ".join(_COLUMNS[column] for column in cells[0])
+        others = "what the other side scores"
+        if self.view.rules.teams == 3:
+            others = "the average of the other two. If you and one other score 2 each, that is +1"
+        legend = " ".join(_COLUMNS[column] for column in cells[0]).format(others=others)
+        return ["Move", *cells[0]], rows, legend
 
     def to_json(self) -> dict[str, Any]:
         """What `euchre advise --json` prints."""
@@ -122,6 +156,7 @@ class Advice:
             "format": FORMAT_VERSION,
             "version": __version__,
             "rules": str(self.view.rules),
+            "position": position_in_words(self.view),
             "adviser": self.adviser,
             "best": str(self.best),
             "advice": self.advice,
@@ -142,9 +177,13 @@ def advise(view: View, adviser: AgentSource = "search", seed: int | None = 0) ->
         EuchreError: It is not that seat's turn, or the adviser sees all cards or fails.
     """
     require_turn(view)
-    agent = fair_adviser(adviser, view.rules, resolve_seed(seed))
+    return consult(fair_adviser(adviser, view.rules, resolve_seed(seed)), name_of(adviser), view)
+
+
+def consult(agent: Agent, name: str, view: View) -> Advice:
+    """Ask an adviser once, and close it."""
     try:
-        with advising(name := name_of(adviser)):
+        with advising(name):
             return advice_from(agent, name, fair_view(view))
     finally:
         close_agent(agent)
@@ -164,8 +203,23 @@ def advice_from(agent: Any, name: str, view: View) -> Advice:
     """An agent need have no more than `act`."""
     if getattr(type(agent), "act", None) is not SearchAgent.act:
         return Advice(name, view, _opinions(agent, view))
-    trials = (agent.trial(view, view.legal_actions) for _ in range(TRIALS[view.rules.seats]))
-    return Advice(name, view, judged(reduce(Trial.pooled, trials)))
+
+    def pooled(moves: Sequence[Action], **how: bool) -> Any:
+        trials = (agent.trial(view, moves, **how) for _ in range(TRIALS[view.rules.seats]))
+        return reduce(Trial.pooled, trials)
+
+    options = judged(trial := pooled(view.legal_actions))
+    for row in np.flatnonzero(trial.alone.all(axis=1)):
+        partnered = pooled([call := trial.moves[row]], partnered=True)
+        points, worth = (
+            partnered.points @ partnered.weights,
+            partnered.payoffs @ partnered.weights,
+        )
+        if partnered.alone.all():  # the rules leave no choice
+            options[call] = options[call]._replace(alone=True)
+        elif trial.payoffs[row] @ trial.weights - worth[0] >= CLOSE:
+            options[call] = options[call]._replace(alone=True, points_with_partner=float(points[0]))
+    return Advice(name, view, options)
 
 
 @contextmanager
@@ -229,19 +283,23 @@ def _opinions(agent: Any, view: View) -> dict[Action, Option]:
     }
 
 
-def _difference(best: Option, rival: Option) -> str:
-    """The way of ending that most favours the best move."""
-    if not (ours := best.endings) or not (theirs := rival.endings):
-        return ""
+def _as_said(endings: dict[str, float]) -> dict[str, float]:
+    """To a player, a side that marches has made it."""
+    sums = {f"{side}made": f"{side}march" for side in ("", "they_")}
+    return endings | {made: endings[made] + endings[march] for made, march in sums.items()}
+
+
+def _differences(best: Option, rival: Option) -> list[str]:
+    """For each, how often the hand ends in the way that most favours the best move."""
+    if not best.endings or not rival.endings:
+        return ["", ""]
+    ours, theirs = both = _as_said(best.endings), _as_said(rival.endings)
     gains = {key: ours[key] - theirs[key] for key in ours}
     gains |= {key: -gains[key] for key in ("euchred", "they_made", "they_march")}
-    # Making it is no gain in place of a march. Nor does it need saying that a call stops theirs.
-    gains["made"] += min(0, gains["march"])
-    gains["they_made"] += min(0, gains["they_march"])
-    gains["they_made"] *= ours["they_made"] > 0
-    if gains[ending := max(gains, key=gains.__getitem__)] < NOTABLE:
-        return ""
-    return f": {ENDINGS[ending]} {ours[ending]:.0%} of the time, against {theirs[ending]:.0%}"
+    gains["they_made"] *= ours["they_made"] > 0  # it goes without saying that a call stops theirs
+    if gains[key := max(gains, key=gains.__getitem__)] < NOTABLE:
+        return ["", ""]
+    return [f", and {ENDINGS[key]} {shares[key]:.0%} of the time" for shares in both]
 
 
 def _cells(option: Option, with_points: bool) -> dict[str, str]:
@@ -252,7 +310,12 @@ def _cells(option: Option, with_points: bool) -> dict[str, str]:
     if option.match_chance is not None:
         cells["Match"] = f"{option.match_chance:.1%}"
     if option.endings:
-        likely = sorted(option.endings.items(), key=lambda pair: -pair[1])
-        words = (f"{ENDINGS[key]} {share:.0%}" for key, share in likely if share >= 0.005)
+        shares = {key: share for key, share in _as_said(option.endings).items() if share >= 0.005}
+        words = [
+            f"{ENDINGS[key]} {shares[key]:.0%}"
+            + (f" (a march {shares[march]:.0%})" if march != key and march in shares else "")
+            for key in sorted(shares, key=shares.__getitem__, reverse=True)
+            if (march := key.replace("made", "march")) and not key.endswith("march")
+        ]
         cells["How the hand ends"] = ", ".join(words) or "it is thrown in"
     return cells

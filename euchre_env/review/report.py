@@ -5,7 +5,7 @@ from textwrap import fill
 
 from euchre_env.engine.action import Action, spell
 from euchre_env.engine.view import View
-from euchre_env.envs.rendering.captions import by_suit
+from euchre_env.envs.rendering.captions import by_suit, position_in_words
 from euchre_env.errors import printable
 from euchre_env.records.transcript import seat_names
 from euchre_env.review.advice import Advice
@@ -36,9 +36,8 @@ def advice_text(advice: Advice) -> str:
     header, rows, legend = advice.table()
     widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
     lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in (header, *rows)]
-    return "\n".join(
-        [f"{printable(advice.adviser)} says: {advice.advice}", *lines, fill(legend, 80)]
-    )
+    said = position_in_words(advice.view), f"{printable(advice.adviser)} says: {advice.advice}"
+    return "\n".join([fill(said[0], 80), "", said[1], *lines, fill(legend, 80)])
 
 
 def decision_rows(review: Review, verdicts: Sequence[Verdict]) -> list[list[str]]:

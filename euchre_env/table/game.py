@@ -1,7 +1,7 @@
 """One match at a table, where a person has one seat or only watches."""
 
+import warnings
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from euchre_env.agents.base import Agent, Beliefs, close_agent
 from euchre_env.agents.neural.policy import is_recurrent_agent
+from euchre_env.agents.neural.shipped import has_shipped
 from euchre_env.agents.player import Player
 from euchre_env.agents.seating import OUTSIDER, Seating
 from euchre_env.engine.action import Action
@@ -67,10 +68,13 @@ class TableGame:
         self.names = seat_names([labels.get(seat, PERSON) for seat in seats])
 
         try:
-            self._adviser = fair_adviser(adviser, rules, derive_seed(seed, rules.seats))
+            with warnings.catch_warnings(record=True) as caught:
+                self._adviser = fair_adviser(adviser, rules, derive_seed(seed, rules.seats))
         except EuchreError as error:
             self._seating.close()
             raise EuchreError(f"The adviser, which gives hints, was refused. {error}") from error
+        for warning in caught:  # which would seem to be about a player
+            warnings.warn(f"About the hints, from {adviser}: {warning.message}", stacklevel=1)
         self._adviser_name = adviser
         self._hint: tuple[Advice, Beliefs] | None = None
         self._verdicts: dict[int, tuple[Verdict, ...]] = {}  # by the number of the hand
@@ -107,13 +111,12 @@ class TableGame:
         return f"The match goes to {' and '.join(winners)}."
 
     @property
-    def formats(self) -> list[str]:
-        """The kinds of file that can hold the game so far."""
-        with suppress(EuchreError):
+    def why_no_egn(self) -> str | None:
+        try:
             ruleset_of(self.rules)
-            if self.hands_finished <= MAX_DEALS:
-                return ["jsonl", "egn"]
-        return ["jsonl"]
+        except EuchreError as error:
+            return str(error)
+        return f"EGN holds at most {MAX_DEALS} hands." if self.hands_finished > MAX_DEALS else None
 
     def play(self, move: Action | str) -> None:
         """Make the person's move."""
@@ -189,6 +192,8 @@ class TableGame:
 
     @cached_property
     def _judge(self) -> Judge:
+        if not has_shipped(self.rules):
+            raise EuchreError("No shipped network plays these house rules well enough to judge.")
         return Judge(self.rules)
 
     def record(self) -> GameRecord:

@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from threading import Lock
 
@@ -57,15 +58,23 @@ class Lobby:
         self.rules = rules  # where the page's form starts
         # By name, whether it sees all cards. Loading each named one reports a bad one at once.
         self.agents: dict[str, bool] = {}
+        self._untried = set[str]()
         for name in agents:
             agent = make_agent(name, rules_for([name], None, str(rules)))
             self.agents[name] = Traits.of(agent).sees_all_cards
+            if Traits.of(agent).starts_slowly:
+                self._untried.add(name)
             close_agent(agent)
         self.agents |= {name: name == "oracle" for name in ALWAYS_OFFERED}
         self.agents |= dict.fromkeys(_recent_runs(), False)
         self._seed, self._opened = resolve_seed(seed), 0
         self._games: dict[str, _OpenGame] = {}
         self._lock = Lock()
+
+    def able(self, rules: Rules) -> list[str]:
+        """The agents that accept some rules, and any that would take long to ask."""
+        with self.loading([]):
+            return [name for name in self.agents if name in self._untried or _accepts(name, rules)]
 
     def open(
         self, rules: Rules, lineup: Sequence[str | None], adviser: str
@@ -117,6 +126,15 @@ class Lobby:
         with game.lock:
             game.used = time.monotonic()
             yield game.table
+
+
+@lru_cache(maxsize=1024)
+def _accepts(name: str, rules: Rules) -> bool:
+    try:
+        close_agent(make_agent(name, rules))
+    except EuchreError:
+        return False
+    return True
 
 
 def _recent_runs() -> list[str]:

@@ -12,16 +12,25 @@ from pydantic import BaseModel
 
 from euchre_env.agents.failures import AgentError
 from euchre_env.engine.rules import CHOICES, HOUSE_RULES, PRESETS, Rules, never_paid
+from euchre_env.envs.rendering.captions import game_in_words, places, who
 from euchre_env.errors import EuchreError, HouseRuleError, printable_lines
 from euchre_env.records.storage import text_of
-from euchre_env.review.advice import advise
+from euchre_env.review.advice import consult, fair_adviser
+from euchre_env.review.interview import Interview
 from euchre_env.review.page import review_page
-from euchre_env.review.position import position
+from euchre_env.review.position import position, read_score
 from euchre_env.support.parsing import complaint
 from euchre_env.table.game import TableGame
 from euchre_env.table.guard import FRAMED, guard, refusal
 from euchre_env.table.lobby import Lobby, LobbyFull, NoSuchGame
-from euchre_env.table.scene import Json, advice_json, face_up_json, game_json, hint_json
+from euchre_env.table.scene import (
+    Json,
+    advice_json,
+    face_up_json,
+    game_json,
+    hint_json,
+    interview_json,
+)
 
 
 class StaleStep(EuchreError):
@@ -69,22 +78,40 @@ def make_app(lobby: Lobby) -> FastAPI:
             "agents": [{"name": n, "sees_all_cards": sees} for n, sees in lobby.agents.items()],
         }
 
+    def parsed(rules: str) -> Rules:
+        with lobby.loading([]):  # which keeps a warning off the terminal
+            return Rules.parse(rules)
+
     @app.get("/api/rules")
     def check_rules(rules: str) -> Json:
-        with lobby.loading([]):  # which keeps a warning off the terminal
-            parsed = Rules.parse(rules)
-        return _values_of(parsed) | {"never_paid": never_paid(parsed)}
+        game = parsed(rules)
+        return _values_of(game) | {"never_paid": never_paid(game), "agents": lobby.able(game)}
+
+    @app.get("/api/position")
+    def next_question(asked: Annotated[Position, Query()]) -> Json:
+        rules, told = parsed(asked.rules), asked.model_dump(exclude={"rules", "seat", "adviser"})
+        game: Json = {"game": game_in_words(rules), "preset": rules.name, "deck": rules.deck}
+        game["house_rules"] = rules.house_rules
+        if asked.seat in places(rules):
+            return game | interview_json(Interview(rules, places(rules).index(asked.seat), **told))
+        read_score(rules, 0, asked.score)  # so that a bad one is refused before any answer
+        seats = [
+            {"move": place, "label": who(place).capitalize(), "then": {"seat": place}}
+            for place in places(rules)
+        ]
+        question = "Where do you sit? First seat is on the dealer's left."
+        return game | {"question": question, "choices": seats}
 
     @app.get("/api/advice")
     def advice(asked: Annotated[Position, Query()]) -> Json:
-        with lobby.loading([asked.adviser]) as notes:
-            view = position(**asked.model_dump(exclude={"adviser"}))
-            answer = advise(view, asked.adviser)
-        return advice_json(answer) | {"notes": notes}
+        view = position(parsed(asked.rules), **asked.model_dump(exclude={"rules", "adviser"}))
+        with lobby.loading([asked.adviser]) as notes:  # others wait for this, so it ends soon
+            agent = fair_adviser(asked.adviser, view.rules, 0)
+        return advice_json(consult(agent, asked.adviser, view)) | {"notes": notes}
 
     @app.post("/api/games", status_code=201)
     def open_game(asked: NewGame) -> Json:
-        key, notes = lobby.open(Rules.parse(asked.rules), asked.seats, asked.adviser)
+        key, notes = lobby.open(parsed(asked.rules), asked.seats, asked.adviser)
         return {"key": key, "notes": notes}
 
     @app.get("/api/games/{key}")
@@ -138,7 +165,8 @@ def make_app(lobby: Lobby) -> FastAPI:
 
 def _preset_json(rules: Rules) -> Json:
     sizes = {name: getattr(rules, name) for name in ("seats", "teams", "hand_size", "piles")}
-    return sizes | {"defaults": _values_of(rules)}
+    words = {"title": game_in_words(rules), "places": places(rules)}
+    return sizes | words | {"defaults": _values_of(rules)}
 
 
 def _values_of(rules: Rules) -> Json:

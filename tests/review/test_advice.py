@@ -3,12 +3,12 @@ import json
 import numpy as np
 import pytest
 
-from euchre_env import EuchreError, Game
+from euchre_env import Action, EuchreError, Game
 from euchre_env.agents import Agent, Assessment, make_agent
 from euchre_env.agents.search.belief_search import Trial
 from euchre_env.arena import Advice, advise, position
 from euchre_env.envs.rendering import captions
-from euchre_env.review.advice import judged
+from euchre_env.review.advice import ENDINGS, Option, judged
 
 from helpers import PRESETS, euchre, house_variant, play, positions
 
@@ -21,9 +21,14 @@ PLACES = "first", "second", "third", "fourth", "fifth", "sixth"
 @pytest.mark.parametrize(
     ("chance", "value", "reason"),
     [
-        (0, 3.39, "It is worth +3.39 points, against -1.76 if you pass."),
+        (
+            0,
+            3.39,
+            "If you order it up, you can expect to gain 3.39 points on the other side. "
+            "If you pass, you can expect to lose 1.76 points to the other side.",
+        ),
         (0, -1.75, "Or pass: either is fine."),
-        (0.7, -3, "The adviser gives it 70%, against 30% if you pass."),
+        (0.7, -3, "The adviser would order it up 70% of the time, and pass 30% of the time."),
         (0.52, None, "Or pass: either is fine."),
         (0.2, -3, "The adviser considers no other move."),
     ],
@@ -53,9 +58,40 @@ def test_the_figures_are_those_of_the_play_outs():
     assert moves[CALL].ci95 == pytest.approx(1.96 * points[1].std() / 20)
     assert moves[CALL].match_chance == pytest.approx(0.6)
     assert Advice("", VIEW, moves).advice == (
-        "Order it up. It is worth +0.25 points, against -1.00 if you pass: "
-        "your side makes it 75% of the time, against 0%."
+        "Order it up. If you order it up, you can expect to gain 0.25 points on the other side, "
+        "and your side makes it 75% of the time. If you pass, you can expect to lose 1.00 points "
+        "to the other side, and your side makes it 0% of the time."
     )
+
+
+def test_a_march_counts_as_making_it_and_equal_figures_are_no_reason():
+    endings = dict.fromkeys(ENDINGS, 0) | {"euchred": 0.09, "made": 0.57, "march": 0.34}
+    best = Option(1, 1.0, True, 0.01, 0.99991, endings)
+    advice = Advice("", VIEW, {CALL: best, PASS: best._replace(is_fine=False, match_chance=0.9999)})
+    assert (
+        advice.table()[1][0][-1] == "your side makes it 91% (a march 34%), your side is euchred 9%"
+    )
+    assert advice.advice == "Order it up. That is only a little better than if you pass."
+
+
+def test_a_call_that_rests_on_going_alone_says_so():
+    told = "JC TS AS AH TD", "JS", "dealer"
+    advice = advise(position("standard", *told), "search:samples=20")
+    best = advice.moves[advice.best]
+    assert advice.advice.startswith("Pick it up and go alone.") and best.points > 3
+    assert 1.8 < best.points_with_partner <= 2 and advice.table()[1][0][0] == "Pick it up, alone"
+    assert (
+        "alone" not in advise(position("standard:go_alone=false", *told), "search:samples=2").advice
+    )
+    forced = position("standard:canadian_loner=true", *told[:2], "second")
+    option = advise(forced, "search:samples=2").moves[Action.SPADES]
+    assert option.alone and option.points_with_partner is None
+
+
+def test_the_legend_explains_the_points_of_three_players():
+    view = position("three_player", "JH JD AH KH QH", seat="second", moves="hearts 9D")
+    _, rows, legend = advise(view, "search:samples=2").table()
+    assert rows[0][1].startswith("+1.00") and "score 2 each, that is +1" in legend
 
 
 def test_where_the_score_overrules_the_points_the_match_is_what_is_shown():
@@ -63,7 +99,7 @@ def test_where_the_score_overrules_the_points_the_match_is_what_is_shown():
     advice = advise(view)
     call, no_call = advice.moves.values()
     assert advice.best == view.upcard.suit() and call.points < no_call.points
-    assert advice.advice.startswith("Order it up. Your chance of the match is")
+    assert advice.advice.startswith("Order it up. If you order it up, your chance of the match")
     assert advice.table()[0] == ["Move", "Match", "How the hand ends"]
 
 
@@ -120,6 +156,13 @@ def test_cards_are_read_as_people_type_them():
     typed = position("standard", "10c,Ts  J♥, a♠️,9d", " qh", "Second", "8–6")  # noqa: RUF001
     assert typed == position("standard", "TC TS JH AS 9D", "QH", "second", (8, 6), "pass")
     assert typed.score == (6, 8) and typed.team == 1
+    plain = position("standard", "JC TS AS AH TD", "JS", "second", None, "pass spades partner 9D")
+    for hand, seat, moves in (
+        ("JcTsAsAhTd", "S2", "pass spades 9d"),
+        ("Jack of Clubs, 10sA♠️, the ace of hearts 10 diamonds", "2nd seat", "pass order it up 9d"),
+    ):
+        assert position("standard", hand, "jack of spades", seat, None, moves) == plain
+    assert position("standard", plain.hand, "JS", "S1", None, "pass spades").phase == "play"
 
 
 @pytest.mark.parametrize(
@@ -142,7 +185,9 @@ def test_cards_are_read_as_people_type_them():
         ({"moves": "clubs"}, "first seat cannot bid clubs"),
         ({"moves": "pass pass"}, "third seat is on turn"),
         ({"moves": "pass hearts partner AS"}, "first seat plays AS, which it was not dealt"),
-        ({"moves": "pass hearts partner KS 9H"}, "second seat revokes. It plays 9H"),
+        ({"moves": "pass hearts partner KS 9H"}, "you revoke. You play 9H .*, and you hold AS"),
+        ({"moves": "pass clubs"}, "you cannot bid clubs. You could"),
+        ({"seat": "S4", "moves": "hearts 9S"}, "you were not dealt. Give your discard"),
         ({"moves": "pass pass pass hearts alone"}, "your partner is playing alone"),
         ({"moves": "pass " * 61}, "61 entries"),
     ],
@@ -162,6 +207,8 @@ def test_the_command_answers_in_json_and_refuses_a_cheat():
     flags = [word for key, value in ASKED.items() for word in (f"--{key}", value)]
     answer = json.loads(euchre("advise", *flags, "--score", "8-6", "--json").stdout)
     assert answer["best"] == "hearts" and "your side marches" in answer["advice"]
+    assert answer["position"].startswith("You are second seat, at 8-6, with J♦ A♥ J♥ 9♥ A♠.")
+    assert "a euchre pays 2" in answer["position"]
     assert answer["moves"][0]["match_chance"] > 0.98 > answer["moves"][1]["match_chance"]
     with pytest.raises(EuchreError, match="sees all cards"):
         advise(VIEW, make_agent("oracle", "standard"))

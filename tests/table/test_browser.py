@@ -1,13 +1,7 @@
-"""The real page, served by `euchre serve`, in headless Chromium and Firefox."""
-
-import os
-import re
-import shutil
-import subprocess
-import sys
+"""The table's page."""
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from euchre_env.arena import run_league
 from euchre_env.arena.league_report import write_league
@@ -15,49 +9,9 @@ from euchre_env.records import read_games, replay
 
 from helpers import euchre
 
-NAMES = "chromium", "chromium-browser", "google-chrome"
-CHROMIUM = os.environ.get("EUCHRE_CHROMIUM") or next(filter(None, map(shutil.which, NAMES)), None)
-FIREFOX = shutil.which("firefox") or shutil.which("firefox-esr")
-BROWSERS = {
-    "chromium": {"executable_path": CHROMIUM, "args": ["--disable-gpu"]},
-    "firefox": {"executable_path": FIREFOX, "channel": "moz-firefox"},  # as Mozilla builds it
-}
 pytestmark = pytest.mark.slow
 MY_TURN = "#play[aria-busy=false] :is(.choice, #next-hand)"
 MATCH_OVER = "#status:has-text('The match goes to')"
-
-
-@pytest.fixture(scope="module")
-def address(tmp_path_factory):
-    command = [sys.executable, "-m", "euchre_env", "serve", "--port", "0", "--seed", "1"]
-    command += ["--save", tmp_path_factory.mktemp("games"), "pretrained", "pretrained:version=3"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        yield re.search(r"http://127\.0\.0\.1:\d+/", server.stdout.readline())[0]
-        server.terminate()
-
-
-@pytest.fixture(scope="module", params=BROWSERS)
-def browser(request):
-    name, options = request.param, BROWSERS[request.param]
-    if not options["executable_path"] and not os.environ.get("EUCHRE_REQUIRE_BROWSER"):
-        pytest.skip(f"{name} is not installed, so the web table's page is not tested in it")
-    with sync_playwright() as playwright:
-        yield getattr(playwright, name).launch(**options)
-
-
-@pytest.fixture
-def page(browser, address):
-    """At a phone's width. Any script error or outside request fails the test."""
-    context, faults = browser.new_context(viewport={"width": 360, "height": 640}), []
-    page = context.new_page()
-    page.set_default_timeout(120_000)  # only to end a hang: a first run compiles the engine
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on("request", lambda sent: address in sent.url or faults.append(sent.url))
-    page.add_init_script("if (location.host) localStorage.setItem('pace', 0)")
-    page.goto(address)
-    yield page
-    context.close()
-    assert faults == []
 
 
 def deal(page, preset):
@@ -88,6 +42,8 @@ def test_a_whole_match_by_keyboard(page, tmp_path):
         page.keyboard.press("Enter")
         page.wait_for_selector(f"{MY_TURN}, {MATCH_OVER}", state="attached")
     expect(page.locator(".banner")).to_contain_text("The match goes to")
+    (banner,) = boxes(page, ".banner")
+    assert banner["top"] >= max(card["bottom"] for card in boxes(page, ".played .card"))
     with page.expect_download() as download:
         page.click("[data-kind=egn]")
     download.value.save_as(tmp_path / "match.egn")
@@ -163,6 +119,7 @@ def test_a_hand_with_hints_then_its_review(page):
         page.wait_for_selector(MY_TURN)
     expect(page.locator("[data-kind=jsonl]")).to_be_visible()
     expect(page.locator("[data-kind=egn]")).to_be_hidden()
+    expect(page.locator("#why-no-egn")).to_contain_text("it has 2 seats")
     page.keyboard.press("r")
     page.frame_locator("#review-page").get_by_text("Your costliest mistakes").wait_for()
     page.keyboard.press("Escape")
@@ -172,13 +129,17 @@ def test_a_hand_with_hints_then_its_review(page):
 def test_the_form_refuses_beside_the_field_and_remembers(page, address):
     page.select_option("#seat-1", "simple")
     page.click("summary")
+    page.select_option("[name=deck]", label="32 cards")
+    with page.expect_response("**/rules?*canadian_loner*"):
+        page.select_option("[name=canadian_loner]", "true")
     page.select_option("[name=bidding]", "open")
     page.click("#deal")
-    expect(page.locator("#stick_the_dealer-problem")).to_contain_text("the dealer must call")
+    expect(page.locator("#bidding-problem")).to_contain_text("canadian loner")
     expect(page.locator("#game")).to_be_hidden()
-    page.select_option("[name=stick_the_dealer]", "true")
-    page.click("#deal")
+    page.select_option("[name=canadian_loner]", "false")
+    page.click("#deal")  # open bidding sticks the dealer by itself
     page.wait_for_selector(MY_TURN)
+    expect(page.locator("#rules")).to_contain_text("bidding=open,deck=akqjt987")
     page.goto(address)
     expect(page.locator("#seat-1")).to_have_value("simple")
     expect(page.locator("[name=bidding]")).to_have_value("open")
@@ -227,7 +188,7 @@ def test_the_form_shows_only_what_is_paid_and_keeps_house_rules(page):
     page.click("summary")
     for name, typed, reason in (
         ("loner_euchred_points", "2", "never be paid"),
-        ("target", "2,5", "whole number"),
+        ("target", "2,5", "not '2,5'"),
     ):
         page.fill(f"[name={name}]", typed)
         page.click("#deal")
@@ -237,39 +198,53 @@ def test_the_form_shows_only_what_is_paid_and_keeps_house_rules(page):
     page.select_option("#preset", "two_player")
     expect(page.locator("[name=target]")).to_have_value("7")
     expect(page.locator("[name=euchre_points]")).to_have_attribute("placeholder", "never paid")
-    page.select_option("#adviser", "teammate")
+    expect(page.locator("#lineup option[value=teammate]")).to_have_count(0)
+    page.select_option("#preset", "standard")
+    page.fill("[name=euchre_points]", "9")
+    expect(page.locator("#lineup")).to_contain_text("search cannot play this game")
     page.click("#deal")
-    expect(page.locator("#setup-problem")).to_contain_text("The adviser", timeout=120_000)
-    page.select_option("#adviser", "search")
-    expect(page.locator("#setup-problem")).to_be_empty()
+    page.wait_for_selector(MY_TURN)
 
 
 def test_a_move_waits_for_a_hint_that_is_loading(page):
     deal(page, "tiny")
     with page.expect_response("**/move") as reply:
-        page.evaluate("for (const s of ['#ask-hint', '.choice']) document.querySelector(s).click()")
-    assert reply.value.ok
+        label = page.evaluate(
+            """() => {
+              for (const selector of ["#ask-hint", ".choice", "#ask-hint"])
+                document.querySelector(selector).click();
+              return document.querySelector("#ask-hint").textContent;
+            }"""
+        )
+    assert reply.value.ok and label == "Thinking…"
 
 
-def test_a_position_is_tapped_in_and_its_address_gives_the_same_advice(page):
-    page.click("text=Ask about a position")
-    page.select_option("#preset", "standard")
-    page.select_option("[name=seat]", "second")
-    for card in "JH", "JD", "KC", "KC", "AH", "9H", "AS", "QH", "pass":
-        page.click(f"[data-move='{card}']")
-    page.fill("[name=score]", "8-6")
-    page.click("#ask")
-    advice = page.wait_for_selector("#advice h2").inner_text()
-    assert advice.startswith("Order it up.") and "hand=JH+JD+AH+9H+AS&upcard=QH" in page.url
-    page.goto(page.url)
-    page.fill("#house", "target=10")
+def test_a_second_enter_makes_no_move_in_a_hand_just_dealt(page):
+    deal(page, "tiny")
+    while not page.locator("#next-hand").count():
+        page.locator(".choice").first.click()
+        page.wait_for_selector(MY_TURN)
+    moves = []
+    page.on("request", lambda sent: sent.url.endswith("/move") and moves.append(sent))
+    # However slow the machine, the page is told that the presses came a tenth of a second apart.
+    page.evaluate(
+        "let now = 1e9; Object.defineProperty(KeyboardEvent.prototype, 'timeStamp', "
+        "{get: () => (now += 100)})"
+    )
+    page.press("#next-hand", "Enter")
+    page.wait_for_selector("#play[aria-busy=false] .choice:focus")
     page.keyboard.press("Enter")
-    assert page.wait_for_selector("#advice h2").inner_text() == advice
-    assert page_width(page) == 360
-    page.fill("[name=upcard]", "jh")
-    expect(page.locator("#advice")).to_be_hidden()
-    page.click("#ask")
-    expect(page.locator("#problem")).to_contain_text("JH is there twice")
+    page.keyboard.press("h")
+    page.wait_for_selector("#hint-cards")
+    assert not moves
+
+
+def test_the_notice_that_a_game_is_gone_is_on_the_screen(page, address):
+    page.set_viewport_size({"width": 640, "height": 300})
+    page.goto(f"{address}#gone")
+    expect(page.locator("#setup-problem")).to_contain_text("no longer open")
+    (notice,) = boxes(page, "#setup-problem")
+    assert 0 <= notice["top"] < notice["bottom"] <= 300
 
 
 def test_a_port_in_use_is_a_clear_error(address):

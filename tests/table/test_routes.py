@@ -10,7 +10,7 @@ from fastapi.testclient import TestClient
 from euchre_env import Rules
 from euchre_env.records import replay
 from euchre_env.records.jsonl import read_line
-from euchre_env.table import lobby
+from euchre_env.table import lobby, routes
 from euchre_env.table.routes import make_app
 
 from helpers import PRESETS, never_seen
@@ -127,6 +127,37 @@ def test_a_recent_run_is_on_offer(trained, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     reply = ask_for_game(client_of(), "four_player", others="runs/ppo-1")
     assert "was trained for standard" in reply.json()["notes"][0]
+    reply = ask_for_game(client_of(), "four_player", adviser="runs/ppo-1")
+    assert reply.json()["notes"][0].startswith("About the hints, from runs/ppo-1")
+
+
+@pytest.mark.parametrize("rules", ["two_player", "standard:deck=akqjt987,euchre_points=9"])
+def test_the_agents_on_offer_are_those_that_are_not_refused(client, rules):
+    able = client.get("/api/rules", params={"rules": rules}).json()["agents"]
+    assert "heuristic" in able and "teammate" not in able
+    for agent in client.get("/api/options").json()["agents"]:
+        reply = ask_for_game(client, rules, agent["name"], adviser="simple")
+        assert reply.is_success == (agent["name"] in able)
+
+
+def test_advice_holds_up_no_other_request(client, monkeypatch):
+    opened, consult = [], routes.consult
+
+    def while_a_game_is_opened(*asked):
+        opened.append(pool.submit(ask_for_game, client).result(timeout=60).status_code)
+        return consult(*asked)
+
+    monkeypatch.setattr(routes, "consult", while_a_game_is_opened)
+    told = {"rules": "standard", "hand": "JH JD AH 9H AS", "upcard": "QH", "adviser": QUICK}
+    with ThreadPoolExecutor(1) as pool:
+        assert client.get("/api/advice", params=told).json()["best"] == "hearts"
+    assert opened == [201]
+
+
+def test_a_card_that_has_not_been_told_is_not_shown(client):
+    for rules in "standard", "two_player":
+        reply = client.get("/api/position", params={"rules": rules, "hand": "9S", "moves": ""})
+        assert re.findall(r'"([AKQJT987][CDHS])"', json.dumps(reply.json()["scene"])) == ["9S"]
 
 
 def test_an_agents_failure_reaches_the_terminal_and_not_the_page(tmp_path, capsys):

@@ -13,9 +13,8 @@ from typing import Any
 
 from euchre_env.agents.base import Agent, agents_within, require_turn
 from euchre_env.agents.external.chat import Server
-from euchre_env.engine.action import Action, spell
+from euchre_env.engine.action import Action, abbreviated, spell
 from euchre_env.engine.rules import Rules
-from euchre_env.engine.rules_text import RANK_NAMES
 from euchre_env.engine.view import View
 from euchre_env.errors import (
     EuchreError,
@@ -50,8 +49,6 @@ FAULTS = {  # by their names in the report
 _PATIENCE = {"timeout", "server_retries", "key_variable"}  # these may change on resuming
 _MARKUP = re.compile(r"""[*_`#"'“”{}\[\]]""")
 _STATEMENT = re.compile(r"(?:^[\s>-]*|[.!?] +)(?:final |my )?move *:\s*(.*)", re.I | re.M)
-_RANKS = {name: rank for rank, name in RANK_NAMES.items()}
-_CARD = re.compile(r"(?:the )?(\w+) (?:of )?(club|diamond|heart|spade)s?")
 
 
 class LlmAgent(Agent):
@@ -152,9 +149,7 @@ def move_in(answer: str) -> Action | None:
 
 
 def _spelt(text: str) -> Action | None:
-    text = text.strip().lower()
-    if card := _CARD.fullmatch(text):
-        text = _RANKS.get(card[1], card[1]) + card[2][0]
+    text = abbreviated(text.strip())
     with suppress(IllegalActionError):
         return Action.parse(text) if len(text) > 1 else None
     return None

@@ -54,6 +54,7 @@ class Trial(NamedTuple):
     payoffs: Array  # [moves, deals], what that is worth to the match, on a like scale
     wins: Array | None  # [moves, deals], the chance of the match afterwards, if it can be told
     endings: Array | None = None  # [moves, deals], as `_endings` numbers them
+    alone: Array | None = None  # [moves, deals], whether the move was a call that it played alone
 
     def edges(self, results: Array, over: int) -> tuple[Array, Array]:
         """By move, its mean gain in `results` on the move numbered `over`, and a standard error."""
@@ -173,12 +174,20 @@ class SearchAgent(Agent):
         close_agent(self._opponents)
         close_agent(self._partner)
 
-    def trial(self, view: View, moves: Sequence[Action], count: int | None = None) -> Trial:
-        """Play out some of the legal moves, by default in all of the samples."""
+    def trial(
+        self, view: View, moves: Sequence[Action], count: int | None = None, partnered: bool = False
+    ) -> Trial:
+        """Play out some of the legal moves, by default in all of the samples.
+
+        If `partnered`, they are calls, and it does not go alone unless it must.
+        """
         priors, lineup = self._priors(view), self._lineup(view)
         deals = self._deals(view, lineup, count or self.samples)
         branches = deals.games[np.tile(np.arange(len(deals.games)), len(moves))]
         branches.step(np.repeat(moves, len(deals.games)))
+        has_called = (branches.states["maker"] == view.seat) & (view.maker is None)
+        if partnered:
+            branches.step([branches.game(0).legal_actions()[-1]] * len(branches))
         is_early = len(view.past_tricks) < view.rules.tricks - SOLVED_TRICKS
         if view.rules.piles and is_early and all(agent is self._policy for agent in lineup):
             play_then_solve(branches, self._policy)
@@ -196,7 +205,8 @@ class SearchAgent(Agent):
             wins = by_move(equity.win_probs(score + won, dealer + 1))
         probs = np.array([priors[move] for move in moves])
         endings = _endings(view, branches.states).reshape(len(moves), -1)
-        return Trial(list(moves), probs, deals.weights, points, payoffs, wins, endings)
+        alone = (has_called & (branches.states["alone"] > 0)).reshape(len(moves), -1)
+        return Trial(list(moves), probs, deals.weights, points, payoffs, wins, endings, alone)
 
     def _lineup(self, view: View) -> list[Agent]:
         lineup = [self._partner, *[self._opponents] * (view.rules.teams - 1)]

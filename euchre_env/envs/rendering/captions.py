@@ -3,8 +3,10 @@
 from collections.abc import Iterable, Sequence
 
 from euchre_env.engine.action import Action
+from euchre_env.engine.rules import Rules
 from euchre_env.engine.view import Move, View
 
+ORDINALS = "first", "second", "third", "fourth", "fifth", "sixth"
 _DUE = {
     "order_up": "order up or pass",
     "name_trump": "name trump",
@@ -19,6 +21,49 @@ def status(view: View, names: Sequence[str] | None = None) -> str:
     if view.turn is None:
         return "Hand over"
     return f"{names[view.turn] if names else f'Seat {view.turn}'} to {_DUE[view.phase]}"
+
+
+def places(rules: Rules) -> list[str]:
+    """The seats in the order of the bidding."""
+    return [*ORDINALS[: rules.seats - 1], "dealer"]
+
+
+def who(place: str) -> str:
+    return "the dealer" if place == "dealer" else f"{place} seat"
+
+
+def game_in_words(rules: Rules) -> str:
+    """What tells one game from another, and changes the bidding most."""
+    pay = f"a euchre pays {rules.euchre_points}" if rules.scoring == "hand" else "a point a trick"
+    bidding = "the dealer must call" if rules.stick_the_dealer else "the dealer may pass"
+    bidding = bidding if rules.bidding == "upcard" else "no up card"
+    return f"{rules.seats} players, {pay}, {bidding}, {rules.deck_size} cards ({rules})"
+
+
+def position_in_words(view: View) -> str:
+    """Enough for a player to see whether it is the position that was meant."""
+    rules, held = view.rules, " ".join(map(card_name, by_suit(view.hand, view.trump)))
+
+    def named(seat: int) -> str:
+        return who(places(rules)[(seat - view.dealer - 1) % rules.seats])
+
+    def own_first(by_team: Sequence[int]) -> str:
+        return dashed([*by_team[view.team :], *by_team[: view.team]])
+
+    facts = [f"You are {named(view.seat)}, at {own_first(view.score)}, with {held or 'no hand'}"]
+    for seat, piles in enumerate(view.piles):
+        if tops := " ".join(card_name(pile.top) for pile in piles if pile.top):
+            facts.append(f"{'Your' if seat == view.seat else 'Their'} piles show {tops}")
+    if view.upcard:
+        facts.append(f"The up card, {card_name(view.upcard)}, is {upcard_fate(view)}")
+    if view.maker is not None:
+        caller = "you" if view.maker == view.seat else named(view.maker)
+        facts.append(f"{caller.capitalize()} called {view.trump}{' alone' * view.alone}")
+    if view.phase == "play":
+        trick = ", ".join(f"{card_name(card)} from {named(seat)}" for seat, card in view.trick)
+        so_far = f"this one has {trick}" if trick else "you lead"
+        facts.append(f"Tricks are {own_first(view.tricks_won)}, and {so_far}")
+    return ". ".join([*facts, f"The game is {game_in_words(rules)}."])
 
 
 def dashed(by_team: Sequence[int]) -> str:

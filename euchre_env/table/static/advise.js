@@ -1,115 +1,114 @@
-// The page that asks about any position. The address holds the position, so that it can be shared.
+// The table with cards still unknown. The server asks each question, and the address holds the answers.
 
 import { ask } from "./api.js";
-import { cardFace, moveText } from "./cards.js";
-import { byId, element, fill } from "./dom.js";
-import { movesTable } from "./hint.js";
+import { drawScene } from "./board.js";
+import { choiceButton } from "./cards.js";
+import { box, byId, element, fill } from "./dom.js";
+import { markAdvised, movesTable } from "./hint.js";
+import { field, RulesForm, rulesText } from "./rules-form.js";
 
-const BIDS = ["pass", "clubs", "diamonds", "hearts", "spades", "alone", "partner"];
-const PLACES = ["first", "second", "third", "fourth", "fifth"];
-const LINES = ["hand", "upcard", "piles", "moves"];
-const fields = byId("position").elements;
+const NO_CARDS = { hand: "", upcard: "", piles: "", moves: "" };
+const OPTIONS = ["rules", "seat", "score", "adviser", ...Object.keys(NO_CARDS)];
 const options = await ask("options");
-let sizes = {}; // by line, the cards that fill it in this game
+const served = rulesText(options);
+const USUAL = { rules: served === "four_player" ? "standard" : served, seat: "", score: "", adviser: "search" };
+let shown = { preset: "standard", house_rules: {} }; // the server's last reply
+let advising = Promise.resolve();
 
-const wordsOn = (line) => fields[line].value.split(/[\s,]+/).filter(Boolean);
-const plain = (card) =>
-  card.toUpperCase().replace("10", "T").replace(/[♣♦♥♠]\W?/, (suit) => "CDHS"["♣♦♥♠".indexOf(suit[0])]);
-const chosenRules = () => [byId("preset").value, byId("house").value.trim()].filter(Boolean).join(":");
+const query = (fields) => `?${new URLSearchParams(Object.entries(fields).filter(([, value]) => value !== null))}`;
+const isBid = (move) => /^[a-z]{4,}$/i.test(move);
 
-// A value that a menu lacks is added, so that the server refuses it by name.
-function fillMenu(menu, values, chosen) {
-  fill(menu, [...new Set([...values, chosen])].map((value) => new Option(value)));
-  menu.value = chosen;
+function told() {
+  const given = [...new URLSearchParams(location.search)].filter(([name]) => OPTIONS.includes(name));
+  return { ...USUAL, ...NO_CARDS, ...Object.fromEntries(given) };
 }
 
-async function showGame(seat) {
-  const rules = chosenRules();
-  const reply = await ask(`rules?${new URLSearchParams({ rules })}`).catch((refusal) => refusal);
-  if (rules !== chosenRules()) return;
-  const { seats, teams, hand_size, piles, defaults } = options.presets[byId("preset").value] ?? options.presets.standard;
-  const { deck, bidding } = reply instanceof Error ? defaults : reply;
-  const places = [...PLACES.slice(0, seats - 1), "dealer"];
-  fillMenu(fields.seat, places, seat ?? (places.includes(fields.seat.value) ? fields.seat.value : "first"));
-  fields.score.placeholder = Array(teams).fill(0).join("-");
-  sizes = { hand: hand_size, upcard: Number(bidding === "upcard"), piles: 2 * piles, moves: Infinity };
-  for (const line of LINES) fields[line].parentElement.hidden = !sizes[line] && !fields[line].value;
-  const cards = [..."CDHS"].map((suit) => [...deck].map((rank) => key(rank + suit, cardFace(rank + suit, null, "button"))));
-  fill(byId("deck"), cards.map((row) => element("div", {}, row)));
-  markCards();
-}
-
-function key(move, button) {
-  Object.assign(button, { type: "button", onclick: () => tap(move) }).dataset.move = move;
-  return button;
-}
-
-function tap(move) {
-  const isBid = BIDS.includes(move);
-  const line = isBid ? "moves" : fields.line.value;
-  const words = wordsOn(line);
-  const others = words.filter((word) => plain(word) !== move);
-  const kept = line === "upcard" ? [] : words;
-  write(line, isBid || others.length === words.length ? [...kept, move] : others);
-  fields.line.value = LINES.slice(LINES.indexOf(line)).find((next) => wordsOn(next).length < sizes[next]);
-}
-
-function write(line, words) {
-  fields[line].value = words.join(" ");
-  changed();
-}
-
-function markCards() {
-  const picked = LINES.flatMap(wordsOn).flatMap((word) => word.split("/")).map(plain);
-  for (const card of byId("deck").querySelectorAll("button")) card.ariaPressed = picked.includes(card.dataset.move);
-}
-
-function changed() {
-  markCards();
-  const given = [["rules", chosenRules()], ...new FormData(byId("position"))];
-  const query = new URLSearchParams(given.filter(([name, value]) => name !== "line" && value.trim()));
-  if (location.search === `?${query}`) return;
-  history.replaceState(null, "", `?${query}`);
-  byId("advice").hidden = true;
-  byId("problem").textContent = "";
-}
-
-async function advise() {
-  changed();
-  const asking = location.search;
-  byId("ask").textContent = "Thinking…";
-  const reply = await ask(`advice${asking}`).catch((refusal) => refusal);
-  byId("ask").textContent = "Advise";
-  if (asking !== location.search) return; // the position has changed
-  byId("problem").textContent = reply.message ?? "";
-  if (!(reply instanceof Error)) {
-    const notes = reply.notes.map((note) => element("p", { className: "quiet" }, note));
-    fill(byId("advice"), element("h2", {}, reply.advice), movesTable(reply), notes);
-    byId("advice").hidden = false;
+// The addresses before this one are kept with it, so that Undo outlasts a reload.
+async function go(changes, past = [...(history.state ?? []), told()]) {
+  const next = { ...told(), ...changes };
+  byId("play").ariaBusy = true;
+  try {
+    shown = await ask(`position${query(next)}`);
+    next.moves ??= shown.told?.moves ?? "";
+    history.replaceState(past.slice(-200), "", query(next));
+    draw();
+  } finally {
+    byId("play").ariaBusy = false;
   }
-  document.querySelector("aside").scrollIntoView({ block: "nearest" });
 }
 
-const asked = new URLSearchParams(location.search);
-const usual = Object.entries(options.house_rules).map((pair) => pair.join("="));
-const [preset, ...house] = (asked.get("rules") ?? `${options.preset}:${usual}`).split(":");
-const fair = options.agents.filter((agent) => !agent.sees_all_cards).map((agent) => agent.name);
-fillMenu(byId("preset"), Object.keys(options.presets), preset.toLowerCase());
-fillMenu(fields.adviser, fair, asked.get("adviser") ?? "search");
-byId("house").value = house.join(":");
-for (const name of [...LINES, "score"]) fields[name].value = asked.get(name) ?? "";
-for (const line of LINES) fields[line].onfocus = () => (fields.line.value = line);
-fill(byId("bids"), BIDS.map((bid) => key(bid, element("button", {}, moveText(bid)))));
+// A tap while the next question is on its way would answer the one before.
+const tap = (...change) =>
+  byId("play").ariaBusy === "true" || go(...change).catch(({ message }) => (byId("problem").textContent = message));
+
+function draw() {
+  const { scene, choices, is_own_turn, deck, left_out = [] } = shown;
+  const choose = (move) => tap(choices.find((choice) => choice.move === move).then);
+  const cards = choices.filter((choice) => choice.is_card).map((choice) => choice.move);
+  const key = (card) => Object.assign(choiceButton({ move: card }, choose), { disabled: !cards.includes(card) });
+  const suit = (letter) => box("", [...deck].map((rank) => key(rank + letter)));
+  for (const id of ["standing", "felt", "log"]) byId(id).hidden = !scene;
+  if (scene) drawScene(scene, is_own_turn ? cards : [], choose);
+  byId("game-form").textContent = `${shown.game}. Change the game or the score…`;
+  byId("status").textContent = shown.question;
+  byId("problem").textContent = left_out.length ? `This does not fit, so it is left out: ${left_out.join(" ")}.` : "";
+  byId("undo").disabled = !history.state.length && !shown.undone;
+  fill(byId("moves"), choices.filter((choice) => !choice.is_card).map((choice) => choiceButton(choice, choose)));
+  fill(byId("deck"), cards.length > 0 && !is_own_turn && [..."CDHS"].map(suit));
+  byId("answer").textContent = is_own_turn ? "Thinking…" : "";
+  byId("hint").hidden = true;
+  const asked = shown;
+  if (is_own_turn) advising = advising.then(() => asked === shown && advise(asked));
+}
+
+async function advise(asked) {
+  const reply = await ask(`advice${query({ ...told(), ...asked.told })}`).catch((refusal) => refusal);
+  if (asked !== shown) return;
+  byId("answer").textContent = reply.advice ?? reply.message;
+  if (reply instanceof Error) return;
+  markAdvised(reply.best);
+  fill(byId("hint"), movesTable(reply), reply.notes.map((note) => element("p", { className: "quiet" }, note)));
+  byId("hint").hidden = false;
+}
+
+function drawFields({ places, teams }) {
+  const seat = element("select", { id: "seat" }, new Option("ask me", ""), places.map((place) => new Option(place)));
+  seat.value = places.includes(form.wanted.seat) ? form.wanted.seat : "";
+  const whose = teams === 2 ? ["Your", "Their"] : ["Your", "Left-hand player's", "Right-hand player's"];
+  const score = (team, index) => {
+    const id = `score-${index}`;
+    return field(`${team} score`, element("input", { id, type: "number", min: 0, value: form.wanted[id] ?? 0 }));
+  };
+  fill(byId("lineup"), field("Your seat", seat), whose.map(score), field("Adviser", form.agentMenu("adviser")));
+}
+
+const form = new RulesForm(options, drawFields, async () => {
+  const score = [...byId("lineup").querySelectorAll("input")].map((input) => input.value || 0).join("-");
+  const changes = { rules: rulesText(form), seat: byId("seat").value, score, adviser: byId("adviser").value };
+  // At another seat, or another size of table, the cards played would pass to other players.
+  const seats = (game) => options.presets[game.preset].seats;
+  if (changes.seat !== told().seat || seats(form) !== seats(shown)) {
+    changes.moves = told().moves.split(/[\s,]+/).filter(isBid).join(" ");
+  }
+  await go(changes);
+  byId("setup").close();
+});
+
+function showForm(problem = "") {
+  const { seat, score, adviser } = told();
+  form.wanted = { seat, adviser };
+  score.match(/\d+/g)?.forEach((points, team) => (form.wanted[`score-${team}`] = points));
+  form.show(shown);
+  byId("setup-problem").textContent = problem;
+  byId("setup").showModal();
+}
+
+byId("game-form").onclick = () => showForm();
+byId("new-hand").onclick = () => tap({ ...NO_CARDS, seat: "" });
 byId("undo").onclick = () => {
-  const line = (fields.line.value = LINES.findLast((each) => wordsOn(each).length) ?? "hand");
-  write(line, wordsOn(line).slice(0, -1));
+  const past = [...history.state];
+  tap(past.length ? past.pop() : shown.undone, past);
 };
-byId("preset").onchange = byId("house").onchange = () => showGame().then(changed);
-byId("position").oninput = ({ target }) => target.name === "line" || changed();
-byId("position").onsubmit = (event) => {
-  event.preventDefault();
-  advise();
-};
-await showGame(asked.get("seat") ?? "first");
-byId("position").hidden = false; // an edit before now would be lost
-if (asked.has("hand")) advise();
+// As in `euchre advise`, a link with no moves means that everyone has passed so far.
+const link = new URLSearchParams(location.search);
+await go(link.has("hand") ? { moves: link.get("moves") } : {}, history.state ?? []).catch(({ message }) => showForm(message));

@@ -26,7 +26,6 @@ export function drawScene(scene, playable, onPlay) {
     return button;
   }
 
-  byId("rules").textContent = `${scene.rules} · hand ${scene.hand}`;
   byId("felt").className = classes({ [`seats-${count}`]: true, choosing: playable.length });
   fill(byId("standing"), scene.score.map((_, team) => teamStanding(scene, team)), contract(scene));
   fill(

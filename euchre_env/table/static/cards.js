@@ -44,3 +44,10 @@ export function moveText(move, label = move) {
   const suit = move.length === 2 && SUITS[move[1]];
   return suit ? span(`ink ${suit.colour}`, shownRank(move), suit.symbol) : label;
 }
+
+export function choiceButton({ move, label }, onChoose) {
+  const button = element("button", { className: "choice" }, moveText(move, label));
+  button.dataset.move = move;
+  button.onclick = (event) => onChoose(move, event);
+  return button;
+}

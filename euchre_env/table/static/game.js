@@ -3,7 +3,7 @@
 
 import { ask } from "./api.js";
 import { drawScene } from "./board.js";
-import { moveText } from "./cards.js";
+import { choiceButton } from "./cards.js";
 import { box, byId, element, fill } from "./dom.js";
 import { drawHint } from "./hint.js";
 import { showReview } from "./review.js";
@@ -17,7 +17,8 @@ export class OpenGame {
   #hint = null;
   #lookBack = null; // { hand, scenes, index } while a finished hand is shown face up
   #busy = false;
-  #waiting = null; // a request to make once the one under way is done
+  #thinking = false; // a hint has been asked for
+  #waiting = []; // requests to make once the one under way is done
   #lastPlayed = -Infinity;
   #closed = false;
   #drawnStep;
@@ -47,7 +48,7 @@ export class OpenGame {
   // One request at a time. If another tab has moved the game on, this one catches up.
   async #attempt(work, canWait = false) {
     if (this.#busy) {
-      this.#waiting = canWait ? work : this.#waiting;
+      if (canWait) this.#waiting.push(work);
       return;
     }
     this.#busy = true;
@@ -65,8 +66,7 @@ export class OpenGame {
     }
     this.#busy = false;
     this.draw(problem);
-    const next = this.#waiting;
-    this.#waiting = null;
+    const next = this.#waiting.shift();
     if (next) this.#attempt(next);
   }
 
@@ -91,11 +91,15 @@ export class OpenGame {
 
   #advance = () => this.#attempt(async () => this.#show(await this.#post("advance")));
 
-  #askHint = () =>
+  #askHint = () => {
+    const { step, person } = this.#state; // it too must not land on a later turn
+    this.#thinking = true;
+    this.#paused ||= person === null;
     this.#attempt(async () => {
-      this.#paused ||= this.#state.person === null;
-      this.#hint = await this.#post("hint");
+      this.#hint = await this.#post("hint", person !== null && { step }).finally(() => (this.#thinking = false));
     }, true);
+    this.draw();
+  };
 
   #lookAt = (hand) =>
     this.#attempt(async () => {
@@ -117,6 +121,8 @@ export class OpenGame {
     const sameStep = this.#drawnStep === this.#state.step;
     this.#drawnStep = this.#state.step;
     byId("problem").textContent = problem;
+    byId("rules").textContent = `${this.#state.scene.rules} · hand ${this.#lookBack?.hand ?? this.#state.scene.hand}`;
+    byId("why-no-egn").textContent = this.#state.why_no_egn;
     byId("downloads").hidden = !this.#state.hands_finished;
     byId("saved").textContent = this.#state.saved ? `Each hand is saved in ${this.#state.saved}.` : "";
     for (const link of byId("downloads").querySelectorAll("a")) {
@@ -145,12 +151,6 @@ export class OpenGame {
     const sentences = scene.result ? [scene.result, outcome] : [taken, `${scene.status}.`];
     byId("status").textContent = sentences.filter(Boolean).join(" ");
 
-    const bid = ({ move, label }) => {
-      const choice = element("button", { className: "choice" }, moveText(move, label));
-      choice.dataset.move = move;
-      choice.onclick = (event) => this.#play(move, event);
-      return choice;
-    };
     const review = () => this.#review(outcome ? 1 : hands_finished, hands_finished);
     const pause = () => {
       this.#paused = !this.#paused;
@@ -158,7 +158,7 @@ export class OpenGame {
     };
     setButtons(
       "moves",
-      legal.filter((choice) => !choice.is_card).map(bid),
+      legal.filter((choice) => !choice.is_card).map((choice) => choiceButton(choice, this.#play)),
       scene.result && !outcome && primary(control("next-hand", "Next hand", "", this.#advance)),
       outcome && primary(control("review-all", "Review the match", "", review)),
     );
@@ -166,7 +166,7 @@ export class OpenGame {
     const canHint = person === null ? !scene.result : legal.length > 0;
     setButtons(
       "tools",
-      control("ask-hint", "Hint", "h", canHint && this.#askHint),
+      control("ask-hint", this.#thinking ? "Thinking…" : "Hint", "h", canHint && !this.#thinking && this.#askHint),
       control("pause", this.#paused ? "Go on" : "Pause", "p", !outcome && pause),
       control("one-move", "One move", "ArrowRight", this.#paused && this.#agentIsDue && this.#advance),
       control("look-back", "Look back", "b", hands_finished && (() => this.#lookAt(hands_finished))),

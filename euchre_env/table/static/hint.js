@@ -8,7 +8,7 @@ const heading = (text) => element("th", {}, text);
 const row = (...cells) => element("tr", {}, cells);
 
 // How a hand ends is too long for a column, so it goes under its move.
-export function movesTable({ header, moves, best, legend }) {
+export function movesTable({ header, moves, best, legend, position }) {
   const columns = header.length - Boolean(moves[0].endings);
   const rows = ({ move, label, cells, endings }) => [
     row(
@@ -20,14 +20,19 @@ export function movesTable({ header, moves, best, legend }) {
   return [
     element("table", { id: "hint-moves" }, row(header.slice(0, columns).map(heading)), moves.map(rows)),
     element("p", { className: "quiet" }, `★ is the advised move. ${legend}`),
+    element("p", { className: "quiet" }, position),
   ];
+}
+
+export function markAdvised(move) {
+  for (const choice of document.querySelectorAll(".choice")) {
+    choice.classList.toggle("advised", choice.dataset.move === move);
+  }
 }
 
 export function drawHint(hint, scene) {
   byId("hint").hidden = !hint;
-  for (const choice of document.querySelectorAll(".choice")) {
-    choice.classList.toggle("advised", choice.dataset.move === hint?.best);
-  }
+  markAdvised(hint?.best);
   if (!hint) return;
   byId("status").textContent = hint.advice;
   const others = [...scene.seats.keys()].filter((seat) =>

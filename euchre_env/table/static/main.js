@@ -5,7 +5,9 @@ import { byId } from "./dom.js";
 import { OpenGame } from "./game.js";
 import { prepareSetup, showSetup } from "./setup.js";
 
+const DOUBLE_ENTER_MS = 800;
 let game = null;
+let lastEnter = { at: -Infinity };
 
 async function sitDown(key, notes = []) {
   const state = await ask(`games/${encodeURIComponent(key)}`);
@@ -26,7 +28,17 @@ function followAddress() {
   else showSetup();
 }
 
+// The second press of a double would pass on a hand just dealt, or skip a result, unseen.
+function isStray({ key, target, timeStamp }) {
+  if (!["Enter", " "].includes(key) || !target.matches("button, input")) return false;
+  const isMove = target.matches(".choice");
+  if (isMove !== lastEnter.isMove && timeStamp - lastEnter.at < DOUBLE_ENTER_MS) return true;
+  lastEnter = { at: timeStamp, isMove };
+  return false;
+}
+
 function onKey(event) {
+  if (isStray(event)) return event.preventDefault();
   if (document.querySelector("dialog[open]") || event.ctrlKey || event.metaKey || event.altKey) return;
   const isArrow = event.key.startsWith("Arrow");
   if (isArrow && event.target.matches("select")) return;
