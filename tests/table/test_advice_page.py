@@ -53,6 +53,9 @@ def test_each_move_is_asked_for_and_undo_takes_back_only_the_last(page):
 
     assert answer(page, "JH") == "What did third seat play?"
     assert not offered(page) & {"9S", "AS", "TS", "KS", "AH", "QH"}
+    for width, height in (844, 390), (360, 640):
+        page.set_viewport_size({"width": width, "height": height})
+        expect(page.locator("[data-move='JS']")).to_be_in_viewport()
     before = page.url, page.inner_text("#felt")
     answer(page, "9H")
     page.reload()
