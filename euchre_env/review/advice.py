@@ -23,7 +23,7 @@ from euchre_env.errors import EuchreError
 from euchre_env.support.plugins import describe
 
 FORMAT_VERSION = 1
-TRIALS = {2: 6, 3: 10, 4: 10, 6: 10}  # by seats: as many searches as a person can wait for
+TRIALS = {2: 6, 3: 10, 4: 8, 6: 10}  # by seats: as many searches as a person can wait for
 CLOSE = 0.02  # points; a smaller gap means little, whether or not the noise is known
 NOTABLE = 0.02  # a smaller difference in how hands end explains nothing
 ENDINGS = {  # in the order of `Trial.endings`
