@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from euchre_env.agents.failures import HEARTBEAT, Heartbeat, Limits, interrupting
 from euchre_env.arena.duplicate import Job, warm_up
 from euchre_env.errors import EuchreError, positive_number, whole_number
-from euchre_env.support.containing import logging_to
+from euchre_env.support.containing import logging_to, own_folder
 from euchre_env.support.files import files_frozen, freeze_files
 from euchre_env.support.hashing import build
 from euchre_env.support.processes import Call, Child, Died, in_thread
@@ -63,6 +63,7 @@ class Workers(ExitStack):
             )
         if self.in_threads:
             self.count = whole_number("concurrency", concurrency, 1, MAX_WORKERS)
+            self.enter_context(own_folder())  # one thread may take another's folder for the user's
         if isinstance(executor, ThreadPoolExecutor):
             warnings.warn(
                 "An executor's threads are not concurrent here: they take turns, so that results "

@@ -204,13 +204,13 @@ def advice_from(agent: Any, name: str, view: View) -> Advice:
     if getattr(type(agent), "act", None) is not SearchAgent.act:
         return Advice(name, view, _opinions(agent, view))
 
-    def pooled(moves: Sequence[Action], **how: bool) -> Any:
-        trials = (agent.trial(view, moves, **how) for _ in range(TRIALS[view.rules.seats]))
-        return reduce(Trial.pooled, trials)
+    def pooled(count: int, moves: Sequence[Action], **how: bool) -> Any:
+        return reduce(Trial.pooled, (agent.trial(view, moves, **how) for _ in range(count)))
 
-    options = judged(trial := pooled(view.legal_actions))
+    count = TRIALS[view.rules.seats]
+    options = judged(trial := pooled(count, view.legal_actions))
     for row in np.flatnonzero(trial.alone.all(axis=1)):
-        partnered = pooled([call := trial.moves[row]], partnered=True)
+        partnered = pooled(count // 2, [call := trial.moves[row]], partnered=True)
         points, worth = (
             partnered.points @ partnered.weights,
             partnered.payoffs @ partnered.weights,

@@ -143,8 +143,9 @@ def test_entrants_that_change_folder_each_play_with_their_own_weights(when):
     truth = league("a=counter", "b=simple", "random", deals=10)
     assert standings["results"] == truth["results"] and Path.cwd() == home
     assert sorted(path.name for path in Path("a").iterdir()) == ["agent.py", "w.pt"]
+    entrant("c", **moving | {when: "os.chdir(HERE); time.sleep(0.1)"})  # so that calls overlap
     with pytest.raises(EuchreError, match="cannot play in threads"):
-        evaluate("a/agent.py:MyAgent", deals=2, concurrency=2)
+        evaluate("c/agent.py:MyAgent", deals=4, concurrency=4)
     assert Path.cwd() == home
 
 
