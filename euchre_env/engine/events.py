@@ -7,11 +7,12 @@ from euchre_env.engine.core.state import Array
 from euchre_env.engine.rules import Rules, record_of
 
 EVENTS = ("hands", "calls", "loners", "marches", "euchres")
+ORDINALS = "first", "second", "third", "fourth", "fifth", "sixth"
 
 
 def position_names(rules: Rules) -> list[str]:
     """The places at the table, in bidding order."""
-    return [*["first", "second", "third", "fourth", "fifth"][: rules.seats - 1], "dealer"]
+    return [*ORDINALS[: rules.seats - 1], "dealer"]
 
 
 def seats_in_order(rules: Rules, states: Array) -> Array:

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from typing import TypeAlias
 
 from euchre_env.engine.action import Action, spell
+from euchre_env.engine.events import position_names
 from euchre_env.engine.rules import Rules
-from euchre_env.envs.rendering.captions import card_name, move_in_words, places, who
+from euchre_env.envs.rendering.captions import card_name, move_in_words, who
 from euchre_env.errors import EuchreError
 from euchre_env.records.replaying import ReplayedHand
 from euchre_env.review import position
@@ -106,7 +107,7 @@ class Interview:
                 ~count % self.rules.piles,
             )
             return f"Which cards were dealt face up on {whose} piles? Tap {left + 1} more."
-        seat = "you" if self.is_own_turn else who(places(self.rules)[self.game.seat])
+        seat = "you" if self.is_own_turn else who(position_names(self.rules)[self.game.seat])
         if self.game.seat % self.rules.teams == view.team and not self.is_own_turn:
             seat += " (your partner)"
         if view.phase == "discard":

@@ -7,11 +7,12 @@ from itertools import chain
 from typing import Any
 
 from euchre_env.engine.action import Action, abbreviated, spell
+from euchre_env.engine.events import ORDINALS, position_names
 from euchre_env.engine.fixed_deal import dealt
 from euchre_env.engine.partial.blind_replay import BlindReplay
 from euchre_env.engine.rules import Rules
 from euchre_env.engine.view import View
-from euchre_env.envs.rendering.captions import ORDINALS, places, who
+from euchre_env.envs.rendering.captions import who
 from euchre_env.errors import EuchreError
 from euchre_env.records.record import HandRecord
 from euchre_env.records.replaying import ReplayedHand, replay_hand
@@ -107,18 +108,18 @@ def _told(error: EuchreError, rules: Rules, own: int) -> str:
     if f"seat {own}" in text:
         text = re.sub("|".join(_TO_THE_ASKER), lambda found: _TO_THE_ASKER[found[0]], text)
         text += " Give your discard before the first lead." * text.startswith("the discard")
-    names = [*map(who, places(rules))]
+    names = [*map(who, position_names(rules))]
     names[own] = "you"
     return re.sub(r"seat (\d)", lambda found: names[int(found[1])], text)
 
 
 def _seat(rules: Rules, given: Any) -> int:
     word = re.sub(r"\b(the|seat)|\s", "", str(given).lower())
-    for number, names in enumerate(zip(ORDINALS, places(rules), strict=False)):
+    for number, names in enumerate(zip(ORDINALS, position_names(rules), strict=False)):
         if word in names or re.fullmatch(f"s{number + 1}|{number + 1}(st|nd|rd|th)", word):
             return number
     raise EuchreError(
-        f"seat must be one of {', '.join(places(rules))}, or S1 to S{rules.seats}, "
+        f"seat must be one of {', '.join(position_names(rules))}, or S1 to S{rules.seats}, "
         f"not {reprlib.repr(given)}."
     )
 
@@ -226,6 +227,6 @@ def _require_known(view: View, guessed: frozenset[Action]) -> None:
         so_far = spell(tuple(move.action for move in view.history))
         buried = f", with {view.discard} as your discard" if view.discard else ""
         raise EuchreError(
-            f"After '{so_far}'{buried}, {who(places(view.rules)[view.turn])} is on turn. "
+            f"After '{so_far}'{buried}, {who(position_names(view.rules)[view.turn])} is on turn. "
             "Give every move up to yours."
         )

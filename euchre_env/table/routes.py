@@ -11,8 +11,9 @@ from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel
 
 from euchre_env.agents.failures import AgentError
+from euchre_env.engine.events import position_names
 from euchre_env.engine.rules import CHOICES, HOUSE_RULES, PRESETS, Rules, never_paid
-from euchre_env.envs.rendering.captions import game_in_words, places, who
+from euchre_env.envs.rendering.captions import game_in_words, who
 from euchre_env.errors import EuchreError, HouseRuleError, printable_lines
 from euchre_env.records.storage import text_of
 from euchre_env.review.advice import consult, fair_adviser
@@ -92,12 +93,14 @@ def make_app(lobby: Lobby) -> FastAPI:
         rules, told = parsed(asked.rules), asked.model_dump(exclude={"rules", "seat", "adviser"})
         game: Json = {"game": game_in_words(rules), "preset": rules.name, "deck": rules.deck}
         game["house_rules"] = rules.house_rules
-        if asked.seat in places(rules):
-            return game | interview_json(Interview(rules, places(rules).index(asked.seat), **told))
+        if asked.seat in position_names(rules):
+            return game | interview_json(
+                Interview(rules, position_names(rules).index(asked.seat), **told)
+            )
         read_score(rules, 0, asked.score)  # so that a bad one is refused before any answer
         seats = [
             {"move": place, "label": who(place).capitalize(), "then": {"seat": place}}
-            for place in places(rules)
+            for place in position_names(rules)
         ]
         question = "Where do you sit? First seat is on the dealer's left."
         return game | {"question": question, "choices": seats}
@@ -165,7 +168,7 @@ def make_app(lobby: Lobby) -> FastAPI:
 
 def _preset_json(rules: Rules) -> Json:
     sizes = {name: getattr(rules, name) for name in ("seats", "teams", "hand_size", "piles")}
-    words = {"title": game_in_words(rules), "places": places(rules)}
+    words = {"title": game_in_words(rules), "places": position_names(rules)}
     return sizes | words | {"defaults": _values_of(rules)}
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from euchre_env.agents.base import Beliefs
 from euchre_env.engine.action import ACTIONS, Action
+from euchre_env.engine.events import position_names
 from euchre_env.engine.view import Move, View
 from euchre_env.envs.rendering import captions
 from euchre_env.records.replaying import ReplayedHand
@@ -16,15 +17,15 @@ Json = dict[str, Any]
 
 
 def game_json(table: TableGame) -> Json:
-    view = table.view
+    view, why_no_egn = table.view, table.why_no_egn
     moves = () if table.person is None else view.legal_actions
     return {
         "step": table.step,
         "person": table.person,
         "hands_finished": table.hands_finished,
         "outcome": table.outcome,
-        "formats": ["jsonl"] if table.why_no_egn else ["jsonl", "egn"],
-        "why_no_egn": table.why_no_egn,
+        "formats": ["jsonl"] if why_no_egn else ["jsonl", "egn"],
+        "why_no_egn": why_no_egn,
         "saved": str(saver.path.absolute()) if (saver := table.saver) and saver.path else None,
         "legal": [_choice(view, move) for move in moves],
         "scene": _scene(view, table.names, table.hand_number, table.hand_points),
@@ -54,7 +55,7 @@ def interview_json(interview: Interview) -> Json:
     view, answers, topic = interview.view, interview.answers, interview.topic
     names = [
         captions.who(place).removeprefix("the ").capitalize()
-        for place in captions.places(view.rules)
+        for place in position_names(view.rules)
     ]
     names[view.seat] = PERSON
     scene = _scene(view, names, 1, interview.game.hand_points, {answer for _, answer in answers})

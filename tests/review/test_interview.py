@@ -3,7 +3,7 @@ import pytest
 
 from euchre_env import Action, Game, Rules
 from euchre_env.arena import position
-from euchre_env.envs.rendering.captions import places
+from euchre_env.engine.events import position_names
 from euchre_env.review.interview import Interview, options_of
 
 from helpers import PRESETS, house_variant
@@ -32,7 +32,7 @@ def test_whatever_is_offered_leads_on_to_the_end_of_a_real_hand(preset, seed):
         assert interview.question().count("?") == 1
         if interview.is_own_turn:
             told = options_of(interview.answers)
-            assert position(rules, seat=places(rules)[own], **told) == interview.view
+            assert position(rules, seat=position_names(rules)[own], **told) == interview.view
         choices = interview.choices()
         interview = answered(interview, choices[rng.integers(len(choices))])
     assert interview.game.hand_over or own in interview.view.sitting_out

@@ -79,7 +79,14 @@ def test_a_dealer_is_asked_for_the_discard_before_any_lead(page):
 def test_a_link_goes_on_from_where_it_was(page, address):
     page.goto(f"{address}advise.html?rules=standard&seat=second&hand=JH+AH+TH+AS+9D&upcard=QH")
     page.wait_for_selector(".advised")
-    assert page.inner_text("#answer").startswith("Order it up.")
+    touch(page, "#game-form")
+    page.fill("#score-0", "8"), page.fill("#score-1", "6")
+    touch(page, "#deal")
+    expect(page.locator("#hint")).to_contain_text("You are second seat, at 8-6")
+    advice = page.inner_text("#answer")
+    assert advice.startswith("Order it up.")
+    page.goto(page.url)
+    expect(page.locator("#answer")).to_have_text(advice)
     answer(page, "hearts partner 9S")
     assert "hand=JH+AH+TH+AS+9D&" in page.url and "moves=pass+hearts+partner+9S" in page.url
     friend = page.context.new_page()

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 
 from euchre_env.engine.action import Action
+from euchre_env.engine.events import position_names
 from euchre_env.engine.rules import Rules
 from euchre_env.engine.view import Move, View
 
-ORDINALS = "first", "second", "third", "fourth", "fifth", "sixth"
 _DUE = {
     "order_up": "order up or pass",
     "name_trump": "name trump",
@@ -21,11 +21,6 @@ def status(view: View, names: Sequence[str] | None = None) -> str:
     if view.turn is None:
         return "Hand over"
     return f"{names[view.turn] if names else f'Seat {view.turn}'} to {_DUE[view.phase]}"
-
-
-def places(rules: Rules) -> list[str]:
-    """The seats in the order of the bidding."""
-    return [*ORDINALS[: rules.seats - 1], "dealer"]
 
 
 def who(place: str) -> str:
@@ -45,7 +40,7 @@ def position_in_words(view: View) -> str:
     rules, held = view.rules, " ".join(map(card_name, by_suit(view.hand, view.trump)))
 
     def named(seat: int) -> str:
-        return who(places(rules)[(seat - view.dealer - 1) % rules.seats])
+        return who(position_names(rules)[(seat - view.dealer - 1) % rules.seats])
 
     def own_first(by_team: Sequence[int]) -> str:
         return dashed([*by_team[view.team :], *by_team[: view.team]])
