@@ -1,11 +1,12 @@
 """Saying which agent failed and where, even if it hangs or takes its process down."""
 
+import os
 import signal
 import tempfile
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
 from textwrap import indent
@@ -18,8 +19,9 @@ from euchre_env.engine.core.state import STATE, State
 from euchre_env.engine.game import Game, game_from
 from euchre_env.engine.rules import Rules
 from euchre_env.errors import EuchreError, IllegalActionError, printable
-from euchre_env.support.containing import SPEAKER, own_folder, require_main_thread
+from euchre_env.support.containing import SPEAKER, require_main_thread, return_to
 from euchre_env.support.files import writing
+from euchre_env.support.waiting import awaited
 
 _CALL = np.dtype(
     [
@@ -97,11 +99,18 @@ class Heartbeat:
     def __reduce__(self) -> tuple[type["Heartbeat"], tuple[Path]]:
         return Heartbeat, (self._path,)
 
-    def __enter__(self) -> None:
-        self.call["started"] = time.monotonic()
-
-    def __exit__(self, *error: object) -> None:
-        self.call["started"] = 0
+    def start(self, name: str, origin: str, state: State) -> bool:
+        """Note a call, unless it is within another."""
+        call = self.call
+        if call["started"]:
+            return False
+        if origin and not self.is_wanted:
+            raise Abandoned
+        call["name"], call["origin"], call["noted"] = name[-500:], origin, False
+        if origin:
+            call["state"] = state.tobytes()
+        call["started"] = time.monotonic()
+        return True
 
     def overrun(self, limits: Limits, grace: float = 0) -> str | None:
         """What to say of the call, if it has passed its limit."""
@@ -124,33 +133,26 @@ class Heartbeat:
 HEARTBEAT: ContextVar[Heartbeat | None] = ContextVar("heartbeat", default=None)
 
 
-@contextmanager
-def calling(name: str, origin: str = "", state: State = None) -> Iterator[None]:
-    """Goes round each call to an agent. Its own calls to others count as its own."""
-    token = SPEAKER.set(SPEAKER.get() or name)
+def call(
+    name: str, function: Callable[..., Any], *arguments: Any, origin: str = "", state: State = None
+) -> Any:
+    """Every call to an agent goes through here. Its own calls to others count as its own."""
+    heartbeat = HEARTBEAT.get()
+    is_timed = heartbeat is not None and heartbeat.start(name, origin, state)
+    speaker, folder = SPEAKER.set(SPEAKER.get() or name), os.getcwd()  # noqa: PTH109
     try:
-        with _timed(name, origin, state), own_folder() as left:
-            yield
-        if left:
-            require_main_thread()
+        answer = awaited(function(*arguments))
     except EuchreError as error:
         error.culprit = name if error.__cause__ else ""  # or else it was only misnamed
         raise
     finally:
-        SPEAKER.reset(token)
-
-
-def _timed(name: str, origin: str, state: State) -> AbstractContextManager[Any]:
-    heartbeat = HEARTBEAT.get()
-    if heartbeat is None or heartbeat.call["started"]:
-        return nullcontext()
-    if origin and not heartbeat.is_wanted:
-        raise Abandoned
-    call = heartbeat.call
-    call["name"], call["origin"], call["noted"] = name[-500:], origin, False
-    if origin:
-        call["state"] = state.tobytes()
-    return heartbeat
+        SPEAKER.reset(speaker)
+        if heartbeat and is_timed:
+            heartbeat.call["started"] = 0
+        left = return_to(folder)
+    if left:
+        require_main_thread()
+    return answer
 
 
 def note(text: str) -> None:

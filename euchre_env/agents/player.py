@@ -3,15 +3,13 @@
 import math
 import reprlib
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
 from typing import Any, Literal
 
 import numpy as np
 
 from euchre_env.agents.base import Agent, Traits, agents_within, close_agent, is_ours, labelled
 from euchre_env.agents.composite import MixAgent
-from euchre_env.agents.failures import AgentError, IllegalMoveError, calling, failure
+from euchre_env.agents.failures import AgentError, IllegalMoveError, call, failure
 from euchre_env.agents.loading import AgentSource, agent_maker, name_of, require_own_rules
 from euchre_env.agents.streams import global_streams, positions, reseed, streams_in
 from euchre_env.engine.action import Action
@@ -26,7 +24,6 @@ from euchre_env.engine.view_batch import ViewBatch, records_of, views_of
 from euchre_env.errors import IllegalActionError
 from euchre_env.support.hashing import content_identity
 from euchre_env.support.plugins import describe
-from euchre_env.support.waiting import awaited
 
 # One instance for all games, one for each game, or one that plays them in turn and remembers.
 Tenure = Literal["shared", "apart", "lasting"]
@@ -57,8 +54,9 @@ class Player:
     ) -> None:
         self.name = name or name_of(source)
         self._seed, self._borrowed, self._role = seed, borrowed, role
-        with calling(self.name):
-            self._make = (lambda seed: source) if borrowed else agent_maker(source, rules, {})
+        self._make = lambda seed: source
+        if not borrowed:
+            self._make = call(self.name, agent_maker, source, rules, {})
         self.instances: dict[int, Any] = {}
         self._mixes: list[MixAgent] = []
         self.agent = self._seat(0)
@@ -101,14 +99,12 @@ class Player:
         instances, self.instances = self.instances, {}
         for agent in () if self._borrowed else instances.values():
             try:
-                with calling(self.name):
-                    close_agent(agent)
+                call(self.name, close_agent, agent)
             except (Exception, SystemExit) as error:
                 raise failure(self.name, f"raised {describe(error)}") from error
 
     def _seat(self, copy: int) -> Any:
-        with calling(self.name):
-            agent = self.instances[copy] = self._create(copy)
+        agent = self.instances[copy] = call(self.name, self._create, copy)
         self._mixes += [held for held in agents_within(agent) if isinstance(held, MixAgent)]
         return agent
 
@@ -135,8 +131,8 @@ class Player:
     def _call(self, games: GameBatch, row: int, method: str, shown: View | ViewBatch) -> Any:
         started = time.perf_counter()
         try:
-            with calling(self.name, self.origin.format(self.first + row), games.states[row]):
-                answer = awaited(getattr(self.instances[row % self._copies], method)(shown))
+            ask, origin = getattr(self.instances[row % self._copies], method), self._origin(row)
+            answer = call(self.name, ask, shown, origin=origin, state=games.states[row])
             if time.perf_counter() - started > self.move_timeout:
                 raise TimeoutError
         except (Exception, SystemExit) as error:
@@ -185,8 +181,10 @@ class Player:
     def _failure(
         self, games: GameBatch, row: int, problem: str, is_illegal: bool = False
     ) -> AgentError:
-        origin = self.origin.format(self.first + row)
-        return failure(self.name, problem, origin, games.game(row), is_illegal)
+        return failure(self.name, problem, self._origin(row), games.game(row), is_illegal)
+
+    def _origin(self, row: int) -> str:
+        return self.origin.format(self.first + int(row))
 
 
 class Contestant(Player):
@@ -252,27 +250,27 @@ class Contestant(Player):
         return np.where(is_replaced, (masks * views.random(NUM_ACTIONS)).argmax(1), actions)
 
     def _ask(self, games: GameBatch, view: View) -> int:
-        with self._forgiving(view.game):
+        try:
             return super()._ask(games, view)
-        return _NO_ANSWER
+        except AgentError as error:
+            self._forgive(error, view.game)
+            return _NO_ANSWER
 
     def _ask_batch(self, games: GameBatch, views: ViewBatch) -> Array:
-        with self._forgiving(views.game if len(views) == 1 else []):
+        try:
             return super()._ask_batch(games, views)
+        except AgentError as error:
+            self._forgive(error, views.game if len(views) == 1 else [])
         if len(views) == 1:
             return np.array([_NO_ANSWER])
         # Only the games that fail alone are to pay for it.
         return np.concatenate([Player.decide(self, games, row) for row in views.game[:, None]])
 
-    @contextmanager
-    def _forgiving(self, rows: Any) -> Iterator[None]:
-        try:
-            yield
-        except AgentError as error:
-            kind = "illegal" if isinstance(error, IllegalMoveError) else "error"
-            if kind not in self.forgiven:
-                raise
-            self.faults[kind][rows] += 1
+    def _forgive(self, error: AgentError, rows: Any) -> None:
+        kind = "illegal" if isinstance(error, IllegalMoveError) else "error"
+        if kind not in self.forgiven:
+            raise error
+        self.faults[kind][rows] += 1
 
     def _create(self, copy: int) -> Any:
         seed = self._seed if self._tenure == "shared" else int(self._keys[copy])
@@ -289,8 +287,11 @@ class Contestant(Player):
             reseed(self._reseeded, hash(move) % 2**62)
         before = self._watched and positions(self._watched)
         try:
-            with self._forgiving(row) if method.startswith("end_hand") else nullcontext():
-                return super()._call(games, row, method, shown)
+            return super()._call(games, row, method, shown)
+        except AgentError as error:
+            if method.startswith("act"):  # whoever asked must find a move
+                raise
+            self._forgive(error, row)
         finally:
             self._has_drawn |= bool(before) and positions(self._watched) != before
 

@@ -9,18 +9,21 @@ from typing import Any
 
 import numpy as np
 
-from euchre_env.agents.base import Traits, is_agent, is_bidding
+from euchre_env.agents.base import Traits, is_agent
 from euchre_env.agents.loading import AgentSource, settle_in
 from euchre_env.agents.player import Player
 from euchre_env.engine.batch import GameBatch
 from euchre_env.engine.core.cards import NONE
-from euchre_env.engine.core.kernels import deal_next, play_forced_moves
+from euchre_env.engine.core.jit import kernel
+from euchre_env.engine.core.kernels import deal_next
+from euchre_env.engine.core.moves import play_forced
 from euchre_env.engine.core.rng import derive_seed, resolve_seed
-from euchre_env.engine.core.state import MAX_MOVES, Array
+from euchre_env.engine.core.state import DISCARD, MAX_MOVES, Array, RulesRecord
 from euchre_env.engine.rules import record_of
 from euchre_env.errors import EuchreError
 
 OUTSIDER = -1  # a seat whose moves the caller makes
+_ANYONE = -2
 
 
 def play_out(games: GameBatch, agents: Sequence[AgentSource], seed: int | None = 0) -> None:
@@ -67,10 +70,14 @@ class Seating:
 
     def __init__(self, players: Sequence[Player], by_seat: Any, bidders: Any = None) -> None:
         self.players = players
-        self._by_seat = np.atleast_2d(by_seat)
-        self._bidders = None if bidders is None else np.atleast_2d(bidders)
+        self._by_seat = np.array(by_seat, np.int64, ndmin=2, order="C")
+        self._bidders = (
+            self._by_seat if bidders is None else np.ascontiguousarray(bidders, np.int64)
+        )
         self._has_outsider = OUTSIDER in self._by_seat
-        self._skips_forced_moves = all(player.traits.skips_forced_moves for player in players)
+        self._skips_forced_moves = not self._has_outsider and all(
+            player.traits.skips_forced_moves for player in players
+        )
 
     def play(self, games: GameBatch, rows: Array) -> None:
         """Play the hand in each of `rows` to its end."""
@@ -87,48 +94,67 @@ class Seating:
         for start in range(0, len(rows), side_by_side or 1):
             live = rows[start : start + side_by_side]
             while len(live):
-                self._play_hands(games, live)
-                if len(ended := live[games.states["seat"][live] == NONE]):
+                live, ended = self._play_hands(games, live)
+                if len(ended):
                     self.end_hands(games, ended)
                     yield ended
                     if matches:
-                        deal_next(record_of(games.rules), games.states, ended[~games.over[ended]])
-                live = live[self._on_turn(games, live) != OUTSIDER]
+                        again = ended[~games.over[ended]]
+                        deal_next(record_of(games.rules), games.states, again)
+                        live = np.sort(np.concatenate([live, again]))
 
-    def _play_hands(self, games: GameBatch, rows: Array) -> None:
-        while len(rows := rows[games.states["seat"][rows] != NONE]):
-            if self._skips_forced_moves and not self._has_outsider:  # fewer and larger batches
-                play_forced_moves(record_of(games.rules), games.states, rows, MAX_MOVES)
-            on_turn = self._on_turn(games, rows)
+    def _play_hands(self, games: GameBatch, rows: Array) -> tuple[Array, Array]:
+        """Return the rows that still wait for a player, and those whose hand has ended."""
+        seated = record_of(games.rules), games.states, rows, self._by_seat, self._bidders
+        found = np.empty(len(rows), np.int64)
+        while True:
             for place, player in enumerate(self.players):
-                if (waiting := on_turn == place).any():
-                    player.move(games, rows[waiting])
-                    on_turn[waiting] = self._on_turn(games, rows[waiting])
-            if self._has_outsider:  # its games are out of step, so no hand waits for the others
-                return
+                if count := _waiting_for(*seated, self._skips_forced_moves, place, found):
+                    player.move(games, found[:count].copy())
+            count = _waiting_for(*seated, self._skips_forced_moves, _ANYONE, found)
+            # An outsider's games are out of step, so no hand waits for the others.
+            if not count or (self._has_outsider and len(rows) > 1):
+                return found[:count], rows[games.states["seat"][rows] == NONE]
 
     def end_hands(self, games: GameBatch, rows: Array) -> None:
         """Tell every seat's agent that these hands are finished, or abandoned."""
         for place, player in enumerate(self.players):
             if player.traits.hears_hand_ends:
-                sat = self._by_seat == place
-                sat = sat if self._bidders is None else sat | (self._bidders == place)
+                sat = (self._by_seat == place) | (self._bidders == place)
                 places, seats = np.nonzero(sat[rows % len(sat)])
                 player.end_hands(games, rows[places], np.ascontiguousarray(seats))
 
     def bidders(self, rows: Array) -> Array:
         """`[rows, seats]`: the place in `players` of whoever bids there."""
-        lineups = self._by_seat if self._bidders is None else self._bidders
-        return lineups[rows % len(lineups)]
+        return self._bidders[rows % len(self._bidders)]
 
     def close(self) -> None:
         with ExitStack() as stack:
             for player in self.players:
                 stack.callback(player.close)
 
-    def _on_turn(self, games: GameBatch, rows: Array) -> Array:
-        seats, lineups = games.states["seat"][rows], rows if len(self._by_seat) > 1 else 0
-        places = self._by_seat[lineups, seats]
-        if self._bidders is not None:
-            places = np.where(is_bidding(games.states)[rows], self._bidders[lineups, seats], places)
-        return np.where(seats == NONE, OUTSIDER, places)
+
+@kernel
+def _waiting_for(
+    rules: RulesRecord,
+    states: Array,
+    rows: Array,
+    by_seat: Array,
+    bidders: Array,
+    skips_forced_moves: bool,
+    place: int,
+    found: Array,
+) -> int:
+    """List the rows in which a player is on turn, and count them."""
+    count = 0
+    for row in rows:
+        state = states[row]
+        if skips_forced_moves:  # for fewer and larger batches
+            play_forced(rules, state, MAX_MOVES)
+        if state.seat != NONE:
+            lineups = bidders if state.phase < DISCARD else by_seat
+            on_turn = lineups[row % len(lineups), state.seat]
+            if on_turn == place or (place == _ANYONE and on_turn != OUTSIDER):
+                found[count] = row
+                count += 1
+    return count

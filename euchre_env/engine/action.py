@@ -4,8 +4,11 @@ import re
 import reprlib
 from contextlib import suppress
 from enum import IntEnum
+from functools import lru_cache
 from operator import index
 from typing import Any
+
+import numpy as np
 
 from euchre_env.engine.core.bits import members
 from euchre_env.engine.core.cards import CALL, NUM_ACTIONS, NUM_CARDS, POWER, RANKS, SUIT_OF, SUITS
@@ -41,10 +44,10 @@ class Action(IntEnum):
         Raises:
             IllegalActionError: It is none of those.
         """
-        if type(value) is cls:
-            return value
-        if type(value) is int and 0 <= value < NUM_ACTIONS:
+        if type(value) in _NUMBERS and 0 <= value < NUM_ACTIONS:
             return ACTIONS[value]
+        if type(value) is str and value in _BY_TEXT:
+            return _BY_TEXT[value]
         if set(getattr(value, "shape", None) or ()) == {1}:
             value = value.item()
         if isinstance(value, str):
@@ -103,7 +106,8 @@ class Action(IntEnum):
 
 
 ACTIONS = tuple(Action)
-_BY_TEXT = {str(action).upper(): action for action in Action}
+_NUMBERS = Action, int, np.int64  # what nearly every move comes as
+_BY_TEXT = {text: action for action in Action for text in (str(action), str(action).upper())}
 _BY_TEXT |= dict(zip(SUITS, ACTIONS[CALL:], strict=False))
 _SYMBOLS = str.maketrans("♣♦♥♠♧♢♡♤", SUITS * 2, " \t\r\n\ufe0e\ufe0f")
 _RANKS = {name: rank for rank, name in RANK_NAMES.items()}
@@ -126,6 +130,7 @@ def _suit_of(trump: Any) -> int:
     return suit
 
 
+@lru_cache(2**14)
 def actions_in(mask: int) -> tuple[Action, ...]:
     """The actions in a mask, in order of number."""
     return tuple([ACTIONS[number] for number in members(int(mask))])

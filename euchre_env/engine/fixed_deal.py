@@ -22,7 +22,8 @@ def dealt(
     score: Any = None,
 ) -> Array:
     """The one state of a new match. The arguments are those of `Game.from_deal`."""
-    (state,) = states = new_states(1)
+    states = new_states(1)
+    state = states[0]
     start_matches(record_of(rules), states, seed, 0)
     if dealer is not None:
         state["dealer"] = whole_number("dealer", dealer, 0, rules.seats - 1)
@@ -73,8 +74,8 @@ def _set_cards(rules: Rules, state: State, hands: Any, upcard: Any, piles: Any) 
                 state["bottoms"][seat, pile], state["tops"][seat, pile] = dealt[-2:]
             state["face_up"][seat] = mask_of(state["tops"][seat])
 
-    card, times = Counter(dealt).most_common(1)[0]
-    if times > 1:
+    if len(set(dealt)) < len(dealt):
+        card, times = Counter(dealt).most_common(1)[0]
         raise EuchreError(f"{card} is dealt {times} times, but the deck has one. Use it once.")
 
 
@@ -97,6 +98,8 @@ def read_deal(rules: Rules, state: State) -> dict[str, Any]:
 
 
 def _sized(what: str, items: Any, size: int, kind: str) -> list[Any]:
+    if type(items) in (list, tuple) and len(items) == size:
+        return list(items)
     if isinstance(items, str):
         items = items.replace(",", " ").split()
     elif isinstance(items, Mapping):  # iterating would give its keys
@@ -116,10 +119,9 @@ def _cards(rules: Rules, what: str, items: Any, size: int) -> list[Action]:
         cards = [Action.parse(item) for item in _sized(what, items, size, "cards")]
     except IllegalActionError as error:
         raise EuchreError(f"{what}: {error}") from None
-    for card in cards:
-        if card not in rules.cards:
-            raise EuchreError(
-                f"{what} has '{card}', but this deck runs from {rules.deck[-1]} to "
-                f"{rules.deck[0]}, in the ranks {rules.deck}."
-            )
+    if strays := set(cards).difference(rules.cards):
+        raise EuchreError(
+            f"{what} has '{min(strays)}', but this deck runs from {rules.deck[-1]} to "
+            f"{rules.deck[0]}, in the ranks {rules.deck}."
+        )
     return cards

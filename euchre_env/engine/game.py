@@ -68,9 +68,8 @@ class Game:
         Raises:
             EuchreError: No deal of these rules could be like this.
         """
-        game = cls(rules, seed)
-        deal = dealt(game.rules, resolve_seed(seed), dealer, hands, upcard, piles, score)
-        game._load(game.rules, deal)
+        game, rules = cls.__new__(cls), Rules.parse(rules)
+        game._load(rules, dealt(rules, resolve_seed(seed), dealer, hands, upcard, piles, score))
         return game
 
     @property
@@ -99,18 +98,18 @@ class Game:
         Raises:
             IllegalActionError: It is not legal. The message lists those that are.
         """
-        if self.hand_over:
-            advice = "The match is over too." if self.over else "Call next_hand() to deal again."
-            raise IllegalActionError(f"The hand is over. {advice}")
         try:
             move = Action.parse(action)
         except IllegalActionError as error:
-            raise IllegalActionError(f"{error} {self._legal_list()}") from None
+            raise self._refusal(str(error)) from None
         if not play_if_legal(self._record.base, self._states, int(move)):
-            raise IllegalActionError(f"Seat {self.seat} cannot play {move}. {self._legal_list()}")
+            raise self._refusal(f"Seat {self.seat} cannot play {move}.")
 
-    def _legal_list(self) -> str:
-        return f"Legal actions: {spell(self.legal_actions())}."
+    def _refusal(self, reason: str) -> IllegalActionError:
+        if not self.hand_over:
+            return IllegalActionError(f"{reason} Legal actions: {spell(self.legal_actions())}.")
+        advice = "The match is over too." if self.over else "Call next_hand() to deal again."
+        return IllegalActionError(f"The hand is over. {advice}")
 
     @property
     def hand_over(self) -> bool:

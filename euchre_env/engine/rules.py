@@ -2,9 +2,10 @@
 
 import reprlib
 import warnings
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -213,6 +214,14 @@ class Rules:
         """The game and its scoring in plain words, with any house rules."""
         return describe(self)
 
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        """Every move looks rules up in some cache. Unlike a string's hash, this one can travel."""
+        return zlib.crc32(str(self).encode())
+
     def __str__(self) -> str:
         options = ",".join(f"{key}={value}".lower() for key, value in self.house_rules.items())
         return f"{self.name}:{options}" if options else self.name
@@ -227,7 +236,7 @@ HOUSE_RULES = tuple(field.name for field in fields(Rules) if field.name != "name
 
 @cache
 def _first_equal(rules: Rules) -> Rules:
-    """Every move looks rules up in some cache, which compares all fields unless they are one."""
+    """A cache compares all of two keys' fields, unless they are one object."""
     return rules
 
 

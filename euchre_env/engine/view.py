@@ -323,14 +323,6 @@ def fair_view(view: View) -> View:
     return View(view.rules, fair.tobytes(), view.game)
 
 
-def without_discard(view: View) -> View:
-    """A dealer's view as a record gives it, when nobody noted the card that was buried."""
-    (state,) = records = view._records
-    if state["discard"] != NONE:
-        state["discard"] = state["moves"][state["first_play"] - 1] = NONE
-    return View(view.rules, records.tobytes())
-
-
 def optional(number: int) -> int | None:
     """A seat or team from a record, where NONE stands for None."""
     return None if number == NONE else int(number)

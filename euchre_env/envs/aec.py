@@ -1,7 +1,7 @@
 """The PettingZoo environment, in which seats take turns."""
 
 import math
-from functools import lru_cache
+from collections.abc import Iterator
 from typing import Any, ClassVar
 
 import numpy as np
@@ -9,9 +9,9 @@ from gymnasium import spaces
 from pettingzoo import AECEnv
 
 from euchre_env.engine.action import Action
-from euchre_env.engine.core.cards import NUM_ACTIONS, PASS
+from euchre_env.engine.core.cards import NONE, NUM_ACTIONS, PASS
 from euchre_env.engine.core.observation import observation_layout, state_layout
-from euchre_env.engine.core.one_game import legal_mask, observe_seat
+from euchre_env.engine.core.one_game import ILLEGAL, observe_seat, play_and_observe
 from euchre_env.engine.core.rng import derive_seed, resolve_seed
 from euchre_env.engine.core.state import Array, new_states
 from euchre_env.engine.game import Game, rewards_of, states_of
@@ -69,7 +69,7 @@ class EuchreEnv(AECEnv):
         self.layout = observation_layout(self.rules)
         self.episode = Episode.parse(episode, reward)
         self.forfeits = Forfeits(on_illegal)
-        self._idle = _mask_of(idles_with_pass(idle_mask) << PASS)
+        self._idle = idle_mask_of(idle_mask)
         self.max_moves = math.inf
         if max_cycles is not None:
             self.max_moves = whole_number("max_cycles", max_cycles, 1, 2**31) * self.rules.seats
@@ -89,9 +89,13 @@ class EuchreEnv(AECEnv):
         self.state_space = binary(state_layout(self.rules).size)
 
         self._scratch = new_states(1)
-        self._boxed = np.array([record_of(self.rules)]), np.array([self.layout.offsets])
+        self._rules, self._at = record_of(self.rules).base, self.layout.offsets.base
+        # What the seat on turn sees. Callers get copies.
+        self._row, self._mask = np.empty(self.layout.size, np.int8), self._idle.copy()
+        self._unpaid = dict.fromkeys(self._seats, 0.0)
         self._seed, self._resets = resolve_seed(None), 0
         self._game: Game | None = None
+        self._ended = True
 
     def observation_space(self, agent: str) -> spaces.Dict:
         return self.observation_spaces[agent]
@@ -115,49 +119,51 @@ class EuchreEnv(AECEnv):
         self._seed, self._resets = stream, resets
 
         self.agents = self.possible_agents.copy()
-        self.rewards = dict.fromkeys(self.agents, 0.0)
-        self._cumulative_rewards = self.rewards.copy()
+        self.rewards, self._cumulative_rewards = self._unpaid.copy(), self._unpaid.copy()
         self.terminations = dict.fromkeys(self.agents, False)
         self.truncations = self.terminations.copy()
         self.infos = {agent: self._info(self._idle) for agent in self.agents}
         self._ended, self._moves = False, 0
-        self._begin_turn()
+        self._begin_turn(self._play(NONE))
+
+    def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:
+        """As PettingZoo's, at a third of the cost."""
+        for _ in range(max_iter):
+            if not self.agents:
+                return
+            yield self.agent_selection
 
     def step(self, action: Any) -> None:
-        game = self.game
         if self._ended:
             self._retire(action)
             return
-        agent = self.agent_selection
-        by_team: list[float] | None
         try:
-            game.play(action)
-        except IllegalActionError:
-            if not self.forfeits.allowed:
-                raise
-            Action.parse(action)  # what is no action at all is a bug, and never a forfeit
-            by_team = self._forfeit(game.seat % self.rules.teams)
-        else:
-            by_team = self._settle() if game.hand_over else None
-            self.infos[agent] = self._info(self._idle)
+            seat = self._play(int(Action.parse(action)))
+        except IllegalActionError:  # what is no action at all is a bug, and never a forfeit
+            self.game.play(action)  # which words the error
+        if seat == ILLEGAL and not self.forfeits.allowed:
+            self.game.play(action)
+        agent = self.agent_selection
+        self.infos[agent], self._cumulative_rewards[agent] = self._info(self._idle), 0.0
+        self.rewards = self._unpaid.copy()
+        if seat < 0:
+            by_team = self._forfeit() if seat == ILLEGAL else self._settle()
+            self.rewards = {name: by_team[n % len(by_team)] for name, n in self._seats.items()}
+            self._accumulate_rewards()
+            seat = self._play(NONE)
         self._moves += 1
         if self._moves >= self.max_moves and not self._ended:
             self._end(truncated=True)
+        self._begin_turn(seat)
 
-        self._cumulative_rewards[agent] = 0.0
-        self.rewards = dict.fromkeys(self.agents, 0.0)
-        if by_team is not None:
-            self.rewards = {
-                name: by_team[seat % len(by_team)] for name, seat in self._seats.items()
-            }
-            self._accumulate_rewards()
-        self._begin_turn()
+    def _play(self, action: int) -> int:
+        states, seen = states_of(self.game), (self._row, self._mask)
+        return play_and_observe(self._rules, self._at, states, action, self._scratch, *seen)
 
-    def _begin_turn(self) -> None:
+    def _begin_turn(self, seat: int) -> None:
         if not self._ended:
-            game = self.game
-            self.agent_selection = agent = self.possible_agents[game.seat]
-            self.infos[agent] = self._info(_mask_of(legal_mask(self._boxed[0], states_of(game))))
+            self.agent_selection = agent = self.possible_agents[seat]
+            self.infos[agent] = self._info(self._mask)
         if self.render_mode == "human":
             self.render()
 
@@ -177,8 +183,8 @@ class EuchreEnv(AECEnv):
             self._end(truncated=self.episode.is_match and game.winner is None)
         return rewards.tolist()
 
-    def _forfeit(self, offenders: int) -> list[float]:
-        teams = self.rules.teams
+    def _forfeit(self) -> list[float]:
+        teams, offenders = self.rules.teams, self.game.seat % self.rules.teams
         loss = forfeit_loss(self.rules, self.episode, self.game.score, offenders)
         self.forfeits.warn()
         self.infos = {agent: self._info(self._idle, forfeit=True) for agent in self.agents}
@@ -192,20 +198,21 @@ class EuchreEnv(AECEnv):
 
     def _retire(self, action: Any) -> None:
         """PettingZoo has each seat take one last step, so that it collects its reward."""
-        if action is not None or not self.agents:
+        if self.game and (action is not None or not self.agents):
             fix = "Step each seat with None, or call reset()." if self.agents else "Call reset()."
             raise IllegalActionError(f"The episode is over. {fix}")
         self._was_dead_step(None)
 
     def observe(self, agent: str) -> dict[str, Array]:
         """Off turn the mask is the idle one: the acting seat's would give its cards away."""
-        states, seat = states_of(self.game), self._seat_of(agent)
-        row, mask = np.empty(self.layout.size, np.int8), np.empty(NUM_ACTIONS, np.int8)
-        rules, at = self._boxed
-        observe_seat(rules, at, states, seat, self._scratch, row, mask)
-        if self._ended or agent != self.agent_selection:
-            mask[:] = self._idle
-        return {"observation": row, "action_mask": mask}
+        if not self._ended and agent == self.agent_selection:
+            return {"observation": self._row.copy(), "action_mask": self._mask.copy()}
+        states, row = states_of(self.game), np.empty(self.layout.size, np.int8)
+        observe_seat(self._rules, self._at, states, self._seat_of(agent), self._scratch, row)
+        return {"observation": row, "action_mask": self._idle.copy()}
+
+    def _mask_of(self, agent: str) -> Array:
+        return self._idle if self._ended or agent != self.agent_selection else self._mask
 
     def view(self, agent: str) -> View:
         """What `agent` knows, in the form that `Agent.act` takes."""
@@ -249,10 +256,7 @@ def binary(size: int) -> spaces.Box:
     return spaces.Box(0, 1, (size,), np.int8)
 
 
-def idles_with_pass(idle_mask: str) -> bool:
-    return one_of("idle_mask", idle_mask, ("empty", "pass")) == "pass"
-
-
-@lru_cache(2**16)
-def _mask_of(actions: int) -> Array:
-    return (actions >> np.arange(NUM_ACTIONS) & 1).astype(np.int8)
+def idle_mask_of(kind: str) -> Array:
+    mask = np.zeros(NUM_ACTIONS, np.int8)
+    mask[PASS] = one_of("idle_mask", kind, ("empty", "pass")) == "pass"
+    return mask

@@ -12,9 +12,11 @@ from pettingzoo.utils import BaseWrapper
 from euchre_env.agents.neural.encoder import EncoderSource, default_encoder, make_encoder, measure
 from euchre_env.engine.action import Action
 from euchre_env.engine.batch import checked_actions
-from euchre_env.engine.core.cards import NONE, PASS
+from euchre_env.engine.core.cards import NONE, NUM_ACTIONS, PASS
+from euchre_env.engine.core.jit import kernel
 from euchre_env.engine.core.state import Array
-from euchre_env.engine.view_batch import ViewBatch
+from euchre_env.engine.game import states_of
+from euchre_env.engine.view_batch import ViewBatch, views_of
 from euchre_env.envs.aec import EuchreEnv, binary
 from euchre_env.envs.one_seat import OneSeatGames
 from euchre_env.envs.parallel import EuchreParallelEnv
@@ -77,16 +79,22 @@ class _Translator:
     def show(self, views: ViewBatch, masks: Array) -> tuple[Array, Array]:
         """The features, and each mask over the outputs. An idle pass stays one harmless output."""
         features, self._actions = self._encoder.encode(views)
-        self._illegal = masks.argmin(1)  # a move that forfeits
-        legal = np.take_along_axis(masks, self._actions, 1) & (self._actions != NONE)
-        legal[:, 0] |= masks[:, PASS] & ~legal.any(1)
-        self.masks = legal.astype(np.bool_)
-        return features, legal.astype(np.int8)
+        self._legal, self.masks = masks, np.empty(self._actions.shape, np.bool_)
+        _translate_masks(masks.view(np.int8), np.ascontiguousarray(self._actions), self.masks)
+        return features, self.masks.astype(np.int8)
 
     def output_for(self, row: int, move: Any) -> int:
         if (move := Action.parse(move)) not in self._actions[row]:
             raise IllegalActionError(f"{move} is not legal now. Choose from view.legal_actions.")
         return int((self._actions[row] == move).argmax())
+
+    def move(self, row: int, output: Any) -> int:
+        """As `moves`, for one row, and much sooner if the output is legal."""
+        is_known = type(output) in (int, np.int64) and 0 <= output < self.outputs
+        if is_known and len(self._actions) and (move := self._actions.item(row, output)) != NONE:
+            return move
+        live = np.arange(len(self._actions)) == row
+        return int(self.moves(checked_actions(np.ravel(output), 1) * live, live)[row])
 
     def moves(self, outputs: Any, live: Array) -> Array:
         if not len(self._actions):
@@ -97,13 +105,24 @@ class _Translator:
         is_taken = known if self._forfeits else known & (moves != NONE)
         if len(refused := outputs[live & ~is_taken]):
             raise IllegalActionError(f"Output {refused[0]} is not legal now. Choose from the mask.")
-        return np.where(moves == NONE, self._illegal, moves)
+        return np.where(moves == NONE, self._legal.argmin(1), moves)  # a move that forfeits
+
+
+@kernel
+def _translate_masks(masks: Array, actions: Array, legal: Array) -> None:
+    for row in range(len(masks)):
+        has_move = False
+        for output, action in enumerate(actions[row]):
+            legal[row, output] = 0 <= action < NUM_ACTIONS and masks[row, action] != 0
+            has_move |= legal[row, output]
+        legal[row, 0] |= masks[row, PASS] != 0 and not has_move
 
 
 class _EncodedTurns(BaseWrapper):
     def __init__(self, env: EuchreEnv, encoder: EncoderSource | None) -> None:
         super().__init__(env)
         self._coder = coder = _Translator(encoder, env.unwrapped)
+        self._seats = np.arange(env.rules.seats)
         self.action_spaces = {name: spaces.Discrete(coder.outputs) for name in env.possible_agents}
         self.observation_spaces = {
             name: spaces.Dict(observation=coder.features, action_mask=binary(coder.outputs))
@@ -122,9 +141,7 @@ class _EncodedTurns(BaseWrapper):
 
     def step(self, action: Any) -> None:
         if self.env.agents and not any(self.env.last(observe=False)[2:4]):
-            on_turn = np.array(self.env.possible_agents) == self.env.agent_selection
-            outputs = checked_actions(np.ravel(action), 1) * on_turn
-            action = Action(self._coder.moves(outputs, on_turn)[self.env.game.seat])
+            action = self._coder.move(self.env.game.seat, action)
         super().step(action)
         self._translate()
 
@@ -137,13 +154,13 @@ class _EncodedTurns(BaseWrapper):
         return self._coder.output_for(self.env.game.seat, move)
 
     def _translate(self) -> None:
-        names = self.env.possible_agents
-        masks = np.array([self.env.observe(name)["action_mask"] for name in names])
-        views = ViewBatch.of([self.env.view(name) for name in names])
+        env, rows = self.env, self.env.possible_agents.index
+        views = views_of(env.rules, states_of(env.game), 0 * self._seats, self._seats)
+        masks = np.array([env._mask_of(name) for name in env.possible_agents])
         self._features, self._masks = self._coder.show(views, masks)
         self.infos = {
-            name: info | {"action_mask": self._masks[names.index(name)].copy()}
-            for name, info in self.env.infos.items()
+            name: info | {"action_mask": self._masks[rows(name)].copy()}
+            for name, info in env.infos.items()
         }
 
 
@@ -160,14 +177,16 @@ class _EncodedSeat(gymnasium.Wrapper[Array, Any, Array, Any], RecordConstructorA
         return self._shown(*self.env.reset(seed=seed, options=options))
 
     def step(self, action: Any) -> Any:
-        return self._shown(*self.env.step(*self._coder.moves(np.ravel(action), ~self._play.ended)))
+        return self._shown(
+            *self.env.step(action if self._play.ended[0] else self._coder.move(0, action))
+        )
 
     def action_masks(self) -> Array:
         return self._coder.masks[0].copy()
 
     def _shown(self, _: Array, *rest: Any) -> tuple[Any, ...]:
-        (features,), (mask,) = self._coder.show(self._play.views(), self._play.masks())
-        return features, *rest[:-1], rest[-1] | {"action_mask": mask}
+        features, masks = self._coder.show(*self._play.shown())
+        return features[0], *rest[:-1], rest[-1] | {"action_mask": masks[0]}
 
 
 class _EncodedSeats(vector.VectorWrapper):
@@ -196,5 +215,5 @@ class _EncodedSeats(vector.VectorWrapper):
             ended, (features, masks) = infos["_final_obs"], self._coder.show(*self._seats.final)
             infos["final_obs"] = final_observations(features, ended)
             infos["final_info"] = infos["final_info"] | {"action_mask": masks}
-        features, masks = self._coder.show(self._play.views(), self._play.masks())
+        features, masks = self._coder.show(*self._play.shown())
         return features, *rest[:-1], infos | {"action_mask": masks}

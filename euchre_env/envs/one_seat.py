@@ -8,13 +8,13 @@ from euchre_env.agents.loading import AgentSource
 from euchre_env.agents.player import Player
 from euchre_env.agents.seating import OUTSIDER, Seating
 from euchre_env.engine.batch import GameBatch, illegal_move, try_moves
-from euchre_env.engine.core.cards import NONE, NUM_ACTIONS, PASS
+from euchre_env.engine.core.cards import NONE, NUM_ACTIONS
 from euchre_env.engine.core.rng import MAX_SEED
 from euchre_env.engine.core.state import Array
 from euchre_env.engine.rules import Rules, require_partners
 from euchre_env.engine.vector import Episode
-from euchre_env.engine.view_batch import ViewBatch
-from euchre_env.envs.aec import idles_with_pass
+from euchre_env.engine.view_batch import ViewBatch, views_of
+from euchre_env.envs.aec import idle_mask_of
 from euchre_env.envs.forfeit import Forfeits, forfeit_loss
 from euchre_env.errors import EuchreError
 
@@ -39,7 +39,7 @@ class OneSeatGames:
             require_partners(rules)
         self._by_team = [opponent if partner is None else partner] + [opponent] * (rules.teams - 1)
         self.rules, self.episode, self.forfeits = rules, episode, Forfeits(on_illegal)
-        self._idles_with_pass = idles_with_pass(idle_mask)
+        self._idle, self._rows = idle_mask_of(idle_mask), np.arange(count)
         self._seating = Seating([], [])
         self._unpaid = np.zeros(count, np.float32)
         self._dealt = False
@@ -76,9 +76,21 @@ class OneSeatGames:
 
     def step(self, actions: Array) -> tuple[Array, Array]:
         """Move in each episode that is under way. Return the rewards, and which were truncated."""
+        moving = (~self.ended).nonzero()[0]
+        if try_moves(self.games, moving, actions[moving]) is not None:
+            self._forfeit(actions)
+            moving = (~self.ended).nonzero()[0]
+            try_moves(self.games, moving, actions[moving])
+        self._let_others_play(moving)
+        rewards, self._unpaid = self._unpaid, np.zeros(len(actions), np.float32)
+        truncated = np.zeros(len(actions), np.bool_)
+        if self.episode.is_match:
+            truncated[moving] = (self.ended & (self.games.states["winner"] == NONE))[moving]
+        return rewards, truncated
+
+    def _forfeit(self, actions: Array) -> None:
         named = np.arange(NUM_ACTIONS) == actions[:, None]
-        legal = (self.masks() & named).any(1) & ~self.ended
-        offenders, moving = np.flatnonzero(~self.ended & ~legal), np.flatnonzero(legal)
+        offenders = np.flatnonzero(~self.ended & ~(self.shown()[1] & named).any(1))
         # A number that is no action at all is the caller's bug, and never a forfeit.
         refused = offenders[~named[offenders].any(1)] if self.forfeits.allowed else offenders
         if len(refused):
@@ -89,22 +101,15 @@ class OneSeatGames:
             score = self.games.game(row).score
             self._unpaid[row] -= forfeit_loss(self.rules, self.episode, score, 0)
         self.abandon(offenders)
-        try_moves(self.games, moving, actions[moving])
-        self._let_others_play(moving)
-        rewards, self._unpaid = self._unpaid, np.zeros_like(self._unpaid)
-        unwon = self.games.states["winner"] == NONE
-        return rewards, self.ended & legal & unwon & self.episode.is_match
 
-    def views(self) -> ViewBatch:
+    def shown(self) -> tuple[ViewBatch, Array]:
+        """The learner's views, and its `bool` masks, which are idle where an episode has ended."""
         if not self._dealt:
             raise EuchreError("Nothing has been dealt yet. Call reset() first.")
-        return self.games.views(0)
-
-    def masks(self) -> Array:
-        """`bool [games, 39]`. Where the episode has ended, it is the idle mask."""
-        masks = self.views().action_mask().astype(np.bool_) & ~self.ended[:, None]
-        masks[self.ended, PASS] = self._idles_with_pass
-        return masks
+        views = views_of(self.rules, self.games.states, self._rows, 0 * self._rows)
+        masks = views.action_mask().view(np.bool_)
+        masks[self.ended] = self._idle
+        return views, masks
 
     def close(self) -> None:
         self.abandon(np.flatnonzero(~self.ended))

@@ -69,18 +69,19 @@ class EuchreSeatEnv(gymnasium.Env[Array, Any]):
     def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
         if self._play.ended[0]:
             raise EuchreError("No episode is under way. Call reset().")
-        (reward,), (truncated,) = self._play.step(np.array([Action.parse(action)], np.int64))
+        rewards, truncations = self._play.step(np.array([int(Action.parse(action))]))
+        reward, truncated = rewards.item(), truncations.item()
         observation, info = self._observe()
-        terminated = self._play.ended[0] and not truncated
-        return observation, float(reward), bool(terminated), bool(truncated), info
+        terminated = self._play.ended.item() and not truncated
+        return observation, reward, terminated, truncated, info
 
     def action_masks(self) -> Array:
         """`bool [39]`, as sb3-contrib asks for it."""
-        return self._play.masks()[0]
+        return self._play.shown()[1][0]
 
     def view(self) -> View:
         """What the learner knows, in the form that `Agent.act` takes."""
-        return self._play.views()[0]
+        return self._play.shown()[0][0]
 
     def render(self) -> Any:
         self.view()  # which refuses before the first deal
@@ -92,5 +93,6 @@ class EuchreSeatEnv(gymnasium.Env[Array, Any]):
     def _observe(self) -> tuple[Array, dict[str, Any]]:
         if self.render_mode == "human":
             self.render()
-        mask, forfeit = self.action_masks().astype(np.int8), bool(self._play.forfeited[0])
-        return self._play.views().observation()[0], {"action_mask": mask, "forfeit": forfeit}
+        views, masks = self._play.shown()
+        info = {"action_mask": masks[0].view(np.int8), "forfeit": self._play.forfeited.item()}
+        return views.observation()[0], info

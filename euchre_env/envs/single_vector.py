@@ -86,7 +86,7 @@ class EuchreSeatVectorEnv(vector.VectorEnv[Array, Array, Array]):
         if seed is not None and mask.all():
             self._play.seat_agents(self.np_random)
         self._deal(np.flatnonzero(mask))
-        return self.views().observation(), self._infos()
+        return self._observe()
 
     def step(self, actions: Any) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
         play, due, final = self._play, np.flatnonzero(self._play.ended), dict[str, Any]()
@@ -98,12 +98,12 @@ class EuchreSeatVectorEnv(vector.VectorEnv[Array, Array, Array]):
         terminated, late = play.ended & ~truncated, self._steps >= self._max_steps
         play.abandon(np.flatnonzero(late & ~play.ended))
         if self._mode == vector.AutoresetMode.SAME_STEP and (ended := play.ended.copy()).any():
-            self.final = self.views(), self.action_masks()
-            final = {"final_obs": final_observations(self.views().observation(), ended)}
-            final |= {"final_info": self._infos(ended), "_final_obs": ended, "_final_info": ended}
+            self.final, (seen, infos) = play.shown(), self._observe(ended)
+            final = {"final_obs": final_observations(seen, ended), "final_info": infos}
+            final |= {"_final_obs": ended, "_final_info": ended}
             self._deal(np.flatnonzero(ended))
-        infos = self._infos() | final
-        return self.views().observation(), rewards, terminated, truncated | late, infos
+        seen, infos = self._observe()
+        return seen, rewards, terminated, truncated | late, infos | final
 
     def _deal(self, rows: Array) -> None:
         self._play.deal(rows, self._new_games)
@@ -111,11 +111,11 @@ class EuchreSeatVectorEnv(vector.VectorEnv[Array, Array, Array]):
 
     def views(self) -> ViewBatch:
         """What the learner knows in each game, in the form that `Agent.act_batch` takes."""
-        return self._play.views()
+        return self._play.shown()[0]
 
     def action_masks(self) -> Array:
         """`bool [games, 39]`, or the idle mask where the episode has just ended."""
-        return self._play.masks()
+        return self._play.shown()[1]
 
     def close_extras(self, **options: Any) -> None:
         if hasattr(self, "_play"):  # Gymnasium closes even one whose constructor failed
@@ -138,12 +138,11 @@ class EuchreSeatVectorEnv(vector.VectorEnv[Array, Array, Array]):
     def _dealt(self, count: int, stream: np.random.Generator) -> GameBatch:
         return GameBatch.deal(self.rules, count, int(stream.integers(MAX_SEED)))
 
-    def _infos(self, rows: Array | bool = True) -> dict[str, Any]:
-        infos = {
-            "action_mask": self.action_masks().astype(np.int8),
-            "forfeit": self._play.forfeited.copy(),
-        }
-        return infos | {f"_{key}": np.full(self.num_envs, rows) for key in infos}
+    def _observe(self, rows: Array | bool = True) -> tuple[Array, dict[str, Any]]:
+        views, masks = self._play.shown()
+        infos = {"action_mask": masks.view(np.int8), "forfeit": self._play.forfeited.copy()}
+        marks = {f"_{key}": np.full(self.num_envs, rows) for key in infos}
+        return views.observation(), infos | marks
 
 
 def final_observations(observations: Array, ended: Array) -> Array:

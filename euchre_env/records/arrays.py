@@ -1,20 +1,24 @@
 """Recorded games as arrays, for imitation and offline learning."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from functools import cache
+from itertools import groupby, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from euchre_env.agents.neural.encoder import Encoder, EncoderSource, make_encoder
+from euchre_env.engine.batch import GameBatch
+from euchre_env.engine.core.bits import mask_of
 from euchre_env.engine.core.cards import NONE
-from euchre_env.engine.core.state import Array
-from euchre_env.engine.game import rewards_of
-from euchre_env.engine.view_batch import ViewBatch, records_of
+from euchre_env.engine.core.state import MAX_MOVES, Array, concatenated
+from euchre_env.engine.view_batch import ViewBatch, joined, records_of
 from euchre_env.errors import EuchreError
-from euchre_env.records.replaying import Replay
 from euchre_env.records.storage import replays_in
+
+_HANDS_AT_ONCE = 64
 
 
 class _Rows(NamedTuple):
@@ -55,24 +59,11 @@ def load_arrays(path: str | Path, encoder: EncoderSource | None = None) -> Datas
     # Each column grows in place, as joining pieces would hold every row twice.
     data: dict[str, bytearray] = defaultdict(bytearray)
     kinds: dict[str, Any] = {}
-    encoder_for = cache(lambda rules: None if encoder is None else make_encoder(encoder, rules))
-    deals: dict[Any, int] = {}
     players: dict[str, int] = {}
-    times_played: Counter[int] = Counter()
-    for game, replayed in enumerate(replays_in(path)):
-        record = replayed.record
-        cards = [(h.dealer, *map(frozenset, h.hands), h.piles) for h in record.hands[:1]]
-        deal = deals.setdefault((record.title, *cards), len(deals))
-        about = {"game": game, "deal": deal, "rotation": times_played[deal]}
-        times_played[deal] += 1
-        seated = np.array([players.setdefault(name, len(players)) for name in record.players])
-        for hand in range(len(record.hands)):
-            if not (columns := _arrays_of(replayed, hand, encoder_for(record.rules))):
-                continue
-            columns["player"] = seated[columns["seat"]]
-            for name, number in (about | {"hand": hand}).items():
-                columns[name] = np.full(len(columns["seat"]), number)
-            for name, column in columns.items():
+    encoder_for = cache(lambda rules: None if encoder is None else make_encoder(encoder, rules))
+    for rules, hands in groupby(_hands_in(path), lambda hand: hand.views.rules):
+        while piece := list(islice(hands, _HANDS_AT_ONCE)):
+            for name, column in _arrays_of(piece, encoder_for(rules), players).items():
                 if kinds.setdefault(name, kind := (column.dtype, column.shape[1:])) != kind:
                     raise EuchreError(
                         f"{path} mixes games with different seats or decks. Keep them apart."
@@ -87,21 +78,49 @@ def load_arrays(path: str | Path, encoder: EncoderSource | None = None) -> Datas
     return dataset
 
 
-def _arrays_of(game: Replay, number: int, encoder: Encoder | None) -> dict[str, Array]:
-    hand, record = game.hands[number], game.record
-    decisions = list(hand.decisions())
-    if not decisions:
-        return {}
-    views, end = ViewBatch.of([view for view, _ in decisions]), hand.positions[-1]
-    rewards = rewards_of(end) if end.hand_over else np.full(end.rules.teams, np.nan, np.float32)
-    actions = np.array([action for _, action in decisions], np.int64)
-    columns = {
+class _Hand(NamedTuple):
+    views: ViewBatch
+    end: Array  # its last state
+    players: tuple[str, ...]
+    numbers: tuple[int, ...]  # its `game`, `hand`, `deal` and `rotation`
+    replaced: tuple[int, ...]
+
+
+def _hands_in(path: str | Path) -> Iterator[_Hand]:
+    deals: dict[Any, int] = {}
+    times_played: Counter[int] = Counter()
+    for game, replayed in enumerate(replays_in(path)):
+        record = replayed.record
+        cards = [(h.dealer, *map(frozenset, h.hands), h.piles) for h in record.hands[:1]]
+        deal = deals.setdefault((record.title, *cards), len(deals))
+        for number, (hand, given) in enumerate(zip(replayed.hands, record.hands, strict=True)):
+            if len(views := hand.views()):
+                numbers = game, number, deal, times_played[deal]
+                yield _Hand(views, hand.states[-1:], record.players, numbers, given.replaced)
+        times_played[deal] += 1
+
+
+def _arrays_of(
+    hands: list[_Hand], encoder: Encoder | None, players: dict[str, int]
+) -> dict[str, Array]:
+    """`players` numbers each name as it is first met."""
+    views = joined([hand.views for hand in hands])
+    ends = GameBatch(views.rules, concatenated([hand.end for hand in hands]))
+    own = np.repeat(np.arange(len(hands)), [len(hand.views) for hand in hands])  # each row's hand
+    turns = records_of(views)["move_count"]
+    actions = ends.states["moves"][own, turns].astype(np.int64)
+    rewards = np.where(ends.hand_over[:, None], ends.rewards(), np.nan)
+    seated = np.array([[players.setdefault(p, len(players)) for p in h.players] for h in hands])
+    replaced = np.array([mask_of(n for n in h.replaced if n < MAX_MOVES) for h in hands])
+    numbers = np.array([hand.numbers for hand in hands])[own].T
+    columns = dict(zip(("game", "hand", "deal", "rotation"), numbers, strict=True)) | {
         "observation": views.observation(),
         "action_mask": views.action_mask(),
         "action": actions,
         "seat": views.seat,
-        "reward": rewards[views.seat % end.rules.teams],
-        "replaced": np.isin(records_of(views)["move_count"], record.hands[number].replaced),
+        "reward": rewards[own, views.seat % views.rules.teams],
+        "player": seated[own, views.seat],
+        "replaced": replaced[own] >> turns & 1 == 1,
     }
     if encoder:
         features, offered = encoder.encode(views)

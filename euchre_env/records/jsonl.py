@@ -1,6 +1,7 @@
 """The project's own format: one game to a line. docs/records.md describes it."""
 
 import json
+from functools import lru_cache
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -13,6 +14,7 @@ from euchre_env.records.record import GameRecord, HandRecord
 from euchre_env.support.parsing import Fields, Whole, parse
 
 FORMAT_VERSION = 1
+_rules = lru_cache(Rules.parse)
 
 Cards = Annotated[tuple[Move, ...], Field(max_length=5)]
 
@@ -47,8 +49,8 @@ def read_line(line: str) -> GameRecord:
     if version > FORMAT_VERSION:
         raise EuchreError(f"It is in format {version}, which is newer. Upgrade euchre-env.")
     game = parse(_Game, line)
-    hands = tuple(HandRecord(**dict(hand)) for hand in game.hands)
-    rules = Rules.parse(game.rules)
+    hands = tuple(HandRecord(**vars(hand)) for hand in game.hands)
+    rules = _rules(game.rules)
     return GameRecord(rules, game.players, hands, game.start_score, game.title, game.hand_limit)
 
 

@@ -1,17 +1,25 @@
 """Playing a record through the engine, which checks it and gives every position."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from euchre_env.engine.action import Action, spell
-from euchre_env.engine.game import Game, states_of
-from euchre_env.engine.partial.completion import complete
-from euchre_env.engine.rules import Rules
-from euchre_env.engine.view import View, without_discard
-from euchre_env.engine.view_batch import settled
-from euchre_env.errors import EuchreError, IllegalActionError
+from euchre_env.engine.core.bits import mask_of
+from euchre_env.engine.core.cards import NONE
+from euchre_env.engine.core.one_game import play_through
+from euchre_env.engine.core.state import DISCARD, Array, new_states
+from euchre_env.engine.fixed_deal import dealt
+from euchre_env.engine.game import Game, game_from, states_of
+from euchre_env.engine.partial.completion import Completed, complete
+from euchre_env.engine.rules import Rules, record_of
+from euchre_env.engine.view import View
+from euchre_env.engine.view_batch import ViewBatch, records_of, settled, views_of
+from euchre_env.errors import EuchreError
 from euchre_env.records.record import GameRecord, HandRecord
 
 
@@ -22,37 +30,47 @@ class Decision(NamedTuple):
 
 @dataclass(frozen=True)
 class ReplayedHand:
-    """`positions` has the game before each move, and after the last."""
-
+    rules: Rules
     score: tuple[int, ...] | None  # before the hand; None once an earlier one's points are missing
-    positions: tuple[Game, ...]
+    states: Array = field(repr=False, compare=False)  # behind `positions`
     moves: tuple[Action, ...]
     guessed: frozenset[Action]  # cards that the record does not place; any that fit were dealt
     discard_known: bool
 
     @cached_property
+    def positions(self) -> tuple[Game, ...]:
+        """The game before each move, and after the last."""
+        return tuple(game_from(self.rules, state.tobytes()) for state in self.states)
+
+    @cached_property
     def points(self) -> tuple[int, ...] | None:
         """By team, or None if the record stops before they are settled."""
-        end = self.positions[-1]
+        end = game_from(self.rules, self.states[-1].tobytes())
         while not end.hand_over and settled(end.rules, states_of(end))[0]:
-            (end := end.copy()).play(end.legal_actions()[0])
+            end.play(end.legal_actions()[0])
         return end.hand_points if end.hand_over else None
 
     def decisions(self) -> Iterator[Decision]:
         """Each move with its player's view, but for those whose view the record does not give."""
-        if self.score is None:
-            return
-        end = self.positions[-1]
-        # Any card that the dealer has not played may be the one that it buried.
-        dealer_in_doubt = bool(end.view(end.dealer).hand)
-        for game, action in zip(self.positions, self.moves, strict=False):
-            view = game.view(game.seat)
-            if not self.discard_known:
-                if view.phase == "discard" or (view.discard and dealer_in_doubt):
-                    continue
-                view = without_discard(view)
-            if not self.guessed.intersection(view.hand):
-                yield Decision(view, action)
+        for view in self.views():
+            yield Decision(view, self.moves[view._state["move_count"]])
+
+    def views(self) -> ViewBatch:
+        """Those of `decisions`."""
+        turns, end = np.arange(0 if self.score is None else len(self.moves)), self.states[-1]
+        movers = self.states["seat"][turns].astype(np.int64)
+        records = records_of(views_of(self.rules, self.states, turns, movers))
+        views = ViewBatch(self.rules, records, 0 * turns)
+        if self.discard_known and not self.guessed:
+            return views
+        is_known = records["hands"].sum(1) & mask_of(self.guessed) == 0
+        if not self.discard_known:
+            has_buried = records["discard"] != NONE
+            is_known &= records["phase"] != DISCARD
+            if end["hands"][end["dealer"]]:  # any card that it has not played may be the discard
+                is_known &= ~has_buried
+            records["discard"] = records["moves"][has_buried, end["first_play"] - 1] = NONE
+        return views[is_known]
 
 
 @dataclass(frozen=True)
@@ -98,23 +116,35 @@ def replay(record: GameRecord) -> Replay:
 
 
 def replay_hand(rules: Rules, hand: HandRecord, score: tuple[int, ...]) -> ReplayedHand:
-    deal, moves, guessed = complete(rules, hand)
+    if None not in hand.moves:
+        # Most records give every card. If one breaks a rule, `complete` words the error better.
+        with suppress(EuchreError):
+            deal = {"dealer": hand.dealer, "hands": hand.hands, "upcard": hand.upcard}
+            given = deal | {"piles": hand.piles or None}, [*filter(None, hand.moves)], frozenset()
+            return _played(rules, Completed._make(given), score, has_discard=True)
+    return _played(rules, complete(rules, hand), score, has_discard=None not in hand.moves)
+
+
+def _played(
+    rules: Rules, hand: Completed, score: tuple[int, ...], has_discard: bool
+) -> ReplayedHand:
+    deal, moves, guessed = hand
+    states = new_states(len(moves) + 1)
     try:
-        game = Game.from_deal(rules, **deal, score=_still_open(rules, score))
+        start = dealt(rules, 0, **deal, score=_still_open(rules, score))
     except EuchreError as error:
         raise EuchreError(f"the deal: {error}") from None
-    positions = [game.copy()]
-    for move in moves:
-        try:
-            game.play(move)
-        except IllegalActionError as error:
-            raise EuchreError(_objection(game, move, guessed, error)) from None
-        positions.append(game.copy())
-    # With every other card played, the discard is whatever the dealer was left with.
-    worked_out = game.hand_over and hand.dealer not in game.view(0).sitting_out
-    discard = game.view(hand.dealer).discard
-    known = None not in hand.moves or (worked_out and discard not in guessed)
-    return ReplayedHand(score, tuple(positions), tuple(moves), guessed, known)
+    turn = play_through(record_of(rules).base, start, np.array(moves, np.int64), states)
+    if turn < len(moves):
+        raise EuchreError(
+            _objection(game_from(rules, states[turn].tobytes()), moves[turn], guessed)
+        )
+    if not has_discard:
+        # With every other card played, the discard is whatever the dealer was left with.
+        end = states[-1]
+        has_played_out = end["seat"] == NONE and not end["sitting_out"] >> end["dealer"] & 1
+        has_discard = has_played_out and int(end["discard"]) not in guessed
+    return ReplayedHand(rules, score, states, tuple(moves), guessed, has_discard)
 
 
 def _still_open(rules: Rules, score: tuple[int, ...]) -> list[int]:
@@ -124,12 +154,14 @@ def _still_open(rules: Rules, score: tuple[int, ...]) -> list[int]:
     return [max(0, points - excess) for points in score]
 
 
-def _objection(game: Game, move: Action, guessed: frozenset[Action], error: Exception) -> str:
+def _objection(game: Game, move: Action, guessed: frozenset[Action]) -> str:
     if game.hand_over:
         return f"after its end: {move} comes when the hand is over. Remove it."
     view = game.view(game.seat)
     if view.phase != "play":
-        return f"the bidding: {error}"
+        return (
+            f"the bidding: seat {view.seat} cannot play {move}, only {spell(view.legal_actions)}."
+        )
     place, culprit = f"trick {len(view.past_tricks) + 1}", f"seat {view.seat}"
     if move not in (*view.hand, *(pile.top for pile in view.piles[view.seat])):
         return f"{place}: {culprit} plays {move}, which it does not hold."

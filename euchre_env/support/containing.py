@@ -27,9 +27,15 @@ def own_folder(folder: str | None = None) -> Iterator[list[str]]:
     try:
         yield left
     finally:
-        if (inside := os.getcwd()) != outside:  # noqa: PTH109
-            os.chdir(outside)
-            left.append(inside)
+        left += return_to(outside)
+
+
+def return_to(folder: str) -> list[str]:
+    """The list has the folder that was left, if any was."""
+    if (inside := os.getcwd()) == folder:  # noqa: PTH109
+        return []
+    os.chdir(folder)
+    return [inside]
 
 
 def call_in(folder: str, function: Callable[..., Any], *arguments: Any) -> Any:

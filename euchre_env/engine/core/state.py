@@ -109,7 +109,7 @@ _BYTES = np.dtype((np.void, STATE.itemsize))
 
 def new_states(count: int) -> Array:
     """Blank states. Their padding is zero too, so equal states have equal bytes."""
-    return np.zeros(count, STATE)
+    return np.frombuffer(np.zeros(count * STATE.itemsize, np.uint8), STATE)  # the quickest way
 
 
 def copy_rows(states: Array, rows: Any) -> Array:
