@@ -248,7 +248,7 @@ def records_on_turn(views: ViewBatch) -> Array:
     """The records of views in each of which the seat is to move, or the hand is over."""
     records = records_of(views)
     off_turn = (records["seat"] != records["viewer"]) & (records["seat"] != NONE)
-    if off_turn.any():
+    if np.count_nonzero(off_turn):
         require_turn(views[int(off_turn.argmax())])
     return records
 

@@ -18,7 +18,7 @@ from euchre_env.engine.core.cards import NUM_ACTIONS
 from euchre_env.engine.core.kernels import play_forced_moves
 from euchre_env.engine.core.rng import derive_seed
 from euchre_env.engine.core.state import Array
-from euchre_env.engine.rules import Rules, record_of
+from euchre_env.engine.rules import Rules, boxed
 from euchre_env.engine.view import View
 from euchre_env.engine.view_batch import ViewBatch, records_of, views_of
 from euchre_env.errors import IllegalActionError
@@ -71,7 +71,7 @@ class Player:
         """Make the agent's move in each of `rows`."""
         if self.traits.skips_forced_moves:
             before = games.states["move_count"][rows]
-            play_forced_moves(record_of(games.rules), games.states, rows, 1)
+            play_forced_moves(boxed(games.rules), games.states, rows, 1)
             rows = rows[games.states["move_count"][rows] == before]
         if len(rows):
             actions = self.decide(games, rows)

@@ -18,8 +18,8 @@ from euchre_env.engine.core.jit import kernel
 from euchre_env.engine.core.kernels import deal_next
 from euchre_env.engine.core.moves import play_forced
 from euchre_env.engine.core.rng import derive_seed, resolve_seed
-from euchre_env.engine.core.state import DISCARD, MAX_MOVES, Array, RulesRecord
-from euchre_env.engine.rules import record_of
+from euchre_env.engine.core.state import DISCARD, MAX_MOVES, Array
+from euchre_env.engine.rules import boxed, record_of
 from euchre_env.errors import EuchreError
 
 OUTSIDER = -1  # a seat whose moves the caller makes
@@ -105,7 +105,7 @@ class Seating:
 
     def _play_hands(self, games: GameBatch, rows: Array) -> tuple[Array, Array]:
         """Return the rows that still wait for a player, and those whose hand has ended."""
-        seated = record_of(games.rules), games.states, rows, self._by_seat, self._bidders
+        seated = boxed(games.rules), games.states, rows, self._by_seat, self._bidders
         found = np.empty(len(rows), np.int64)
         while True:
             for place, player in enumerate(self.players):
@@ -136,7 +136,7 @@ class Seating:
 
 @kernel
 def _waiting_for(
-    rules: RulesRecord,
+    rules: Array,
     states: Array,
     rows: Array,
     by_seat: Array,
@@ -150,7 +150,7 @@ def _waiting_for(
     for row in rows:
         state = states[row]
         if skips_forced_moves:  # for fewer and larger batches
-            play_forced(rules, state, MAX_MOVES)
+            play_forced(rules[0], state, MAX_MOVES)
         if state.seat != NONE:
             lineups = bidders if state.phase < DISCARD else by_seat
             on_turn = lineups[row % len(lineups), state.seat]

@@ -45,6 +45,7 @@ MAX_DEALS = 10_000_000
 MAX_MATCHES = 1_000_000
 MAX_SAVED_HANDS, _HAND_BYTES = 400_000, 500
 _FIRST_BATCH, _LARGEST_PIECE = 512, 4096  # deals
+_TENURES: dict[int | None, Tenure] = {None: "shared", 1: "apart"}  # by lifetime
 _REPEATS = 10  # of an answer that is not the kept one, before the agent is taken to have changed
 
 
@@ -322,7 +323,8 @@ class Evaluation:
         keeps_moves = job.keeps_moves or bool(self._out)
         if not ledger.about["names_members"]:
             job = replace(job, infos=tuple(info._replace(lottery=None) for info in job.infos))
-        self.job = replace(job, tenures=tuple(map(_tenure, lives)), keeps_moves=keeps_moves)
+        tenures = tuple(_TENURES.get(life, "lasting") for life in lives)
+        self.job = replace(job, tenures=tenures, keeps_moves=keeps_moves)
         return ledger
 
     def _lifetime_of(self, traits: Traits, if_slow: int) -> int | None:
@@ -393,9 +395,3 @@ class Evaluation:
 
     def result(self) -> Result:
         return self.tally.result(self.complete)
-
-
-def _tenure(lifetime: int | None) -> Tenure:
-    if lifetime is None:
-        return "shared"
-    return "apart" if lifetime == 1 else "lasting"

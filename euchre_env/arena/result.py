@@ -3,13 +3,12 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from euchre_env import __version__
 from euchre_env.agents.base import labelled
 from euchre_env.arena.statistics import Estimate
 from euchre_env.engine.core.state import Array
+from euchre_env.support.migrations import HEADER
 from euchre_env.support.pages import percent
 
-FORMAT_VERSION = 1
 BIDS_HEADER = ["seat", "calls", "of those: alone", "marches", "euchred"]
 
 
@@ -76,7 +75,7 @@ class Result:
     def to_json(self) -> dict[str, Any]:
         """What `euchre eval --json` prints."""
         figures = {key: value for key, value in asdict(self).items() if "by_deal" not in key}
-        return {"format": FORMAT_VERSION, "version": __version__, **figures}
+        return {**HEADER, **figures}
 
     def __str__(self) -> str:
         first, second, *partner = (agent.label for agent in self.agents)

@@ -5,16 +5,12 @@ from itertools import permutations
 from operator import itemgetter
 from typing import Any
 
-import numpy as np
-
-from euchre_env import __version__
 from euchre_env.arena.evaluation import Evaluation
 from euchre_env.arena.statistics import Estimate, mean_interval, ratings_by_deal
-from euchre_env.arena.tally import TOTALS
+from euchre_env.arena.tally import TOTALS, conduct
 from euchre_env.engine.core.state import Array
-from euchre_env.engine.events import rates
+from euchre_env.support.migrations import HEADER
 
-FORMAT_VERSION = 1
 Seated = tuple[str, ...]  # the names of an agent, its opponent and any partner
 Games = dict[Seated, Evaluation]
 Row = dict[str, Any]
@@ -42,8 +38,7 @@ def standings_of(games: Games, entrants: Collection[str], anchor: str, cross_pla
         ratings.append({"agent": labels[name], "rating": rating.mean, "ci95": rating.ci95} | speed)
         summaries.append(summary)
     return {
-        "format": FORMAT_VERSION,
-        "version": __version__,
+        **HEADER,
         "identities": {labels[name]: identities[name] for name in entrants if name in by_deal},
         "lifetime": max((game.lifetime for game in games.values()), default=1),
         "anchor": labels[anchor] if anchor in by_deal else None,
@@ -97,18 +92,9 @@ def _cross_play(
 def _summary(name: str, games: Games, anchor: str) -> Row:
     """Over all of an entrant's games."""
     own = [(game, n) for k, game in games.items() for n, each in enumerate(k) if each == name]
-    events, decisions, illegal, errors, seconds = (
-        np.sum([game.tally.totals[total][agent] for game, agent in own], 0) for total in TOTALS
-    )
+    totals = {key: sum(game.tally.totals[key][agent] for game, agent in own) for key in TOTALS}
     assessed = (name, anchor) in games and games[name, anchor].tally.assessed
     breakdown = assessed[1] if assessed else None
     for move in breakdown["costliest"] if breakdown else ():
         move.pop("replay", None)  # a league's readers may know no Python
-    return {
-        "decisions": int(decisions),
-        "illegal_moves": int(illegal),
-        "errors": int(errors),
-        "seconds_per_decision": float(seconds / max(decisions, 1)),
-        "by_position": rates(own[0][0].job.rules, events),
-        "breakdown": breakdown,
-    }
+    return conduct(own[0][0].job.rules, totals) | {"breakdown": breakdown}

@@ -9,15 +9,14 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from euchre_env import __version__
 from euchre_env.agents.loading import AgentSource, rules_for
 from euchre_env.arena.evaluation import Evaluation, run_all
 from euchre_env.arena.statistics import Estimate, mean_interval
 from euchre_env.arena.workers import Workers
 from euchre_env.engine.rules import PRESETS
 from euchre_env.errors import EuchreError, unknown
+from euchre_env.support.migrations import HEADER
 
-FORMAT_VERSION = 1
 _FIGURES = ("points_per_hand", "ci95"), ("match_win_rate", "match_ci95"), ("gain", "gain_ci95")
 
 
@@ -149,8 +148,7 @@ class Suite:
     def to_json(self) -> dict[str, Any]:
         played = [each for each in self.evaluations if each.played]
         results = [each.result().to_json() for each in played]
-        report: dict[str, Any] = {"format": FORMAT_VERSION, "version": __version__}
-        report |= {"suite": self.name, "share": self.share}
+        report = {**HEADER, "suite": self.name, "share": self.share}
         report |= {"complete": self.complete, "results": results}
         if not (self.has_partners and self.complete):
             return report

@@ -19,6 +19,7 @@ from euchre_env.arena.statistics import (
 )
 from euchre_env.engine.core.state import Array
 from euchre_env.engine.events import rates
+from euchre_env.engine.rules import Rules
 
 AIVAT_SHARE = 0.5  # of the largest reward: aivat averages a rare move's result over many deals
 _ROWS_AT_ONCE = 4096
@@ -120,19 +121,21 @@ class Tally:
 
     def _summary(self, agent: int) -> AgentSummary:
         job, info = self._job, self._job.infos[agent]
-        events, decisions, illegal, errors, seconds, usage = (
-            t[agent] for t in self.totals.values()
-        )
+        totals = {name: total[agent] for name, total in self.totals.items()}
+        usage = totals["usage"]
         return AgentSummary(
             name=job.names[agent],
             sees_all_cards=info.traits.sees_all_cards,
             samples_moves=info.samples_moves,
-            seconds_per_decision=float(seconds / max(decisions, 1)),
-            by_position=rates(job.rules, events),
-            decisions=int(decisions),
-            illegal_moves=int(illegal),
-            errors=int(errors),
+            **conduct(job.rules, totals),
             identity=info.identity,
             remembers=job.tenures[agent] == "lasting",
             usage=dict(zip(USAGE, usage.tolist(), strict=True)) if usage.any() else None,
         )
+
+
+def conduct(rules: Rules, totals: dict[str, Any]) -> dict[str, Any]:
+    """How an agent played, from its `TOTALS`."""
+    counts = {name: int(totals[name]) for name in ("decisions", "illegal_moves", "errors")}
+    seconds = float(totals["seconds"] / max(counts["decisions"], 1))
+    return counts | {"seconds_per_decision": seconds, "by_position": rates(rules, totals["events"])}

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from euchre_env.engine.core.cards import NONE
+from euchre_env.engine.core.dealing import rewound
 from euchre_env.engine.core.kernels import (
     ALL_LEGAL,
     deal_next,
@@ -14,12 +15,11 @@ from euchre_env.engine.core.kernels import (
     write_matches_over,
     write_rewards,
 )
-from euchre_env.engine.core.rewind import rewound
 from euchre_env.engine.core.rng import MAX_SEED, resolve_seed
 from euchre_env.engine.core.sampler import sample_states
 from euchre_env.engine.core.state import STATE, Array, copy_rows, new_states, states_from
 from euchre_env.engine.game import Game, game_from, states_of
-from euchre_env.engine.rules import Rules, record_of
+from euchre_env.engine.rules import Rules, boxed, record_of
 from euchre_env.engine.view import View
 from euchre_env.engine.view_batch import (
     ViewBatch,
@@ -183,7 +183,7 @@ class GameBatch:
 
 def try_moves(games: GameBatch, rows: Array, actions: Array) -> int | None:
     """Play an action in each of `rows`, or play none and return an illegal one's place."""
-    place = play_moves(record_of(games.rules), games.states, rows, actions.astype(np.int64))
+    place = play_moves(boxed(games.rules), games.states, rows, actions.astype(np.int64))
     return None if place == ALL_LEGAL else place
 
 

@@ -7,18 +7,22 @@ import numpy as np
 
 from euchre_env.engine.action import Action, actions_in, spell
 from euchre_env.engine.core.cards import NONE
-from euchre_env.engine.core.kernels import deal_next, write_rewards
-from euchre_env.engine.core.one_game import is_match_over, legal_mask, play_if_legal, take_view
-from euchre_env.engine.core.rewind import rewound
+from euchre_env.engine.core.dealing import rewound
+from euchre_env.engine.core.kernels import (
+    deal_next,
+    legal_mask,
+    play_if_legal,
+    write_matches_over,
+    write_rewards,
+)
 from euchre_env.engine.core.rng import resolve_seed
-from euchre_env.engine.core.state import Array, new_states, states_from
+from euchre_env.engine.core.state import Array, states_from
 from euchre_env.engine.fixed_deal import dealt, read_deal
-from euchre_env.engine.rules import Rules, record_of
-from euchre_env.engine.view import Move, View, optional
+from euchre_env.engine.rules import Rules, boxed, record_of
+from euchre_env.engine.view import ONLY_GAME, Move, View, optional, seen_by
 from euchre_env.errors import EuchreError, IllegalActionError, whole_number
 
 ActionLike = Action | int | str
-ONLY_GAME = np.zeros(1, np.int64)  # the rows of a batch of one
 
 
 class Game:
@@ -37,7 +41,7 @@ class Game:
 
     def _load(self, rules: Rules, states: Array) -> None:
         self.rules = rules
-        self._record = record_of(rules)
+        self._record, self._boxed = record_of(rules), boxed(rules)
         self._states = states
         self._state = states[0]
         self._turn = states["seat"]  # read at every move, and far quicker than a record's field
@@ -84,13 +88,12 @@ class Game:
 
     def legal_actions(self) -> tuple[Action, ...]:
         """The moves open to the seat on turn, in order of number; none once the hand is over."""
-        return actions_in(legal_mask(self._record.base, self._states))
+        return actions_in(legal_mask(self._boxed, self._states))
 
     def view(self, seat: int, *, all_cards: bool = False) -> View:
         """What `seat` knows. `all_cards` is for spectators and for agents that declare it."""
-        seat, view = whole_number("seat", seat, 0, self.rules.seats - 1), new_states(1)
-        take_view(self._record.base, self._states, seat, bool(all_cards), view)
-        return View(self.rules, view.tobytes())
+        seat = whole_number("seat", seat, 0, self.rules.seats - 1)
+        return View(self.rules, seen_by(self.rules, self._states, seat, bool(all_cards)))
 
     def play(self, action: ActionLike) -> None:
         """Make a move for the seat on turn, given as an action, its number or its text.
@@ -102,7 +105,7 @@ class Game:
             move = Action.parse(action)
         except IllegalActionError as error:
             raise self._refusal(str(error)) from None
-        if not play_if_legal(self._record.base, self._states, int(move)):
+        if not play_if_legal(self._boxed, self._states, int(move)):
             raise self._refusal(f"Seat {self.seat} cannot play {move}.")
 
     def _refusal(self, reason: str) -> IllegalActionError:
@@ -141,7 +144,8 @@ class Game:
     @property
     def over(self) -> bool:
         """Whether the match is won, or has run to `rules.max_hands` with no winner."""
-        return is_match_over(self._record.base, self._states)
+        write_matches_over(self._record, self._states, over := np.empty(1, np.bool_))
+        return over.item()
 
     @property
     def winner(self) -> int | None:

@@ -13,7 +13,7 @@ import numpy as np
 from euchre_env.engine.action import ACTIONS, Action
 from euchre_env.engine.core.bits import mask_of
 from euchre_env.engine.core.cards import NUM_CARDS, RANKS
-from euchre_env.engine.core.state import MAX_SEATS, PILES, RULES, RulesRecord
+from euchre_env.engine.core.state import MAX_SEATS, PILES, RULES, Array, RulesRecord
 from euchre_env.engine.rules_text import describe
 from euchre_env.errors import (
     EuchreError,
@@ -394,3 +394,9 @@ def record_of(rules: Rules) -> RulesRecord:
     for name in RULES.names or ():
         record[name] = derived[name] if name in derived else getattr(rules, name)
     return record
+
+
+@cache
+def boxed(rules: Rules) -> Array:
+    """That record in an array of one, for the kernels that a single game calls."""
+    return record_of(rules).base

@@ -21,7 +21,7 @@ from euchre_env.engine.core.jit import kernel
 from euchre_env.engine.core.kernels import play_forced_moves
 from euchre_env.engine.core.rng import fork
 from euchre_env.engine.core.state import MAX_MOVES, Array
-from euchre_env.engine.rules import Rules, record_of
+from euchre_env.engine.rules import Rules, boxed
 from euchre_env.engine.view_batch import ViewBatch, records_of
 from euchre_env.errors import EuchreError
 
@@ -174,7 +174,7 @@ def _walk(
     last, depth = np.full((len(deal), 2), _EMPTY), np.zeros((len(deal), 2), np.int8)
     sequences, points = [], []
     while len(games):
-        play_forced_moves(record_of(rules), games.states, np.arange(len(games)), MAX_MOVES)
+        play_forced_moves(boxed(rules), games.states, np.arange(len(games)), MAX_MOVES)
         over, seat, views = games.hand_over, games.seat, games.views()
         sequences.append(last[over])
         points.append(games.rewards()[over, 0].astype(np.int8))

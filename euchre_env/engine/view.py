@@ -10,17 +10,31 @@ import numpy as np
 from euchre_env.engine.action import ACTIONS, Action, actions_in, spell
 from euchre_env.engine.core.bits import members
 from euchre_env.engine.core.cards import BEATEN_BY, CALL, NONE, NUM_ACTIONS
-from euchre_env.engine.core.kernels import write_masks, write_observations
+from euchre_env.engine.core.kernels import (
+    legal_mask,
+    take_views,
+    unseen_mask,
+    write_masks,
+    write_observations,
+)
 from euchre_env.engine.core.observation import observation_layout
-from euchre_env.engine.core.one_game import legal_mask, take_view, unseen_mask
-from euchre_env.engine.core.state import PHASE_NAMES, Array, State, new_states, states_from
-from euchre_env.engine.rules import Rules, record_of
+from euchre_env.engine.core.state import (
+    MAX_SEATS,
+    PHASE_NAMES,
+    Array,
+    State,
+    new_states,
+    states_from,
+)
+from euchre_env.engine.rules import Rules, boxed
 from euchre_env.engine.view_text import describe
 from euchre_env.errors import EuchreError
 
 _TEXT: dict[int | None, str | None] = {action: str(action) for action in ACTIONS}
 _TEXT |= {None: None, NONE: None}
 _name_of = cache(Rules.__str__)
+ONLY_GAME = np.zeros(1, np.int64)  # the rows of a batch of one
+_SEATS = [np.array([seat]) for seat in range(MAX_SEATS)]
 
 
 class Move(NamedTuple):
@@ -105,7 +119,7 @@ class View:
     @property
     def unseen(self) -> tuple[Action, ...]:
         """The cards that this seat has not set eyes on in this hand."""
-        return actions_in(unseen_mask(record_of(self.rules).base, self._records))
+        return actions_in(unseen_mask(boxed(self.rules), self._records))
 
     @property
     def hand_sizes(self) -> tuple[int, ...]:
@@ -226,19 +240,19 @@ class View:
         """Empty unless it is this seat's turn."""
         if self.turn != self.seat:
             return ()
-        return actions_in(legal_mask(record_of(self.rules).base, self._records))
+        return actions_in(legal_mask(boxed(self.rules), self._records))
 
     def observation(self) -> Array:
         """This view as `int8` zeros and ones; docs/observations.md has the layout."""
         layout = observation_layout(self.rules)
         rows = np.empty((1, layout.size), np.int8)
-        write_observations(record_of(self.rules), layout.offsets, self._records, rows)
+        write_observations(boxed(self.rules), layout.offsets.base, self._records, rows)
         return rows[0]
 
     def action_mask(self) -> Array:
         """`int8 [39]`, with a one for each legal action."""
         rows = np.empty((1, NUM_ACTIONS), np.int8)
-        write_masks(record_of(self.rules), self._records, rows)
+        write_masks(boxed(self.rules), self._records, rows)
         return rows[0]
 
     def to_json(self) -> dict[str, Any]:
@@ -295,7 +309,8 @@ class View:
 
         text = data if isinstance(data, str) else json.dumps(data, default=repr)
         try:
-            view = View(*read_view(text))
+            rules, states, seat = read_view(text)
+            view = View(rules, seen_by(rules, states, seat))
             check_claims(text, view.to_json())
         except EuchreError as error:
             raise EuchreError(f"No game gives this view: {error}") from None
@@ -318,9 +333,14 @@ def fair_view(view: View) -> View:
     """Without any cards that a spectator's view shows."""
     if not view.shows_all_cards:
         return view
-    fair = new_states(1)
-    take_view(record_of(view.rules).base, view._records, view.seat, False, fair)
-    return View(view.rules, fair.tobytes(), view.game)
+    return View(view.rules, seen_by(view.rules, view._records, view.seat), view.game)
+
+
+def seen_by(rules: Rules, states: Array, seat: int, all_cards: bool = False) -> bytes:
+    """A seat's view of the first state."""
+    view = new_states(1)
+    take_views(boxed(rules), states, ONLY_GAME, _SEATS[seat], all_cards, view)
+    return view.tobytes()
 
 
 def optional(number: int) -> int | None:

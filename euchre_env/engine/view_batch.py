@@ -24,7 +24,7 @@ from euchre_env.engine.core.state import (
     new_states,
     states_from,
 )
-from euchre_env.engine.rules import Rules, record_of
+from euchre_env.engine.rules import Rules, boxed, record_of
 from euchre_env.engine.view import View
 from euchre_env.errors import EuchreError, RowError
 
@@ -79,13 +79,13 @@ class ViewBatch:
         """`int8 [views, observation size]`; docs/observations.md has the layout."""
         layout = observation_layout(self.rules)
         rows = np.empty((len(self), layout.size), np.int8)
-        write_observations(record_of(self.rules), layout.offsets, self._records, rows)
+        write_observations(boxed(self.rules), layout.offsets.base, self._records, rows)
         return rows
 
     def action_mask(self) -> Array:
         """`int8 [views, 39]`, with a one for each legal action. Off turn there is none."""
         rows = np.empty((len(self), NUM_ACTIONS), np.int8)
-        write_masks(record_of(self.rules), self._records, rows)
+        write_masks(boxed(self.rules), self._records, rows)
         return rows
 
     def history(self) -> Array:
@@ -163,7 +163,7 @@ def views_of(
 ) -> ViewBatch:
     """For each row, the view of `seats[row]` in `states[games[row]]`."""
     records = new_states(len(games))
-    take_views(record_of(rules), states, games, seats, all_cards, records)
+    take_views(boxed(rules), states, games, seats, all_cards, records)
     return ViewBatch(rules, records, games, luck)
 
 
@@ -190,7 +190,7 @@ def critic_rows(rules: Rules, states: Array, seats: Array) -> Array:
     record, layout = record_of(rules), state_layout(rules)
     views = views_of(rules, states, np.arange(len(states)), seats, all_cards=True)._records
     rows = np.empty((len(states), layout.size), np.int8)
-    write_observations(record, observation_layout(rules).offsets, views, rows)
+    write_observations(boxed(rules), observation_layout(rules).offsets.base, views, rows)
     write_all_cards(record, layout.offsets, views, rows)
     return rows
 

@@ -10,12 +10,12 @@ from pettingzoo import AECEnv
 
 from euchre_env.engine.action import Action
 from euchre_env.engine.core.cards import NONE, NUM_ACTIONS, PASS
+from euchre_env.engine.core.kernels import ILLEGAL, observe_seat, play_and_observe
 from euchre_env.engine.core.observation import observation_layout, state_layout
-from euchre_env.engine.core.one_game import ILLEGAL, observe_seat, play_and_observe
 from euchre_env.engine.core.rng import derive_seed, resolve_seed
 from euchre_env.engine.core.state import Array, new_states
 from euchre_env.engine.game import Game, rewards_of, states_of
-from euchre_env.engine.rules import Rules, record_of
+from euchre_env.engine.rules import Rules, boxed
 from euchre_env.engine.vector import Episode
 from euchre_env.engine.view import View
 from euchre_env.engine.view_batch import critic_rows
@@ -89,7 +89,7 @@ class EuchreEnv(AECEnv):
         self.state_space = binary(state_layout(self.rules).size)
 
         self._scratch = new_states(1)
-        self._rules, self._at = record_of(self.rules).base, self.layout.offsets.base
+        self._rules, self._at = boxed(self.rules), self.layout.offsets.base
         # What the seat on turn sees. Callers get copies.
         self._row, self._mask = np.empty(self.layout.size, np.int8), self._idle.copy()
         self._unpaid = dict.fromkeys(self._seats, 0.0)
@@ -234,14 +234,8 @@ class EuchreEnv(AECEnv):
         """There is no window or process to release."""
 
 
-def env(
-    rules: Rules | str = "four_player",
-    episode: str = "match",
-    render_mode: str | None = None,
-    **options: Any,
-) -> EuchreEnv:
-    """The AEC environment. The arguments are those of `EuchreEnv`."""
-    return EuchreEnv(rules, episode, render_mode, **options)
+env = EuchreEnv
+"""The AEC environment, by the name that PettingZoo expects."""
 
 
 def deal_options(options: dict[str, Any] | None) -> dict[str, Any]:

@@ -66,6 +66,5 @@ class EuchreParallelEnv(ParallelEnv):
         return self.aec.render()
 
 
-def parallel_env(*arguments: Any, **options: Any) -> EuchreParallelEnv:
-    """The Parallel environment. The arguments are those of `env`."""
-    return EuchreParallelEnv(*arguments, **options)
+parallel_env = EuchreParallelEnv
+"""The Parallel environment, by the name that PettingZoo expects."""

@@ -25,8 +25,7 @@ from euchre_env.agents.neural.encoding import encoding_of
 from euchre_env.agents.neural.growing import start_from
 from euchre_env.agents.neural.networks import TorchForward, is_recurrent
 from euchre_env.agents.neural.policy import policy_agent
-from euchre_env.agents.neural.pretrained import policy_file
-from euchre_env.agents.neural.runs import with_the_rest
+from euchre_env.agents.neural.pretrained import policy_file, with_the_rest
 from euchre_env.agents.neural.saving import write_network
 from euchre_env.agents.neural.shipped import LATEST
 from euchre_env.agents.neural.softmax import Diverged

@@ -11,12 +11,12 @@ import numpy as np
 from euchre_env.engine.action import Action, spell
 from euchre_env.engine.core.bits import mask_of
 from euchre_env.engine.core.cards import NONE
-from euchre_env.engine.core.one_game import play_through
+from euchre_env.engine.core.kernels import play_through
 from euchre_env.engine.core.state import DISCARD, Array, new_states
 from euchre_env.engine.fixed_deal import dealt
 from euchre_env.engine.game import Game, game_from, states_of
 from euchre_env.engine.partial.completion import Completed, complete
-from euchre_env.engine.rules import Rules, record_of
+from euchre_env.engine.rules import Rules, boxed
 from euchre_env.engine.view import View
 from euchre_env.engine.view_batch import ViewBatch, records_of, settled, views_of
 from euchre_env.errors import EuchreError
@@ -120,7 +120,11 @@ def replay_hand(rules: Rules, hand: HandRecord, score: tuple[int, ...]) -> Repla
         # Most records give every card. If one breaks a rule, `complete` words the error better.
         with suppress(EuchreError):
             deal = {"dealer": hand.dealer, "hands": hand.hands, "upcard": hand.upcard}
-            given = deal | {"piles": hand.piles or None}, [*filter(None, hand.moves)], frozenset()
+            given: Any = (
+                deal | {"piles": hand.piles or None},
+                [*filter(None, hand.moves)],
+                frozenset(),
+            )
             return _played(rules, Completed._make(given), score, has_discard=True)
     return _played(rules, complete(rules, hand), score, has_discard=None not in hand.moves)
 
@@ -134,7 +138,7 @@ def _played(
         start = dealt(rules, 0, **deal, score=_still_open(rules, score))
     except EuchreError as error:
         raise EuchreError(f"the deal: {error}") from None
-    turn = play_through(record_of(rules).base, start, np.array(moves, np.int64), states)
+    turn = play_through(boxed(rules), start, np.array(moves, np.int64), states)
     if turn < len(moves):
         raise EuchreError(
             _objection(game_from(rules, states[turn].tobytes()), moves[turn], guessed)

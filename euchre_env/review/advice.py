@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from euchre_env import __version__
 from euchre_env.agents.base import Agent, Assessment, Traits, choose, close_agent, require_turn
 from euchre_env.agents.failures import AgentError
 from euchre_env.agents.loading import AgentSource, fresh_agent, name_of
@@ -20,9 +19,9 @@ from euchre_env.engine.rules import Rules
 from euchre_env.engine.view import View, fair_view
 from euchre_env.envs.rendering.captions import move_in_words, move_label, position_in_words
 from euchre_env.errors import EuchreError
+from euchre_env.support.migrations import HEADER
 from euchre_env.support.plugins import describe
 
-FORMAT_VERSION = 1
 TRIALS = {2: 6, 3: 10, 4: 8, 6: 10}  # by seats: as many searches as a person can wait for
 CLOSE = 0.02  # points; a smaller gap means little, whether or not the noise is known
 NOTABLE = 0.02  # a smaller difference in how hands end explains nothing
@@ -153,8 +152,7 @@ class Advice:
     def to_json(self) -> dict[str, Any]:
         """What `euchre advise --json` prints."""
         return {
-            "format": FORMAT_VERSION,
-            "version": __version__,
+            **HEADER,
             "rules": str(self.view.rules),
             "position": position_in_words(self.view),
             "adviser": self.adviser,

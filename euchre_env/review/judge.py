@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from euchre_env import __version__
 from euchre_env.agents.identity import identity_of
 from euchre_env.agents.search.belief_search import SAMPLES, SearchAgent
 from euchre_env.engine.action import Action
@@ -18,9 +17,9 @@ from euchre_env.engine.view import View
 from euchre_env.records.record import GameRecord
 from euchre_env.records.replaying import Replay, ReplayedHand, replay
 from euchre_env.review.advice import judged
+from euchre_env.support.migrations import HEADER
 from euchre_env.support.system import usable_cores
 
-FORMAT_VERSION = 1
 STANDARD_ERRORS = 3  # a game has some 150 decisions, so 2 would mark a few by chance
 CARE = 3  # times the samples that `search` takes at the table
 _THREADS = 4  # only the compiled two thirds of the work runs side by side
@@ -94,8 +93,7 @@ class Review:
     def to_json(self) -> dict[str, Any]:
         """What `euchre review --json` prints."""
         return {
-            "format": FORMAT_VERSION,
-            "version": __version__,
+            **HEADER,
             "policy": self.policy,
             "rules": str(self.game.record.rules),
             "samples": self.samples,

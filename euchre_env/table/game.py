@@ -15,9 +15,9 @@ from euchre_env.agents.seating import OUTSIDER, Seating
 from euchre_env.engine.action import Action
 from euchre_env.engine.batch import GameBatch
 from euchre_env.engine.core.rng import derive_seed, resolve_seed
-from euchre_env.engine.game import ONLY_GAME, Game, states_of
+from euchre_env.engine.game import Game, states_of
 from euchre_env.engine.rules import Rules
-from euchre_env.engine.view import View
+from euchre_env.engine.view import ONLY_GAME, View
 from euchre_env.errors import EuchreError
 from euchre_env.records.egn.document import MAX_DEALS
 from euchre_env.records.egn.ruleset import ruleset_of

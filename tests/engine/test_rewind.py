@@ -2,7 +2,7 @@ from hypothesis import given, settings
 
 from euchre_env import Game
 from euchre_env.engine.batch import GameBatch
-from euchre_env.engine.core.rewind import rewound
+from euchre_env.engine.core.dealing import rewound
 from euchre_env.engine.game import states_of
 from euchre_env.engine.rules import record_of
 

@@ -7,13 +7,13 @@ import torch
 from torch import tensor
 
 from euchre_env.learn import masked_log_softmax
+from euchre_env.learn.algorithms.base import chosen, entropy, imitation_loss, value_loss
 from euchre_env.learn.algorithms.deep_cfr import regret_loss, regret_matching, strategy_loss
 from euchre_env.learn.algorithms.mmd import mmd_losses
 from euchre_env.learn.algorithms.nfsp import q_targets
 from euchre_env.learn.algorithms.ppo import clipped_loss, gradient_sizes
 from euchre_env.learn.algorithms.rnad import neurd_loss, regularised_advantages
 from euchre_env.learn.algorithms.vine import vine_losses
-from euchre_env.learn.losses import chosen, entropy, imitation_loss, value_loss
 
 MASK = tensor([[True, True, False], [True, True, True]])
 PROBS = tensor([[0.75, 0.25, 0], [0.5, 0.25, 0.25]])

@@ -1,11 +1,13 @@
-"""`pretrained`, the agent that plays the networks in the package."""
+"""Weights files as agents: `pretrained`, and a run's, which plays as its report measured it."""
 
 import warnings
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from euchre_env.agents.loading import POLICY_FILE
+from euchre_env.agents.base import Agent, draw_key
+from euchre_env.agents.composite import SplitAgent
+from euchre_env.agents.loading import POLICY_FILE, AgentSource, fresh_agent, names_code
 from euchre_env.agents.neural.encoder import Encoder
 from euchre_env.agents.neural.policy import PolicyAgent, load_policy
 from euchre_env.agents.neural.shipped import LATEST, shipped_file, starting_files
@@ -72,3 +74,33 @@ class _Blind(Encoder):
         records = copy_rows(records_of(views), slice(None))
         records["score"] = 0
         return self._encoder.encode(ViewBatch(self._shown, records))
+
+
+def load_run(
+    path: Path,
+    rules: Rules,
+    seed: int | None,
+    sample: bool | None = None,
+    network: str | None = None,
+    encoder: str | None = None,
+    rest: str | None = None,
+) -> Agent:
+    card, _ = read_policy(path)
+    if rest is None and card.learn != "all" and names_code(card.rest):
+        raise EuchreError(
+            f"{path} learned only the {card.learn}, beside {card.rest}. A file cannot name code, "
+            f"so name that yourself: {path}:rest=({card.rest})"
+        )
+    if rest is not None and card.learn == "all":
+        raise EuchreError(f"{path} learned every decision. Leave out rest, or use split.")
+    agent = load_policy(path, rules, seed, sample, network, encoder)
+    return with_the_rest(agent, card.learn, rest or card.rest, seed)
+
+
+def with_the_rest(agent: PolicyAgent, learn: str, rest: AgentSource, seed: int | None) -> Agent:
+    """The network, with another agent for any part that it did not `learn`."""
+    if learn == "all":
+        return agent
+    other = fresh_agent(rest, agent.rules, draw_key(agent))
+    bid, play = (agent, other) if learn == "bidding" else (other, agent)
+    return SplitAgent(agent.rules, seed, bid, play)

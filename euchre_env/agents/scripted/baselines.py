@@ -11,8 +11,8 @@ from euchre_env.engine.core.cards import PASS
 from euchre_env.engine.core.jit import kernel
 from euchre_env.engine.core.moves import legal_moves
 from euchre_env.engine.core.rng import pick
-from euchre_env.engine.core.state import HAND_OVER, PLAY, Array, RulesRecord
-from euchre_env.engine.rules import record_of
+from euchre_env.engine.core.state import HAND_OVER, PLAY, Array
+from euchre_env.engine.rules import boxed
 from euchre_env.engine.view_batch import ViewBatch
 
 _SIMPLE, _COUNTER, _HEURISTIC = range(3)
@@ -25,7 +25,7 @@ class RandomAgent(Agent):
 
     def act_batch(self, views: ViewBatch) -> Array:
         actions, uniforms = np.full(len(views), PASS), views.random(rng=self.rng)
-        _random_moves(record_of(views.rules), records_on_turn(views), uniforms, actions)
+        _random_moves(boxed(views.rules), records_on_turn(views), uniforms, actions)
         return actions
 
     def action_probabilities(self, views: ViewBatch) -> Array:
@@ -41,7 +41,7 @@ class _Scripted(Agent):
 
     def act_batch(self, views: ViewBatch) -> Array:
         actions = np.full(len(views), PASS)
-        _scripted_moves(record_of(views.rules), records_on_turn(views), self.script, actions)
+        _scripted_moves(boxed(views.rules), records_on_turn(views), self.script, actions)
         return actions
 
 
@@ -64,14 +64,15 @@ class HeuristicAgent(_Scripted):
 
 
 @kernel
-def _random_moves(rules: RulesRecord, views: Array, uniforms: Array, actions: Array) -> None:
+def _random_moves(rules: Array, views: Array, uniforms: Array, actions: Array) -> None:
     for row in range(len(views)):
         if views[row].phase != HAND_OVER:
-            actions[row] = pick(int(uniforms[row] * 2**32), legal_moves(rules, views[row]))
+            actions[row] = pick(int(uniforms[row] * 2**32), legal_moves(rules[0], views[row]))
 
 
 @kernel
-def _scripted_moves(rules: RulesRecord, views: Array, script: int, actions: Array) -> None:
+def _scripted_moves(box: Array, views: Array, script: int, actions: Array) -> None:
+    rules = box[0]
     for row in range(len(views)):
         view = views[row]
         if view.phase == HAND_OVER:

@@ -107,26 +107,22 @@ def _is_writable(folder: Path) -> bool:
 
 
 class _CompileNotice(event.Listener):
-    """Explains the pause when this process first compiles, and in a terminal names each part."""
+    """Explains the pause when this process first compiles."""
 
     shown = False
 
     def on_start(self, started: Any) -> None:
-        function = started.data["dispatcher"].py_func
-        if not function.__module__.startswith("euchre_env"):
-            return
-        if not self.shown:
-            fate = (
+        if not self.shown and started.data["dispatcher"].py_func.__module__.startswith(
+            "euchre_env"
+        ):
+            advice = (
                 "Each part is compiled once" if _cache_root() else "Set NUMBA_CACHE_DIR to keep it"
             )
-            print(f"Compiling part of the Euchre engine. {fate}.", file=sys.stderr)
-        elif sys.stderr.isatty():
-            print(f"  {function.__name__.strip('_'):<30}", end="\r", file=sys.stderr)
-        self.shown = True
+            print(f"Compiling part of the Euchre engine. {advice}.", file=sys.stderr)
+            self.shown = True
 
     def on_end(self, ended: Any) -> None:
-        if self.shown and sys.stderr.isatty():
-            print(" " * 32, end="\r", file=sys.stderr)
+        pass
 
 
 event.register("numba:compile", _CompileNotice())

@@ -1,9 +1,13 @@
-"""The rules as Python calls them, each over an array of states or views."""
+"""The rules as Python calls them, over an array of states or views.
 
-from euchre_env.engine.core.cards import NUM_ACTIONS
+Where `rules` is an `Array`, it holds the one record: Numba takes microseconds to read a bare one,
+which a call for a single game cannot spare.
+"""
+
+from euchre_env.engine.core.cards import NONE, NUM_ACTIONS
 from euchre_env.engine.core.dealing import next_hand, start_match
 from euchre_env.engine.core.jit import kernel
-from euchre_env.engine.core.knowledge import conceal, viewer_moves
+from euchre_env.engine.core.knowledge import conceal, unseen_cards, viewer_moves
 from euchre_env.engine.core.layout import Offsets
 from euchre_env.engine.core.moves import legal_moves, make_move, play_forced
 from euchre_env.engine.core.observation import write_hidden_cards, write_mask, write_observation
@@ -12,6 +16,7 @@ from euchre_env.engine.core.scoring import hand_reward, is_settled, match_over, 
 from euchre_env.engine.core.state import Array, RulesRecord
 
 ALL_LEGAL = -1
+ILLEGAL = -2  # in place of a seat
 
 
 @kernel
@@ -28,29 +33,31 @@ def deal_next(rules: RulesRecord, states: Array, games: Array) -> None:
 
 
 @kernel
-def play_moves(rules: RulesRecord, states: Array, games: Array, actions: Array) -> int:
+def play_moves(rules: Array, states: Array, games: Array, actions: Array) -> int:
     """Play one action in each of `games`, or play none and return the first illegal one's row."""
     for row, action in enumerate(actions):
-        if not (0 <= action < NUM_ACTIONS and legal_moves(rules, states[games[row]]) >> action & 1):
+        if not (
+            0 <= action < NUM_ACTIONS and legal_moves(rules[0], states[games[row]]) >> action & 1
+        ):
             return row
     for row, action in enumerate(actions):
-        make_move(rules, states[games[row]], action)
+        make_move(rules[0], states[games[row]], action)
     return ALL_LEGAL
 
 
 @kernel
-def play_forced_moves(rules: RulesRecord, states: Array, games: Array, most: int) -> None:
+def play_forced_moves(rules: Array, states: Array, games: Array, most: int) -> None:
     for game in games:
-        play_forced(rules, states[game], most)
+        play_forced(rules[0], states[game], most)
 
 
 @kernel
 def take_views(
-    rules: RulesRecord, states: Array, games: Array, seats: Array, all_cards: bool, views: Array
+    rules: Array, states: Array, games: Array, seats: Array, all_cards: bool, views: Array
 ) -> None:
     for row, game in enumerate(games):
         views[row] = states[game]
-        conceal(rules, views[row], seats[row], all_cards)
+        conceal(rules[0], views[row], seats[row], all_cards)
 
 
 @kernel
@@ -63,9 +70,9 @@ def draw_uniforms(views: Array, games: Array, keys: Array, rows: Array) -> None:
 
 
 @kernel
-def write_observations(rules: RulesRecord, at: Offsets, views: Array, rows: Array) -> None:
+def write_observations(rules: Array, at: Array, views: Array, rows: Array) -> None:
     for row in range(len(views)):
-        write_observation(rules, at, views[row], rows[row])
+        write_observation(rules[0], at[0], views[row], rows[row])
 
 
 @kernel
@@ -75,9 +82,9 @@ def write_all_cards(rules: RulesRecord, at: Offsets, views: Array, rows: Array) 
 
 
 @kernel
-def write_masks(rules: RulesRecord, views: Array, rows: Array) -> None:
+def write_masks(rules: Array, views: Array, rows: Array) -> None:
     for row in range(len(views)):
-        write_mask(rows[row], viewer_moves(rules, views[row]))
+        write_mask(rows[row], viewer_moves(rules[0], views[row]))
 
 
 @kernel
@@ -101,3 +108,56 @@ def write_rewards(rules: RulesRecord, states: Array, for_match: bool, rows: Arra
                 rows[game, team] = match_reward(rules, states[game], team)
             else:
                 rows[game, team] = hand_reward(rules, states[game], team)
+
+
+@kernel
+def legal_mask(rules: Array, state: Array) -> int:
+    return legal_moves(rules[0], state[0])
+
+
+@kernel
+def unseen_mask(rules: Array, view: Array) -> int:
+    return unseen_cards(rules[0], view[0])
+
+
+@kernel
+def play_if_legal(rules: Array, state: Array, action: int) -> bool:
+    if not legal_moves(rules[0], state[0]) >> action & 1:
+        return False
+    make_move(rules[0], state[0], action)
+    return True
+
+
+@kernel
+def observe_seat(rules: Array, at: Array, state: Array, seat: int, view: Array, row: Array) -> None:
+    """`view` is scratch."""
+    view[0] = state[0]
+    conceal(rules[0], view[0], seat, False)
+    write_observation(rules[0], at[0], view[0], row)
+
+
+@kernel
+def play_and_observe(
+    rules: Array, at: Array, state: Array, action: int, view: Array, row: Array, mask: Array
+) -> int:
+    """Play any action, and fill in what the next seat sees. Return that seat, or ILLEGAL."""
+    if action != NONE:
+        if not legal_moves(rules[0], state[0]) >> action & 1:
+            return ILLEGAL
+        make_move(rules[0], state[0], action)
+    if state[0].seat != NONE:
+        observe_seat(rules, at, state, state[0].seat, view, row)
+        write_mask(mask, legal_moves(rules[0], state[0]))
+    return state[0].seat
+
+
+@kernel
+def play_through(rules: Array, start: Array, moves: Array, states: Array) -> int:
+    """Fill in the state before each move, and after the last. Return how many were legal."""
+    states[0] = start[0]
+    for turn, move in enumerate(moves):
+        if not legal_moves(rules[0], states[turn]) >> move & 1:
+            return turn
+        states[turn + 1] = states[turn]
+        make_move(rules[0], states[turn + 1], move)
+    return len(moves)

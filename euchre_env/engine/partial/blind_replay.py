@@ -1,10 +1,10 @@
 """Following a hand's moves through the engine without knowing who holds what."""
 
 from euchre_env.engine.action import Action, actions_in, spell
-from euchre_env.engine.core.one_game import legal_mask, play_if_legal
+from euchre_env.engine.core.kernels import legal_mask, play_if_legal
 from euchre_env.engine.core.state import DISCARD, HAND_OVER, PHASE_NAMES, PLAY
 from euchre_env.engine.fixed_deal import dealt
-from euchre_env.engine.rules import Rules, record_of
+from euchre_env.engine.rules import Rules, boxed
 from euchre_env.errors import EuchreError
 
 
@@ -12,7 +12,7 @@ class BlindReplay:
     """Lends each seat the card that it is about to play, and leaves the rest to the rules."""
 
     def __init__(self, rules: Rules, dealer: int, upcard: Action | None) -> None:
-        self._record, self._states = record_of(rules).base, dealt(rules, 0, dealer)
+        self._record, self._states = boxed(rules), dealt(rules, 0, dealer)
         self.state = self._states[0]
         if upcard is not None:
             self.state["upcard"] = upcard

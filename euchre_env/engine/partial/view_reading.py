@@ -7,11 +7,11 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, Field
 
 from euchre_env.engine.action import Action, actions_in, spell
-from euchre_env.engine.core.one_game import legal_mask, play_if_legal, take_view
-from euchre_env.engine.core.state import HAND_OVER, Array, new_states
+from euchre_env.engine.core.kernels import legal_mask, play_if_legal
+from euchre_env.engine.core.state import HAND_OVER, Array
 from euchre_env.engine.fixed_deal import dealt
 from euchre_env.engine.partial.completion import Completed, PartialHand, complete
-from euchre_env.engine.rules import Rules, record_of
+from euchre_env.engine.rules import Rules, boxed
 from euchre_env.errors import EuchreError, unknown, whole_number
 from euchre_env.support.parsing import Fields, Whole, parse
 
@@ -45,13 +45,12 @@ class _View(Fields):
     hands_played: Whole = 0
 
 
-def read_view(text: str) -> tuple[Rules, bytes]:
-    """The rules, and the record of the view that the deciding keys give."""
+def read_view(text: str) -> tuple[Rules, Array, int]:
+    """The rules, a state that the deciding keys fit, and the seat whose view it is."""
     given = parse(_View, text)
-    rules, view = Rules.parse(given.rules), new_states(1)
+    rules = Rules.parse(given.rules)
     seat = whole_number("seat", given.seat, 0, rules.seats - 1)
-    take_view(record_of(rules).base, _replayed(rules, given), seat, False, view)
-    return rules, view.tobytes()
+    return rules, _replayed(rules, given), seat
 
 
 def check_claims(text: str, facts: dict[str, Any]) -> None:
@@ -85,7 +84,7 @@ def _replayed(rules: Rules, given: _View) -> Array:
 
 
 def _played(rules: Rules, deal: dict[str, Any], moves: list[Action]) -> Array:
-    record, states = record_of(rules).base, dealt(rules, 0, **deal)
+    record, states = boxed(rules), dealt(rules, 0, **deal)
     for move in moves:
         if not play_if_legal(record, states, int(move)):
             legal = spell(actions_in(legal_mask(record, states))) or "none"

@@ -1,4 +1,4 @@
-"""What the built-in algorithms share: an optimizer, a critic, schedules and some config keys."""
+"""What the built-in algorithms share: an optimizer, a critic, losses, schedules and some keys."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Annotated, Any
@@ -7,10 +7,9 @@ import torch
 from pydantic import Field
 from torch import Tensor, nn
 
-from euchre_env.agents.neural.networks import side_weights
+from euchre_env.agents.neural.networks import policy_head, side_weights
 from euchre_env.errors import EuchreError
 from euchre_env.learn.algorithm import Algorithm, Setup
-from euchre_env.learn.losses import value_loss
 from euchre_env.learn.optimizer import MuonAdam
 from euchre_env.learn.rollout import Rollout
 from euchre_env.learn.settings import (
@@ -167,3 +166,27 @@ def means(logs: Iterable[dict[str, Tensor]]) -> dict[str, Tensor]:
     """Each metric's mean over the minibatches."""
     rows = list(logs)
     return {name: torch.stack([row[name] for row in rows]).detach().mean() for name in rows[0]}
+
+
+def chosen(by_output: Tensor, actions: Tensor) -> Tensor:
+    """`[n]`: each row's entry for its action, from `[n, outputs]` and `long [n]`."""
+    return policy_head(by_output).gather(1, actions[:, None])[:, 0]
+
+
+def entropy(log_probs: Tensor) -> Tensor:
+    """`[n]`: H = -sum_a p(a) log p(a), from `[n, outputs]`."""
+    return -(log_probs.softmax(1) * log_probs).sum(1)
+
+
+def value_loss(values: Tensor, targets: Tensor, weights: Tensor | None = None) -> Tensor:
+    """The mean of (V - G)^2, for two tensors of one shape.
+
+    With `weights`, `[n]`, they are `[n, teams]`, and it is sum_i w_i mean_team (V - G)^2.
+    """
+    errors = (values - targets).square()
+    return errors.mean() if weights is None else weights @ errors.mean(1)
+
+
+def imitation_loss(log_probs: Tensor, actions: Tensor) -> Tensor:
+    """The mean of -log p(a), from `[n, outputs]` and `long [n]`."""
+    return -chosen(log_probs, actions).mean()

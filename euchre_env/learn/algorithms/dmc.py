@@ -15,8 +15,7 @@ from torch import Tensor
 from euchre_env.agents.neural.weights import read_policy
 from euchre_env.learn.algorithm import Setup
 from euchre_env.learn.algorithms import base
-from euchre_env.learn.algorithms.base import anneal, means
-from euchre_env.learn.losses import chosen, value_loss
+from euchre_env.learn.algorithms.base import anneal, chosen, means, value_loss
 from euchre_env.learn.optimizer import MuonAdam
 from euchre_env.learn.rollout import Decisions, Rollout, epsilon_greedy
 from euchre_env.learn.settings import Fraction, Refining, Settings

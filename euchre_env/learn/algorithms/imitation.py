@@ -12,9 +12,8 @@ from euchre_env.agents.player import Player
 from euchre_env.agents.seating import Seating
 from euchre_env.engine.batch import GameBatch, decisions_in
 from euchre_env.learn.algorithm import Algorithm, Setup
-from euchre_env.learn.algorithms.base import BuiltIn
+from euchre_env.learn.algorithms.base import BuiltIn, imitation_loss
 from euchre_env.learn.buffers import ReplayBuffer
-from euchre_env.learn.losses import imitation_loss
 from euchre_env.learn.optimizer import MuonAdam
 from euchre_env.learn.rollout import masked_log_softmax
 

@@ -15,8 +15,7 @@ from typing import Annotated
 from torch import Tensor
 
 from euchre_env.learn.algorithms import base
-from euchre_env.learn.algorithms.base import anneal, decay, means
-from euchre_env.learn.losses import chosen
+from euchre_env.learn.algorithms.base import anneal, chosen, decay, means
 from euchre_env.learn.rollout import Rollout, masked_log_softmax
 from euchre_env.learn.settings import Positive, Refining
 

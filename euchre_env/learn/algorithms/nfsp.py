@@ -17,9 +17,8 @@ from torch import Tensor
 from euchre_env.agents.neural.networks import policy_head
 from euchre_env.learn.algorithm import Setup
 from euchre_env.learn.algorithms import base
-from euchre_env.learn.algorithms.base import anneal, means
+from euchre_env.learn.algorithms.base import anneal, chosen, imitation_loss, means, value_loss
 from euchre_env.learn.buffers import ReplayBuffer, ReservoirBuffer
-from euchre_env.learn.losses import chosen, imitation_loss, value_loss
 from euchre_env.learn.optimizer import MuonAdam
 from euchre_env.learn.rollout import Decisions, Rollout, epsilon_greedy, masked_log_softmax
 from euchre_env.learn.settings import Capacity, Count, Fraction, OnGpu, Settings, Share

@@ -17,8 +17,14 @@ from torch import Tensor
 
 from euchre_env.agents.neural.networks import is_recurrent
 from euchre_env.learn.algorithms import base
-from euchre_env.learn.algorithms.base import anneal, decay, importance_sample, means
-from euchre_env.learn.losses import chosen, entropy
+from euchre_env.learn.algorithms.base import (
+    anneal,
+    chosen,
+    decay,
+    entropy,
+    importance_sample,
+    means,
+)
 from euchre_env.learn.rollout import Rollout, masked_log_softmax
 from euchre_env.learn.settings import Count, NonNegative, OnGpu, Positive, Refining
 

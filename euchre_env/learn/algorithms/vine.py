@@ -24,7 +24,7 @@ from euchre_env.engine.batch import GameBatch, try_moves
 from euchre_env.engine.core.cards import NONE
 from euchre_env.engine.core.kernels import play_forced_moves
 from euchre_env.engine.core.state import MAX_MOVES, Array
-from euchre_env.engine.rules import record_of
+from euchre_env.engine.rules import boxed
 from euchre_env.engine.view_batch import views_of
 from euchre_env.learn.algorithm import Setup
 from euchre_env.learn.algorithms import base
@@ -86,7 +86,7 @@ class Vine(base.BuiltIn):
         forks, trunks = [], np.arange(len(games))
         while len(trunks):
             forks.append(self._fork(games, trunks, agent))
-            play_forced_moves(record_of(games.rules), games.states, trunks, MAX_MOVES)
+            play_forced_moves(boxed(games.rules), games.states, trunks, MAX_MOVES)
             trunks = np.flatnonzero(~games.hand_over)
 
         # Going back, a trunk's value is what it pays if the likeliest moves are played from there.

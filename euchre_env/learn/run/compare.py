@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from euchre_env import __version__
 from euchre_env.arena.result import label_of
 from euchre_env.arena.statistics import Estimate, crossed_interval, mean_interval, over_runs
 from euchre_env.engine.core.state import Array
@@ -21,8 +20,7 @@ from euchre_env.learn.run.identity import Identity, named_parts, recorded_identi
 from euchre_env.learn.run.resuming import OPERATIONAL
 from euchre_env.learn.run.suite_runs import Scored, suite_scores
 from euchre_env.support.files import new_folder, user_path
-
-FORMAT_VERSION = 1
+from euchre_env.support.migrations import HEADER
 
 MAX_PAIRED_GROUPS = 64  # the pairs grow as its square
 
@@ -110,7 +108,7 @@ def compare(
     alike = _grouped(runs, left_out, keys)
     groups = [_group(members, x) for members in alike]
     others = _label(groups, keys)
-    comparison = {"format": FORMAT_VERSION, "version": __version__, "x": x, "groups": groups}
+    comparison = {**HEADER, "x": x, "groups": groups}
     comparison |= {
         "suite": suite and runs[0].baseline,
         "also_differ_in": others,

@@ -1,7 +1,6 @@
 """A run's settings, checked. Config keys are flat: the trainer's, the algorithm's, house rules."""
 
 import re
-import reprlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import partial
@@ -21,6 +20,7 @@ from euchre_env.learn.algorithm import Algorithm
 from euchre_env.learn.run.devices import gpu_named
 from euchre_env.learn.run.placement import gpu_defaults, needs_seating
 from euchre_env.learn.settings import Refining, Settings, TrainerSettings, marks_of
+from euchre_env.support.parsing import complaint
 from euchre_env.support.plugins import load_class, named_class
 from euchre_env.support.specs import Dotted
 
@@ -263,7 +263,4 @@ def _validated(model: type[Model], values: dict[str, Any]) -> Model:
             raise EuchreError(f"The algorithm needs the setting {key}. Add it.") from None
         if error["input"] is None:
             raise EuchreError(f"{key} has no value. Give it one, or remove the line.") from None
-        reason = error["msg"].replace("Input should", "it should", 1).removeprefix("Value error, ")
-        raise EuchreError(
-            f"Bad value {reprlib.repr(error['input'])} for {key}: {reason}."
-        ) from None
+        raise EuchreError(complaint(error | {"loc": (key,)})) from None

@@ -30,12 +30,6 @@ _UNSUPPORTED_CALLS = ("n", "x")
 def read_egn(text: str) -> GameRecord:
     metadata = parse(Header, text).metadata
     lenient = metadata.ruleset.rules(discard_upcard=True)
-    for key, value in (metadata.ruleset.model_extra or {}).items():
-        if value:
-            raise EuchreError(
-                f"The rule {reprlib.repr(key)} is unknown. If it changes no move and no score, "
-                "remove it."
-            )
     hands = []
     for number, deal in enumerate(parse(Document, text).deals, 1):
         reader = _HandReader(lenient, deal)

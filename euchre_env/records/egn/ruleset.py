@@ -1,5 +1,6 @@
 """EGN's `ruleset`, and the house rules that it stands for."""
 
+import reprlib
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
@@ -9,7 +10,7 @@ from euchre_env.errors import EuchreError
 from euchre_env.support.parsing import Fields, Whole
 
 _UNSUPPORTED = (
-    *("num_players", "farmers", "partners_best", "go_under", "joker"),
+    *("farmers", "partners_best", "go_under", "joker"),
     *("allow_no_trump", "fast_break", "four_trick_tokens"),
 )
 _DECKS = {9: "AKQJT9", 8: "AKQJT98", 7: "AKQJT987"}  # by lowest rank
@@ -26,24 +27,25 @@ class Ruleset(Fields, extra="allow"):
     loner_march_score: Whole = 4
     loner_euchred_score: Annotated[Whole, Field(ge=2)] = 2
     defend_alone: bool = False
-
     num_players: Whole = 4
-    farmers: bool = False
-    partners_best: bool = False
-    go_under: bool = False
-    joker: bool = False
-    allow_no_trump: bool = False
-    fast_break: bool = False
-    four_trick_tokens: bool = False
 
     def rules(self, discard_upcard: bool) -> Rules:
         """EGN has no key for `discard_upcard`: its dealers just may."""
-        for key in _UNSUPPORTED + ("min_rank",) * (self.min_rank not in _DECKS):
-            if getattr(self, key) != Ruleset.model_fields[key].default:
+        others = {key: value for key, value in (self.model_extra or {}).items() if value}
+        if self.num_players != 4:
+            others = {"num_players": self.num_players} | others
+        if self.min_rank not in _DECKS:
+            others["min_rank"] = self.min_rank
+        for key, value in others.items():
+            if key in ("num_players", "min_rank", *_UNSUPPORTED):
                 raise EuchreError(
-                    f"Hand 1, before trick 1: the rule {key}={str(getattr(self, key)).lower()} is "
-                    "not supported. Only four players, with 24 to 32 cards and a trump suit, are."
+                    f"Hand 1, before trick 1: the rule {key}={reprlib.repr(value).lower()} is not "
+                    "supported. Only four players, with 24 to 32 cards and a trump suit, are."
                 )
+            raise EuchreError(
+                f"The rule {reprlib.repr(key)} is unknown. If it changes no move and no score, "
+                "remove it."
+            )
         counts_deals = self.num_deals and "winning_score" not in self.model_fields_set
         return Rules.preset(
             "standard",

@@ -5,11 +5,13 @@ import sys
 import time
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 from euchre_env.agents.base import Traits
-from euchre_env.agents.loading import AgentSource
+from euchre_env.agents.loading import AgentSource, make_agent, mix_of, weights_path
+from euchre_env.agents.neural.encoder import ENCODERS
 from euchre_env.agents.neural.shipped import has_shipped
+from euchre_env.agents.neural.weights import read_policy
 from euchre_env.agents.search.belief_search import SearchAgent
 from euchre_env.arena.evaluation import MAX_SAVED_HANDS, Evaluation
 from euchre_env.arena.result import Result
@@ -18,6 +20,9 @@ from euchre_env.arena.workers import Workers
 from euchre_env.engine.core.rng import derive_seed
 from euchre_env.engine.rules import Rules
 from euchre_env.errors import EuchreError
+from euchre_env.learn.algorithms.imitation import imitation_of
+from euchre_env.learn.run.launch import launch
+from euchre_env.support.specs import parse_spec
 
 QUICK = 50e-6  # seconds a decision; a slower agent is imitated
 _LEAST_SECONDS = 30  # in less, starting the other probes would take it all
@@ -27,6 +32,15 @@ TIMING, CHOOSING, MEASURING = 0, 2, 4
 _TIMING_SECONDS = 0.5
 _SLOW_LIFETIME = 10  # deals; the usual 250 could take a program far past the deadline
 _PLAY_SHARE = 0.85  # of the time; aivat's sums take the rest
+# PPO's usual settings would have a trained network forget what it knows.
+FINE_TUNING: dict[str, Any] = {
+    "learning_rate": 2e-4,
+    "entropy": 0.01,
+    "final_entropy": 0.005,
+    "batch_hands": 2048,
+    "minibatch": 16_384,
+}
+_STARTING_SECONDS = 6  # about what a run takes outside its own clock
 
 
 @dataclass
@@ -92,17 +106,65 @@ def _half_width(estimate: Estimate) -> float:
     return math.inf if estimate.ci95 is None else estimate.ci95
 
 
-class Training(Protocol):
-    """Makes the probes that are networks. It needs torch, so the trainer supplies it."""
+class Training:
+    """Makes the probes that are networks."""
 
-    by_hands: bool  # whether its budget is in hands, whatever the clock says
-    quiet: bool
+    def __init__(self, bench: Bench, settings: dict[str, Any], resume: bool, quiet: bool) -> None:
+        self._bench, self._settings, self._resume = bench, settings, resume
+        self._shipped = "pretrained" if has_shipped(bench.rules) else None
+        self.by_hands, self.quiet = "hands" in settings, quiet
 
     def imitate(self, seconds: float, decision_seconds: float) -> str:
         """The file of a network that moves as the agent does."""
+        rules = self._bench.rules
+        hand_seconds = decision_seconds * rules.seats * (rules.tricks + 1)
+        config = {
+            "algorithm": imitation_of(self._bench.agent),
+            "start_from": self._shipped,
+            "batch_hands": max(1, min(256, int(1 / hand_seconds))),
+            "baselines": ["random"],
+        }
+        return self._launch("imitation", seconds, config, {})["policy"]
 
     def train(self, seconds: float, stand_in: str | None) -> tuple[dict[str, Any], AgentSource]:
         """The report of a run against the agent, or its stand-in, and the agent that it trained."""
+        config: dict[str, Any] = {"start_from": self._starting_weights()}
+        asked = config | self._settings
+        if asked["start_from"] and str(asked.get("algorithm", "ppo")).lower() == "ppo":
+            config |= FINE_TUNING
+        rival = stand_in or self._bench.agent
+        # As overrides, these are checked against a run that is resumed.
+        against = {"opponents": mix_of(rival) or [rival], "baselines": [rival]}
+        report = self._launch("exploit", seconds, config, self._settings | against)
+        parts: dict[str, Any] = {key: self._settings.get(key) for key in ("network", "encoder")}
+        classes = {key: part for key, part in parts.items() if not isinstance(part, str | None)}
+        if classes:
+            named = {key: part for key, part in parts.items() if ":" in str(part)}
+            return report, partial(make_agent, report["policy"], **named | classes)
+        (result,) = report["results"].values()
+        return report, result["agents"][0]["name"]
+
+    def _launch(
+        self, name: str, seconds: float, config: dict[str, Any], overrides: dict[str, Any]
+    ) -> dict[str, Any]:
+        bench = self._bench
+        config = config | {"rules": str(bench.rules), "seed": bench.seed}
+        config |= {"eval_deals": 200, "final_deals": 200, "eval_seconds": 60}
+        if bench.in_matches:
+            config |= {"goal": "match"}
+        if "hands" not in overrides:
+            overrides |= {"minutes": max(1, seconds - _STARTING_SECONDS) / 60}
+        return launch(config, overrides, self._resume, self.quiet, name)
+
+    def _starting_weights(self) -> str | None:
+        """A copy of the agent if the trainer can build one unaided, or else the shipped network."""
+        agent = self._bench.agent
+        name = parse_spec(agent)[0] if isinstance(agent, str) and not mix_of(agent) else None
+        if name and (path := weights_path(name)):
+            card, _ = read_policy(path)
+            if card.network == "mlp" and card.encoder in ENCODERS:
+                return name
+        return None if {"hidden", "network", "encoder"} & self._settings.keys() else self._shipped
 
 
 class Probe(NamedTuple):

@@ -1,1 +1,0 @@
-"""Agents that play from the whole tree of a small game."""
