@@ -120,12 +120,9 @@ def replay_hand(rules: Rules, hand: HandRecord, score: tuple[int, ...]) -> Repla
         # Most records give every card. If one breaks a rule, `complete` words the error better.
         with suppress(EuchreError):
             deal = {"dealer": hand.dealer, "hands": hand.hands, "upcard": hand.upcard}
-            given: Any = (
-                deal | {"piles": hand.piles or None},
-                [*filter(None, hand.moves)],
-                frozenset(),
-            )
-            return _played(rules, Completed._make(given), score, has_discard=True)
+            moves, piles = [*filter(None, hand.moves)], hand.piles or None
+            given = Completed(deal | {"piles": piles}, moves, frozenset())
+            return _played(rules, given, score, has_discard=True)
     return _played(rules, complete(rules, hand), score, has_discard=None not in hand.moves)
 
 
