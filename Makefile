@@ -20,7 +20,7 @@ serve: .venv/serve
 test: .venv/dev
 	$(BIN)/python -m pytest -n 2 --dist worksteal
 
-# Ranks, clusters, the browser, a stand-in GPU, and compiling from nothing.
+# Learning and playing at length, ranks, clusters, the browser and a stand-in GPU.
 slow: .venv/dev
 	$(BIN)/python -m pytest -n 2 --dist worksteal -m slow
 

@@ -42,7 +42,7 @@ BUILT_IN = {
     "pimc": "search.pimc:PimcAgent",
     "oracle": "search.pimc:OracleAgent",
     "ismcts": "search.ismcts:IsmctsAgent",
-    "cfr": "exact:load_cfr",
+    "cfr": "exact.cfr:load_cfr",
     "split": "composite:SplitAgent",
     "program": "external.program:ProgramAgent",
     "llm": "external.llm:LlmAgent",
@@ -108,30 +108,35 @@ def agent_maker(source: Any, rules: Rules, options: dict[str, Any]) -> Callable[
         if name.lower() == "llm" and "seed" in options:  # the server's, and not the seat's
             options["request_seed"] = options.pop("seed")
     taken = taken_by(f"the agent {name}", factory, ("rules", "seed"), options)
-    folder = FOLDERS.get(id(factory))
+    return partial(_instantiate, name, factory, FOLDERS.get(id(factory)), rules, taken, options)
 
-    def make(seed: int) -> Agent:
-        offered = {"rules": rules, "seed": seed}
-        arguments = {key: offered[key] for key in taken} | options
-        with blaming(f"Cannot create the agent {name}"), own_folder(folder) as left:
-            if isinstance(factory, type) and issubclass(factory, Agent):
-                # Its constructor may read these, whether or not it passes them on to its parent.
-                agent: Any = factory.__new__(factory, **arguments)
-                vars(agent).update(rules=rules, rng=np.random.default_rng(seed))
-                agent.__init__(**arguments)
-            else:
-                agent = factory(**arguments)
-        if not is_agent(agent):
-            raise EuchreError(
-                f"The agent {name} needs a method act(self, view) that returns a move."
-            )
-        for method in METHODS if left else ():  # it may open its files only when it needs them
-            if has_own(agent, method):
-                setattr(agent, method, partial(call_in, left[0], getattr(agent, method)))
-        settle_in(agent, rules, seed)
-        return agent
 
-    return make
+def _instantiate(
+    name: str,
+    factory: Any,
+    folder: str | None,
+    rules: Rules,
+    taken: list[str],
+    options: dict[str, Any],
+    seed: int,
+) -> Agent:
+    offered = {"rules": rules, "seed": seed}
+    arguments = {key: offered[key] for key in taken} | options
+    with blaming(f"Cannot create the agent {name}"), own_folder(folder) as left:
+        if isinstance(factory, type) and issubclass(factory, Agent):
+            # Its constructor may read these, whether or not it passes them on to the base class.
+            agent: Any = factory.__new__(factory, **arguments)
+            vars(agent).update(rules=rules, rng=np.random.default_rng(seed))
+            agent.__init__(**arguments)
+        else:
+            agent = factory(**arguments)
+    if not is_agent(agent):
+        raise EuchreError(f"The agent {name} needs a method act(self, view) that returns a move.")
+    for method in METHODS if left else ():  # it may open its files only when it needs them
+        if has_own(agent, method):
+            setattr(agent, method, partial(call_in, left[0], getattr(agent, method)))
+    settle_in(agent, rules, seed)
+    return agent
 
 
 def mix_of(source: Any) -> dict[Any, float] | None:
@@ -269,7 +274,7 @@ def find_agent(name: str) -> Any:
     if name.lower().endswith(".py"):
         raise EuchreError(f"Name the class too, as in {name}:MyAgent.")
     if path := weights_path(name):
-        return partial(_built_in("neural.pretrained:load_run"), path)
+        return partial(_built_in("neural.runs:load_run"), path)
     if name.partition(":")[0].lower() in BUILT_IN:
         raise EuchreError(f"Cannot read {name!r}. Write options as name:key=value.")
     if ":" in name:

@@ -11,6 +11,7 @@ from helpers import PRESETS, positions
 
 @pytest.mark.parametrize("preset", PRESETS)
 @pytest.mark.parametrize(("better", "worse"), [("heuristic", "simple"), ("simple", "random")])
+@pytest.mark.slow
 def test_the_baselines_are_clearly_ordered(preset, better, worse):
     result = evaluate(better, worse, preset, deals=20_000)
     assert result.points_per_hand > 3 * result.ci95
@@ -24,6 +25,7 @@ def test_the_baselines_are_clearly_ordered(preset, better, worse):
         ("oracle", "heuristic", 150),
     ],
 )
+@pytest.mark.slow
 def test_search_is_strong(agent, opponent, deals):
     result = evaluate(agent, opponent, "standard", deals=deals)
     assert result.points_per_hand > result.ci95

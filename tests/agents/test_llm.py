@@ -238,6 +238,7 @@ def test_an_option_that_would_go_astray_is_refused(server, option, words):
         (TRICKLE, "none was finished in 1 s"),
     ],
 )
+@pytest.mark.slow
 def test_a_failure_inside_a_200_is_retried_and_then_stops_the_play(server, failure, words):
     server.script += [failure] * 2
     agent = f"{server.agent},server_retries=1" + ",timeout=1" * (failure is TRICKLE)

@@ -88,6 +88,7 @@ def test_results_record_whether_a_network_samples(trained):
         ("playout.py:PlayOut:deals=30", "simple", "standard"),
     ],
 )
+@pytest.mark.slow
 def test_the_agents_to_copy_win(spec, opponent, preset):
     result = evaluate(
         f"{ROOT}/agents/{spec}", opponent, preset, deals=150 if "playout" in spec else 400
@@ -95,6 +96,7 @@ def test_the_agents_to_copy_win(spec, opponent, preset):
     assert result.points_per_hand > result.ci95
 
 
+@pytest.mark.slow
 def test_the_torch_agent_to_copy_learns_and_wins(tmp_path):
     script, weights = ROOT / "agents/batched_torch.py", tmp_path / "weights.pt"
     runpy.run_path(str(script))["imitate"](weights, steps=200)

@@ -143,6 +143,7 @@ def test_each_stranger_has_a_run_of_its_own_and_the_suites_each_an_algorithm():
     assert len({policies[run][0].algorithm for run in runs if run}) == 6
 
 
+@pytest.mark.slow
 def test_the_suite_reports_each_partner_and_their_mean(cli, monkeypatch):
     monkeypatch.setitem(SUITES, "partners-v1", ("standard", SUITES["partners-v1"][1][:2]))
     options = "suite", "heuristic", "--suite", "partners-v1", "--share", 0.004, "--workers", 1
@@ -205,6 +206,7 @@ def test_a_habit_shows_in_its_own_tally(habit, kind):
         ("standard:bidding=open", 0),  # the first seat already calls on over 90% of hands
     ],
 )
+@pytest.mark.slow
 def test_teammate_calls_more_beside_a_timid_partner_under_any_rules_for_four(rules, more):
     class NeverCalls(Agent):
         keeps_memory = False

@@ -76,6 +76,7 @@ def test_it_refuses_rules_that_it_may_play_badly_and_names_what_to_use(spec, rul
         ("two_player:scoring=hand", "two_player", 0.11),
     ],
 )
+@pytest.mark.slow
 def test_the_usual_house_rules_get_a_network_that_plays_them_well(rules, network, least, recwarn):
     assert shipped_file(Rules.parse(rules)) == FOLDER / f"v4/{network}.safetensors"
     assert evaluate("pretrained", "heuristic", rules, deals=6000).points_per_hand > least
@@ -85,6 +86,7 @@ def test_the_usual_house_rules_get_a_network_that_plays_them_well(rules, network
 @pytest.mark.parametrize(
     "rules", ["four_player:target=1", "cutthroat:target=1", "cutthroat:target=3"]
 )
+@pytest.mark.slow
 def test_in_a_very_short_match_it_leads_in_points_and_in_wins(rules):
     result, teams = (
         evaluate("pretrained", "heuristic", rules, matches=3000),

@@ -72,6 +72,7 @@ def test_no_shell_reads_the_command():
     assert not Path("made").exists()
 
 
+@pytest.mark.slow
 def test_nonsense_is_replaced_only_on_request_and_is_counted(cli):
     command = ["eval", program("cheats"), "simple", "--deals", 6, "--workers", 1, "--json"]
     _, out = cli(*command, "--on-illegal", "random", "--csv", "d.csv", "--save", "g.jsonl")
@@ -88,11 +89,13 @@ def test_nonsense_is_replaced_only_on_request_and_is_counted(cli):
 
 @pytest.mark.skipif(not shutil.which("node"), reason="Node.js is not installed")
 @pytest.mark.parametrize("rules", ["standard", "two_player"])
+@pytest.mark.slow
 def test_the_javascript_example_beats_random(rules):
     result = evaluate(f"program:command=node {ROOT}/agents/bot.js", "random", rules, deals=100)
     assert result.points_per_hand > result.ci95
 
 
+@pytest.mark.slow
 def test_a_program_that_stalls_on_the_end_of_a_hand_runs_out_of_time():
     opponent = program("stalls,timeout=1,memory=false")
     envs = gymnasium.make_vec("euchre_env.envs:Euchre-v0", 300, rules="tiny", opponent=opponent)

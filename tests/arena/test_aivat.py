@@ -14,6 +14,7 @@ from euchre_env.engine.rules import Rules
 from helpers import PRESETS
 
 
+@pytest.mark.slow
 def test_on_a_small_game_it_finds_the_exact_value_and_its_intervals_cover_it():
     _, gain, response = exact_response("random", Rules.parse("tiny"))
     scores = evaluate(response, "random", "tiny", deals=1500, estimator="aivat").by_deal
@@ -26,6 +27,7 @@ def test_on_a_small_game_it_finds_the_exact_value_and_its_intervals_cover_it():
 
 
 @pytest.mark.parametrize("rules", [*PRESETS, "standard:discard_upcard=true,defend_alone=always"])
+@pytest.mark.slow
 def test_in_every_game_it_agrees_with_many_more_plain_deals(rules):
     found = evaluate("heuristic", "simple", rules, deals=40, estimator="aivat")
     plain = evaluate("heuristic", "simple", rules, deals=4000, seed=1)

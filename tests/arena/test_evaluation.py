@@ -167,6 +167,7 @@ def test_copies_of_an_instance_share_no_random_stream():
     assert len(set(draws)) == len(draws) > 100
 
 
+@pytest.mark.slow
 def test_a_local_class_holding_an_agent_plays_alike_in_workers():
     class Holder(Agent):
         def __init__(self):
@@ -209,6 +210,7 @@ def test_an_agent_from_a_function_gets_the_rules_and_a_seed_at_any_depth():
     assert first.points == second.points
 
 
+@pytest.mark.slow
 def test_a_constructor_that_hangs_is_reported(tmp_path):
     (tmp_path / "slow.py").write_text(
         "import time\nclass Slow:\n    def __init__(self): time.sleep(1000)\n    act = print"

@@ -139,6 +139,7 @@ def test_a_deal_scores_the_same_in_any_sample_and_with_a_folder(agent):
 
 
 @pytest.mark.parametrize("agent", ["random", Learns, Forgetful, BatchedWithItsRng])
+@pytest.mark.slow
 def test_a_match_scores_the_same_wherever_it_is_played(agent):
     with ThreadPoolExecutor(2) as pool:
         here, *others = (
@@ -303,6 +304,7 @@ class Hangs:
 
 
 @pytest.mark.parametrize("rules", ["tiny", "standard"])
+@pytest.mark.slow
 def test_exploit_gives_up_on_an_agent_that_hangs(rules):
     with pytest.raises(AgentError, match=r"Hangs .*took longer than the 0\.6 s"):
         best_response(f"{__file__}:Hangs", rules, minutes=0.01, quiet=True)

@@ -135,6 +135,7 @@ def test_a_program_that_ends_is_started_again_if_that_is_forgiven():
 
 
 @pytest.mark.parametrize("when", ["on_import", "on_start", "on_move"])
+@pytest.mark.slow
 def test_entrants_that_change_folder_each_play_with_their_own_weights(when):
     moving, home = {when: "os.chdir(HERE)", "weights": "'w.pt'"}, Path.cwd()
     pair = entrant("a", "counter", **moving), entrant("b", "simple", **moving)

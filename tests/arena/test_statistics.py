@@ -86,6 +86,7 @@ def networks_on_the_same_deals():
 
 
 @pytest.mark.parametrize(("runs", "spread"), [(5, 0), (5, 0.02), (3, 0.2)])
+@pytest.mark.slow
 def test_a_group_of_runs_and_a_difference_cover_95_percent(
     networks_on_the_same_deals, runs, spread
 ):
@@ -126,6 +127,7 @@ class Slips(Agent):
 
 
 @pytest.mark.parametrize(("rules", "deals"), [("standard", 40_000), ("two_player", 10_000)])
+@pytest.mark.slow
 def test_agents_that_seldom_differ_are_covered_at_every_size(rules, deals):
     points, rng = evaluate(Slips, "heuristic", rules, deals=deals).by_deal, np.random.default_rng(0)
     for size in 15, 50, 100, 200, 400, 1000:

@@ -170,6 +170,7 @@ def test_league_ranks_pairs_and_keeps_names_as_text(cli):
 
 
 @pytest.mark.parametrize(("preset", "partnerships"), [("cutthroat", 0), ("six_player", 4)])
+@pytest.mark.slow
 def test_league_at_other_tables(cli, preset, partnerships):
     status, out = cli(
         "league", "random", "simple", "--rules", preset, "--deals", 200, "--workers", 1

@@ -51,6 +51,7 @@ def test_closing_the_terminal_keeps_the_finished_hands(cli, monkeypatch):
     assert read_games("game.jsonl")[0].hands
 
 
+@pytest.mark.slow
 def test_a_match_too_long_for_egn_is_kept_as_json_lines(cli):
     options = "--rules", "standard:target=120", "--adviser", "simple", "--seed", 0
     assert cli("play", "simple", "--watch", *options, "--save", "game.egn")[0] == 0

@@ -20,6 +20,7 @@ def test_gymnasiums_own_check(preset):
     check_env(gymnasium.make(ENV_ID, rules=preset, opponent="random").unwrapped)
 
 
+@pytest.mark.slow
 def test_the_single_form_pays_what_the_arena_measures():
     options = {"rules": "cutthroat", "opponent": "random", "episode": "hand"}
     expected, agent = (
@@ -39,6 +40,7 @@ def test_the_single_form_pays_what_the_arena_measures():
 
 
 @pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.slow
 def test_the_vector_form_wins_what_the_arena_measures(preset):
     envs = gymnasium.make_vec(
         ENV_ID,

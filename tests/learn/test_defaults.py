@@ -63,6 +63,7 @@ def test_a_wrapped_match_shows_the_score_and_its_network_is_seated_alike(episode
     "changes", [{"learn": "bidding"}, {"learn": "play", "rest": "simple"}, {"algorithm": "nfsp"}]
 )
 @pytest.mark.parametrize("as_release_3", [False, True])
+@pytest.mark.slow
 def test_a_runs_folder_plays_as_its_report_measured_it(changes, as_release_3):
     report = small_run(final_deals=100, run_dir="run", **changes)
     if as_release_3:
@@ -217,6 +218,7 @@ def test_a_run_resumes_by_its_folder_unless_it_names_code():
 
 
 @pytest.mark.parametrize("changes", [{}, {"opponents": "heuristic"}, {"double_dummy": False}])
+@pytest.mark.slow
 def test_a_policy_that_always_passes_has_no_call_rate(changes):
     class Passes(PPO):
         def act(self, decisions):

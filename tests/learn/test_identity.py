@@ -207,6 +207,7 @@ def test_a_run_whose_code_changed_half_way_is_like_neither_half():
 
 
 @pytest.mark.parametrize("key", ["baselines", "opponents", "start_from"])
+@pytest.mark.slow
 def test_weights_that_were_trained_further_in_between_make_two_groups(key):
     small_run(run_dir="base")
     small_run(seed=1, **{key: "base"}), small_run(seed=2, **{key: "base/policy.safetensors"})
@@ -240,6 +241,7 @@ def test_an_older_report_of_a_plug_in_is_matched_by_name_and_that_is_said(cli):
     assert "mine-1 does not record the content of its algorithm" in cli("compare", "runs")[1]
 
 
+@pytest.mark.slow
 def test_runs_that_play_alike_keep_the_luck_of_the_deals_and_their_difference_loses_it(trained):
     alike = {"start_from": trained["policy"], "hidden": [64], "final_deals": 400, "hands": 64}
     alike |= {"critic_warmup": 0, "learning_rate": 1e-4, "baselines": "simple"}

@@ -179,6 +179,7 @@ def test_a_small_game_reports_the_exploitability_of_the_policy_that_it_names():
 
 
 @pytest.mark.parametrize("algorithm", ["rnad", "deep_cfr"])
+@pytest.mark.slow
 def test_the_regret_methods_near_an_equilibrium(algorithm):
     sizes = {"rnad": {"hands": 12_000}, "deep_cfr": {"hands": 4000, "reservoir_size": 9000}}
     config = ROOT / f"configs/{algorithm}.yaml"

@@ -73,6 +73,7 @@ def test_a_bad_mix_is_refused(mix):
         evaluate("simple", mix, deals=2)
 
 
+@pytest.mark.slow
 def test_a_mix_is_no_more_exploitable_than_its_agents_are_on_average():
     simple, heuristic = exploitability("simple"), exploitability("heuristic")
     assert exploitability({"simple": 1, "heuristic": 0}) == pytest.approx(simple)

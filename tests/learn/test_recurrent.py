@@ -124,6 +124,7 @@ def test_learning_replays_the_states_of_the_play(episode):
     assert len(gaps) >= 6 and max(gaps) < 1e-3
 
 
+@pytest.mark.slow
 def test_a_gru_starts_as_the_shipped_network_and_is_measured_as_it_is_saved():
     same = "pretrained:version=2"
     start = {"network": "gru", "start_from": same, "hidden": [384, 256, 128]}

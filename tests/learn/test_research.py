@@ -57,6 +57,7 @@ class Remembers(nn.Module):
 @pytest.mark.parametrize(
     ("parent", "network"), [(PPO, Beside), (MMD, Beside), (RNaD, Beside), (PPO, Remembers)]
 )
+@pytest.mark.slow
 def test_an_extra_loss_trains_its_head_and_is_logged(parent, network):
     class Guesses(parent):
         def extra_losses(self, rollout, rows, outputs, progress):
@@ -242,6 +243,7 @@ def brief(monkeypatch):
     monkeypatch.setitem(SUITES, "brief", ("standard:target=3", legs))
 
 
+@pytest.mark.slow
 def test_two_stage_runs_are_grouped_by_a_key_and_compared_on_a_suite(brief, cli):
     for seed in range(2):
         small_run(seed=seed, hands=32, run_dir=f"first/{seed}")

@@ -71,6 +71,7 @@ def test_draws_follow_the_policy_and_are_legal_whatever_it_gives():
 
 
 @pytest.mark.parametrize("algorithm", ["ppo", f"{ROOT}/train/my_algorithm.py:Reinforce"])
+@pytest.mark.slow
 def test_it_learns_and_a_stop_changes_no_weight(algorithm):
     run = {"algorithm": algorithm, "double_dummy": False, "baselines": "simple", "hidden": [64]}
     run |= {"hands": 8000, "batch_hands": 64, "learning_rate": 5e-3, "final_deals": 1000}

@@ -56,6 +56,7 @@ def test_ppo_learns_and_fills_its_folder(trained):
         (f"{ROOT}/train/my_algorithm.py:Reinforce", {"batch_hands": 64, "learning_rate": 5e-3}),
     ],
 )
+@pytest.mark.slow
 def test_every_algorithm_learns(algorithm, settings):
     sizes = {"hands": 8000, "batch_hands": 128, "hidden": [64], "final_deals": 1000}
     report = small_run(algorithm=algorithm, baselines="simple", **sizes | settings)

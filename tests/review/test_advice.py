@@ -111,6 +111,7 @@ def test_points_are_plain_at_any_score(score):
 
 @pytest.mark.parametrize("adviser", ["search:samples=9", "adaptive:samples=9", "ismcts", "pimc"])
 @pytest.mark.parametrize("preset", ["standard", "cutthroat"])
+@pytest.mark.slow
 def test_the_advised_move_leads_in_every_column(preset, adviser):
     for game in positions(preset, 3):
         advice = advise(game.view(game.seat), adviser)

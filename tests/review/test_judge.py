@@ -45,6 +45,7 @@ def test_a_verdict_does_not_depend_on_cards_that_the_player_could_not_see():
     assert first == second and first[0][0].points_lost > 0
 
 
+@pytest.mark.slow
 def test_a_weak_player_loses_more_than_a_strong_one(tmp_path):
     evaluate("pretrained", "random", "standard", deals=6, save=tmp_path / "games.jsonl")
     lost = Counter()

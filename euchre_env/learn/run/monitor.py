@@ -2,8 +2,9 @@
 
 import math
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -18,7 +19,7 @@ from euchre_env.arena.evaluation import evaluate
 from euchre_env.arena.exploit.exact import exploitability
 from euchre_env.arena.exploit.reading import NotAPolicy
 from euchre_env.arena.result import Result
-from euchre_env.arena.statistics import Estimate
+from euchre_env.arena.statistics import Estimate, mean_interval, share_interval
 from euchre_env.engine.core.state import Array
 from euchre_env.engine.events import rates
 from euchre_env.engine.rules import Rules
@@ -32,6 +33,7 @@ from euchre_env.learn.run.logs import Logs
 
 # Training deals come from derived seeds, so these are deals that no run learns from.
 CURVE_SEED, FINAL_SEED = 1_000_001, 1_000_002
+FEW_PARTNERS = 4  # each plays every deal; with more, one is drawn for each, or it would take hours
 Callback = Callable[[dict[str, Any]], object]
 _LOG_SECONDS = _FIRST_SECONDS = 2
 
@@ -182,21 +184,45 @@ class Monitor:
 def against(
     learner: Learner, baseline: str, deals: int, seed: int, rules: Rules | None = None
 ) -> Result:
-    """The team in training, on its kind of episode. Each deal draws one of its partners."""
+    """The team in training, on its kind of episode, beside each of its partners by weight."""
     config, rules = learner.config, rules or learner.config.rules
-    partners = defaultdict[Any, float](float)
-    for name, weight in config.trainer.eval_partners.items():
-        partners[learner.trained_policy if name.lower() in OWN else config.source(name)] += weight
-    partner = partners if len(partners) > 1 else next(iter(partners))
-    in_matches = config.trainer.episode == "match"
-    return evaluate(
-        learner.trained_policy,
-        config.source(baseline),
-        rules,
-        deals=None if in_matches else deals,
-        matches=matches_of(rules, deals) if in_matches else None,
-        seed=seed,
-        partner=None if partner == learner.trained_policy else partner,
+    in_matches, named = config.trainer.episode == "match", config.trainer.eval_partners
+    weights = [*named.values()]
+    partners: list[Any] = [None if name.lower() in OWN else config.source(name) for name in named]
+    if len(partners) > FEW_PARTNERS:
+        mix = Counter[Any]()
+        for partner, weight in zip(partners, weights, strict=True):
+            mix.update({partner or learner.trained_policy: weight})
+        partners = [mix]
+    first, *_ = results = [
+        evaluate(
+            learner.trained_policy,
+            config.source(baseline),
+            rules,
+            deals=None if in_matches else deals,
+            matches=matches_of(rules, deals) if in_matches else None,
+            seed=seed,
+            partner=partner,
+        )
+        for partner in partners
+    ]
+    if len(results) == 1:
+        return first
+    scores, points = np.average([(r.by_deal, r.points_by_deal) for r in results], 0, weights)
+    mean = mean_interval(points, 0 if in_matches else rules.max_reward)
+    wins = share_interval(scores) if in_matches else (None, None)
+    return replace(
+        first,
+        points_per_hand=mean.mean,
+        ci95=mean.ci95,
+        hands_won=np.average([each.hands_won or 0 for each in results], weights=weights).item(),
+        hands_won_ci95=None,
+        match_win_rate=wins[0],
+        match_ci95=wins[1],
+        hands=sum(result.hands for result in results),
+        agents=(*first.agents[:2], *(each for result in results for each in result.agents[2:])),
+        by_deal=scores,
+        points_by_deal=points,
     )
 
 
