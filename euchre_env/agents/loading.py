@@ -42,7 +42,7 @@ BUILT_IN = {
     "pimc": "search.pimc:PimcAgent",
     "oracle": "search.pimc:OracleAgent",
     "ismcts": "search.ismcts:IsmctsAgent",
-    "cfr": "exact.cfr:load_cfr",
+    "cfr": "exact:load_cfr",
     "split": "composite:SplitAgent",
     "program": "external.program:ProgramAgent",
     "llm": "external.llm:LlmAgent",
@@ -274,7 +274,7 @@ def find_agent(name: str) -> Any:
     if name.lower().endswith(".py"):
         raise EuchreError(f"Name the class too, as in {name}:MyAgent.")
     if path := weights_path(name):
-        return partial(_built_in("neural.runs:load_run"), path)
+        return partial(_built_in("neural.pretrained:load_run"), path)
     if name.partition(":")[0].lower() in BUILT_IN:
         raise EuchreError(f"Cannot read {name!r}. Write options as name:key=value.")
     if ":" in name:
