@@ -25,6 +25,7 @@ from euchre_env.support.specs import parse_spec, weights_text
 
 # A built-in's is 1, and goes up whenever its moves change.
 VERSIONS = {"search": 3, "adaptive": 3, "teammate": 2}
+TWO_PLAYER_VERSIONS = VERSIONS | {"search": 4, "adaptive": 4}
 _OUTPUTS = ".log", ".out", ".txt", ".csv", ".jsonl"  # an agent may write these as it plays
 _WORD = re.compile(r"""[^\s,=()'"]+?(?=:[\w-]+=|[\s,=()'"]|$)""")
 
@@ -40,7 +41,8 @@ def identity_of(source: AgentSource, rules: Rules, shipped: int = LATEST) -> str
     if name.lower() == "pretrained":
         known = file_hash(shipped_file(rules, options.pop("version", shipped)))
     elif name.lower() in BUILT_IN:
-        known = f"{name.lower()}-v{VERSIONS.get(name.lower(), 1)}"
+        versions = TWO_PLAYER_VERSIONS if rules.piles else VERSIONS
+        known = f"{name.lower()}-v{versions.get(name.lower(), 1)}"
         if name.lower() in ("search", "adaptive"):
             options.setdefault("policy", "pretrained")
         options = identifying(options) if name.lower() == "llm" else options

@@ -51,7 +51,7 @@ def bench(
         Argument(help=f"Any of: {', '.join(PARTS)}. By default, all but gpu."),
     ] = None,
     seconds: Annotated[float, Option(help="The length of each trial.")] = 1,
-    repeats: Annotated[int, Option(help="Trials for each figure.")] = 5,
+    repeats: Annotated[int, Option(help="Trials for each figure.")] = 3,
     as_json: Json = False,
 ) -> None:
     """Measure this kit's speed beside each installed peer. Run nothing else meanwhile."""
@@ -60,7 +60,7 @@ def bench(
     try:
         with agents_running():
             for figure in run_parts(parts or USUAL_PARTS, watch):
-                print(f"Measured: {figure.work}", file=sys.stderr)
+                print(f"{figure.work}: {figure.ours} {figure.unit}", file=sys.stderr)
                 figures.append(figure)
     finally:
         if figures and as_json:

@@ -251,3 +251,9 @@ def test_runs_that_play_alike_keep_the_luck_of_the_deals_and_their_difference_lo
     assert [group["ci95"] for group in found["groups"]] == pytest.approx([own, own], rel=0.1)
     assert all(point["ci95"] > own for group in found["groups"] for point in group["curve"])
     assert (found["differences"][0]["ci95"] or 0) < own / 3
+
+
+def test_a_search_has_a_new_version_only_where_its_moves_changed():
+    name = "search:policy=pretrained:version=3"
+    versions = [identity_of(name, Rules.preset(rules))[:9] for rules in ("standard", "two_player")]
+    assert versions == ["search-v3", "search-v4"]
