@@ -12,8 +12,8 @@ _OPENING = """# Config keys
 A config is flat YAML of up to 64 KiB. It holds the trainer's keys, its algorithm's, `rules` and any
 [house rules](rules.md#house-rules). `rules` is a preset, `four_player` by default, or
 [a list](training.md#several-sets-of-rules). Paths start from the working directory.
-A default marked "GPU" is for a run that [plays there](training.md#on-a-gpu), and one marked "refining" is for
-a run with `start_from`.
+A default marked "GPU" is for a run that [plays there](training.md#on-a-gpu), and one marked
+"refining" is for a run with `start_from`.
 
 <!-- docs/config_page.py writes this page. -->"""
 
@@ -31,11 +31,11 @@ def page() -> str:
         explained = own | explained
         notes = [_place(algorithm)]
         if alike := [f"`{key}`" for key in shared if keys[key] == explained[key]]:
-            notes.append(f"It also has these keys from above: {', '.join(alike)}.")
+            notes.append(f"It also has {', '.join(alike)}.")
         changed = {key: f"`{value}`" for key, value in algorithm.defaults.items()}
         changed |= {key: keys[key][1] for key in shared if keys[key] != explained[key]}
         if pairs := ", ".join(f"`{key}` ({value})" for key, value in changed.items()):
-            notes.append(f"It has its own defaults for {pairs}.")
+            notes.append(f"Its own defaults are {pairs}.")
         parts += [f"## {name}", " ".join(notes), _table(own)]
     return "\n\n".join(parts) + "\n"
 
@@ -50,7 +50,7 @@ def _keys(model: type[Settings], plays_on_gpu: bool = True) -> dict[str, Row]:
     for key, field in model.model_fields.items():
         defaults = [] if field.default is None else [f"`{field.default}`".replace("'", "")]
         if plays_on_gpu and (mark := on_gpu.get(key)):
-            defaults.append(f"GPU `{mark.value}`{' a hand' * mark.per_hand}")
+            defaults.append(f"GPU `{mark.value}`{' times `batch_hands`' * mark.per_hand}")
         if key in refining:
             defaults.append(f"refining `{refining[key].value}`")
         rows[key] = " ".join(str(field.description).split()), "; ".join(defaults)

@@ -9,7 +9,7 @@ import gymnasium
 import numpy as np
 import pytest
 
-from euchre_env import VectorEnv, View
+from euchre_env import Rules, VectorEnv, View
 from euchre_env.agents import make_agent
 from euchre_env.agents.neural.encoder import make_encoder
 from euchre_env.arena import evaluate, run_league
@@ -21,6 +21,7 @@ from euchre_env.learn.run.attributes import _unpacked
 from euchre_env.learn.run.config_file import read_config
 from euchre_env.learn.run.folder import read_checkpoint
 from euchre_env.records import read_games, replay
+from euchre_env.support.hashing import content_hash
 from euchre_env.support.migrations import attributes_in
 
 from helpers import PRESETS, house_variant
@@ -228,3 +229,8 @@ def test_the_pairings_that_release_3_kept_are_not_played_again(tmp_path, monkeyp
     out = copytree(RELEASE_3 / "league_out", tmp_path / "out")
     league = run_league(["heuristic", "simple", "random"], "standard", deals=10, seed=3, out=out)
     assert [row["rating"] for row in league["ratings"]] == pytest.approx([0, -7 / 30, -7 / 6])
+
+
+def test_the_rules_in_an_agent_keep_the_identity_that_release_3_gave_them():
+    assert hash(rules := Rules.preset("standard"))
+    assert content_hash(rules) == "sha256:92121d04e016ea4e"

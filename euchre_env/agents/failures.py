@@ -137,9 +137,9 @@ def call(
     name: str, function: Callable[..., Any], *arguments: Any, origin: str = "", state: State = None
 ) -> Any:
     """Every call to an agent goes through here. Its own calls to others count as its own."""
-    heartbeat = HEARTBEAT.get()
+    heartbeat, folder = HEARTBEAT.get(), os.getcwd()  # noqa: PTH109
     is_timed = heartbeat is not None and heartbeat.start(name, origin, state)
-    speaker, folder = SPEAKER.set(SPEAKER.get() or name), os.getcwd()  # noqa: PTH109
+    speaker = SPEAKER.set(SPEAKER.get() or name)
     try:
         answer = awaited(function(*arguments))
     except EuchreError as error:

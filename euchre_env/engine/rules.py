@@ -215,10 +215,10 @@ class Rules:
         return describe(self)
 
     def __hash__(self) -> int:
-        return self._hash
+        return self._known_hash
 
     @cached_property
-    def _hash(self) -> int:
+    def _known_hash(self) -> int:
         """Every move looks rules up in some cache. Unlike a string's hash, this one can travel."""
         return zlib.crc32(str(self).encode())
 

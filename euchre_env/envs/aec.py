@@ -1,7 +1,6 @@
 """The PettingZoo environment, in which seats take turns."""
 
 import math
-from collections.abc import Iterator
 from typing import Any, ClassVar
 
 import numpy as np
@@ -10,7 +9,7 @@ from pettingzoo import AECEnv
 
 from euchre_env.engine.action import Action
 from euchre_env.engine.core.cards import NONE, NUM_ACTIONS, PASS
-from euchre_env.engine.core.kernels import ILLEGAL, observe_seat, play_and_observe
+from euchre_env.engine.core.kernels import ILLEGAL, observe_seat, play_and_mask
 from euchre_env.engine.core.observation import observation_layout, state_layout
 from euchre_env.engine.core.rng import derive_seed, resolve_seed
 from euchre_env.engine.core.state import Array, new_states
@@ -18,7 +17,7 @@ from euchre_env.engine.game import Game, rewards_of, states_of
 from euchre_env.engine.rules import Rules, boxed
 from euchre_env.engine.vector import Episode
 from euchre_env.engine.view import View
-from euchre_env.engine.view_batch import critic_rows
+from euchre_env.engine.view_batch import ViewBatch, critic_rows, views_of
 from euchre_env.envs.forfeit import Forfeits, forfeit_loss
 from euchre_env.envs.rendering.renderer import RENDER_MODES, Renderer
 from euchre_env.errors import EuchreError, IllegalActionError, one_of, unknown, whole_number
@@ -90,8 +89,7 @@ class EuchreEnv(AECEnv):
 
         self._scratch = new_states(1)
         self._rules, self._at = boxed(self.rules), self.layout.offsets.base
-        # What the seat on turn sees. Callers get copies.
-        self._row, self._mask = np.empty(self.layout.size, np.int8), self._idle.copy()
+        self._mask = self._idle.copy()  # of the seat on turn. Callers get copies.
         self._unpaid = dict.fromkeys(self._seats, 0.0)
         self._seed, self._resets = resolve_seed(None), 0
         self._game: Game | None = None
@@ -126,13 +124,6 @@ class EuchreEnv(AECEnv):
         self._ended, self._moves = False, 0
         self._begin_turn(self._play(NONE))
 
-    def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:
-        """As PettingZoo's, at a third of the cost."""
-        for _ in range(max_iter):
-            if not self.agents:
-                return
-            yield self.agent_selection
-
     def step(self, action: Any) -> None:
         if self._ended:
             self._retire(action)
@@ -157,8 +148,7 @@ class EuchreEnv(AECEnv):
         self._begin_turn(seat)
 
     def _play(self, action: int) -> int:
-        states, seen = states_of(self.game), (self._row, self._mask)
-        return play_and_observe(self._rules, self._at, states, action, self._scratch, *seen)
+        return play_and_mask(self._rules, states_of(self.game), action, self._mask)
 
     def _begin_turn(self, seat: int) -> None:
         if not self._ended:
@@ -198,21 +188,29 @@ class EuchreEnv(AECEnv):
 
     def _retire(self, action: Any) -> None:
         """PettingZoo has each seat take one last step, so that it collects its reward."""
-        if self.game and (action is not None or not self.agents):
+        if self._game is None:
+            raise EuchreError("Nothing has been dealt yet. Call reset() first.")
+        if action is not None or not self.agents:
             fix = "Step each seat with None, or call reset()." if self.agents else "Call reset()."
             raise IllegalActionError(f"The episode is over. {fix}")
         self._was_dead_step(None)
 
     def observe(self, agent: str) -> dict[str, Array]:
         """Off turn the mask is the idle one: the acting seat's would give its cards away."""
-        if not self._ended and agent == self.agent_selection:
-            return {"observation": self._row.copy(), "action_mask": self._mask.copy()}
-        states, row = states_of(self.game), np.empty(self.layout.size, np.int8)
-        observe_seat(self._rules, self._at, states, self._seat_of(agent), self._scratch, row)
-        return {"observation": row, "action_mask": self._idle.copy()}
+        states, seat = states_of(self.game), self._seat_of(agent)
+        row, mask = np.empty(self.layout.size, np.int8), np.empty(NUM_ACTIONS, np.int8)
+        observe_seat(self._rules, self._at, states, seat, self._scratch, row, mask)
+        if self._ended or agent != self.agent_selection:
+            mask[:] = self._idle
+        return {"observation": row, "action_mask": mask}
 
-    def _mask_of(self, agent: str) -> Array:
-        return self._idle if self._ended or agent != self.agent_selection else self._mask
+    def _shown(self) -> tuple[ViewBatch, Array]:
+        """Every seat's view and mask, for an encoder."""
+        seats = np.arange(self.rules.seats)
+        views = views_of(self.rules, states_of(self.game), 0 * seats, seats)
+        masks = views.action_mask()
+        masks[self._ended | (seats != self.game.seat)] = self._idle
+        return views, masks
 
     def view(self, agent: str) -> View:
         """What `agent` knows, in the form that `Agent.act` takes."""

@@ -15,8 +15,7 @@ from euchre_env.engine.batch import checked_actions
 from euchre_env.engine.core.cards import NONE, NUM_ACTIONS, PASS
 from euchre_env.engine.core.jit import kernel
 from euchre_env.engine.core.state import Array
-from euchre_env.engine.game import states_of
-from euchre_env.engine.view_batch import ViewBatch, views_of
+from euchre_env.engine.view_batch import ViewBatch
 from euchre_env.envs.aec import EuchreEnv, binary
 from euchre_env.envs.one_seat import OneSeatGames
 from euchre_env.envs.parallel import EuchreParallelEnv
@@ -79,6 +78,11 @@ class _Translator:
     def show(self, views: ViewBatch, masks: Array) -> tuple[Array, Array]:
         """The features, and each mask over the outputs. An idle pass stays one harmless output."""
         features, self._actions = self._encoder.encode(views)
+        if self._actions.shape != (len(masks), self.outputs):  # a kernel checks no index
+            raise EuchreError(
+                f"The encoder must give actions of shape {(len(masks), self.outputs)} here, "
+                f"not {self._actions.shape}."
+            )
         self._legal, self.masks = masks, np.empty(self._actions.shape, np.bool_)
         _translate_masks(masks.view(np.int8), np.ascontiguousarray(self._actions), self.masks)
         return features, self.masks.astype(np.int8)
@@ -122,7 +126,6 @@ class _EncodedTurns(BaseWrapper):
     def __init__(self, env: EuchreEnv, encoder: EncoderSource | None) -> None:
         super().__init__(env)
         self._coder = coder = _Translator(encoder, env.unwrapped)
-        self._seats = np.arange(env.rules.seats)
         self.action_spaces = {name: spaces.Discrete(coder.outputs) for name in env.possible_agents}
         self.observation_spaces = {
             name: spaces.Dict(observation=coder.features, action_mask=binary(coder.outputs))
@@ -155,9 +158,7 @@ class _EncodedTurns(BaseWrapper):
 
     def _translate(self) -> None:
         env, rows = self.env, self.env.possible_agents.index
-        views = views_of(env.rules, states_of(env.game), 0 * self._seats, self._seats)
-        masks = np.array([env._mask_of(name) for name in env.possible_agents])
-        self._features, self._masks = self._coder.show(views, masks)
+        self._features, self._masks = self._coder.show(*env._shown())
         self.infos = {
             name: info | {"action_mask": self._masks[rows(name)].copy()}
             for name, info in env.infos.items()

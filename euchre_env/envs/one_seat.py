@@ -76,6 +76,7 @@ class OneSeatGames:
 
     def step(self, actions: Array) -> tuple[Array, Array]:
         """Move in each episode that is under way. Return the rewards, and which were truncated."""
+        self._require_deal()
         moving = (~self.ended).nonzero()[0]
         if try_moves(self.games, moving, actions[moving]) is not None:
             self._forfeit(actions)
@@ -104,12 +105,15 @@ class OneSeatGames:
 
     def shown(self) -> tuple[ViewBatch, Array]:
         """The learner's views, and its `bool` masks, which are idle where an episode has ended."""
-        if not self._dealt:
-            raise EuchreError("Nothing has been dealt yet. Call reset() first.")
+        self._require_deal()
         views = views_of(self.rules, self.games.states, self._rows, 0 * self._rows)
         masks = views.action_mask().view(np.bool_)
         masks[self.ended] = self._idle
         return views, masks
+
+    def _require_deal(self) -> None:
+        if not self._dealt:
+            raise EuchreError("Nothing has been dealt yet. Call reset() first.")
 
     def close(self) -> None:
         self.abandon(np.flatnonzero(~self.ended))

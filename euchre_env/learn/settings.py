@@ -102,7 +102,7 @@ class TrainerSettings(Settings, coerce_numbers_to_str=True):
 
     encoder: Name = "relative"
     """`relative`, `scored`, `history`, `odds`, `rules`, `observation` or `file.py:Class`. It is
-    `scored` for matches, and `rules` for several rule sets."""
+    `scored` for matches, `rules` for several rule sets, and on a GPU `history` or `odds`."""
     network: Name = "mlp"
     """`mlp`, `gru`, `file.py:Class`, or `mlp_` and then `tanh`, `gelu`, `silu` or `elu`."""
     hidden: Annotated[Widths, OnGpu([512, 512, 256])] = [256, 256]

@@ -28,11 +28,11 @@ class Decision(NamedTuple):
     action: Action
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class ReplayedHand:
     rules: Rules
     score: tuple[int, ...] | None  # before the hand; None once an earlier one's points are missing
-    states: Array = field(repr=False, compare=False)  # behind `positions`
+    states: Array = field(repr=False)  # behind `positions`
     moves: tuple[Action, ...]
     guessed: frozenset[Action]  # cards that the record does not place; any that fit were dealt
     discard_known: bool

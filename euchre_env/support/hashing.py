@@ -24,8 +24,8 @@ from euchre_env.support.files import once_while_frozen
 STREAMS = (np.random.Generator, np.random.RandomState, random.Random)
 INSTALLED = tuple(Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib"))
 _PLAIN = (bool, int, float, str, bytes, type(None))
-# What the package's own agents change as they play, and no later episode depends on.
-_SCRATCH = {"_work", "_guessed", "_programs", "_episodes", "_drawn"}
+# What the package's own objects change as they play, and no later episode depends on.
+_SCRATCH = {"_work", "_guessed", "_programs", "_episodes", "_drawn", "_known_hash"}
 _MOST_NUMBERS = 2**22  # a larger array is read at a stride
 
 

@@ -18,7 +18,7 @@ from euchre_env.errors import EuchreError
 
 Stored = dict[str, Any]
 FORMATS = {"weights": 2, "checkpoint": 2, "report": 1, "evaluation": 2}
-HEADER: Stored = {"format": 1, "version": __version__}  # of results, which are never read back
+HEADER: Stored = {"format": 1, "version": __version__}  # of the JSON that commands print
 # What a run from before these config keys existed did, whatever their defaults are now.
 _ADDED_KEYS = {
     "episode": "hand",

@@ -5,6 +5,7 @@ import numpy as np
 import pettingzoo
 import pytest
 from pettingzoo.test import api_test, parallel_api_test, parallel_seed_test, seed_test
+from pettingzoo.utils import TerminateIllegalWrapper
 
 from euchre_env import Action, EuchreError, IllegalActionError, env
 from euchre_env.envs import parallel_env
@@ -149,3 +150,13 @@ def test_a_seats_picture_does_not_change_with_cards_that_it_cannot_see():
     swapped = [HANDS[0], HANDS[2], HANDS[1], HANDS[3]]
     assert np.array_equal(picture(HANDS, 0), picture(swapped, 0))
     assert not np.array_equal(picture(HANDS, "all"), picture(swapped, "all"))
+
+
+def test_each_seat_gets_its_own_observation_even_if_a_wrapper_moves_the_turn():
+    table = TerminateIllegalWrapper(env("standard", "hand"), illegal_reward=-1)
+    table.reset(seed=0)
+    table.step(int(table.last()[0]["action_mask"].argmin()))
+    for name in table.agent_iter():
+        own = table.unwrapped.view(name).observation()
+        assert np.array_equal(table.last()[0]["observation"], own)
+        table.step(None)

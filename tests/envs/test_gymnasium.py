@@ -6,7 +6,7 @@ from gymnasium.utils.env_checker import check_env
 from gymnasium.vector import AutoresetMode, SyncVectorEnv
 
 from euchre_env import Action, EuchreError, IllegalActionError
-from euchre_env.agents import Agent, make_agent
+from euchre_env.agents import Agent, Encoder, make_agent
 from euchre_env.arena import evaluate
 from euchre_env.envs import with_encoder
 
@@ -140,3 +140,17 @@ def test_stable_baselines_seeds_and_indices():
     assert len(envs.get_attr("rules", 1)) == len(envs.env_is_wrapped(int, [0])) == 1
     with pytest.raises(EuchreError, match="leave out indices"):
         envs.set_attr("note", 1, indices=0)
+
+
+def test_the_vector_form_refuses_a_step_before_a_reset():
+    with pytest.raises(EuchreError, match="reset"):
+        gymnasium.make_vec("euchre_env.envs:Euchre-v0", 2).step(np.array([32, 32]))
+
+
+def test_an_encoder_that_gives_too_few_rows_is_refused():
+    class Short(Encoder):
+        def encode(self, views):
+            return super().encode(views[:2])
+
+    with pytest.raises(EuchreError, match=r"shape \(3, 39\)"):
+        with_encoder(gymnasium.make_vec("euchre_env.envs:Euchre-v0", 3), Short).reset(seed=0)

@@ -129,25 +129,24 @@ def play_if_legal(rules: Array, state: Array, action: int) -> bool:
 
 
 @kernel
-def observe_seat(rules: Array, at: Array, state: Array, seat: int, view: Array, row: Array) -> None:
-    """`view` is scratch."""
+def observe_seat(
+    rules: Array, at: Array, state: Array, seat: int, view: Array, row: Array, mask: Array
+) -> None:
+    """Fill a seat's observation and mask. `view` is scratch."""
     view[0] = state[0]
     conceal(rules[0], view[0], seat, False)
     write_observation(rules[0], at[0], view[0], row)
+    write_mask(mask, viewer_moves(rules[0], view[0]))
 
 
 @kernel
-def play_and_observe(
-    rules: Array, at: Array, state: Array, action: int, view: Array, row: Array, mask: Array
-) -> int:
-    """Play any action, and fill in what the next seat sees. Return that seat, or ILLEGAL."""
+def play_and_mask(rules: Array, state: Array, action: int, mask: Array) -> int:
+    """Play an action, unless it is NONE, and fill the next seat's mask. Return that seat."""
     if action != NONE:
         if not legal_moves(rules[0], state[0]) >> action & 1:
             return ILLEGAL
         make_move(rules[0], state[0], action)
-    if state[0].seat != NONE:
-        observe_seat(rules, at, state, state[0].seat, view, row)
-        write_mask(mask, legal_moves(rules[0], state[0]))
+    write_mask(mask, legal_moves(rules[0], state[0]))
     return state[0].seat
 
 
@@ -156,7 +155,7 @@ def play_through(rules: Array, start: Array, moves: Array, states: Array) -> int
     """Fill in the state before each move, and after the last. Return how many were legal."""
     states[0] = start[0]
     for turn, move in enumerate(moves):
-        if not legal_moves(rules[0], states[turn]) >> move & 1:
+        if not (0 <= move < NUM_ACTIONS and legal_moves(rules[0], states[turn]) >> move & 1):
             return turn
         states[turn + 1] = states[turn]
         make_move(rules[0], states[turn + 1], move)

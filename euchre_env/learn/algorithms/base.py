@@ -30,7 +30,7 @@ LearningRate = Annotated[
     Positive,
     OnGpu(2e-3),
     Refining(GENTLE_RATE),
-    Field(description="At the start. It falls linearly to 0."),
+    Field(description="At the start. It falls linearly to any `final_learning_rate`, or to 0."),
 ]
 Minibatch = Annotated[
     Count, OnGpu(2, per_hand=True), Field(description="The decisions for each gradient step.")

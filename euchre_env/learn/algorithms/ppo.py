@@ -31,7 +31,7 @@ from euchre_env.learn.settings import Count, NonNegative, OnGpu, Positive, Refin
 
 class PPOSettings(base.ActorCriticSettings):
     learning_rate: Annotated[Positive, OnGpu(2e-3), Refining(base.GENTLE_RATE)] = 4e-3
-    """At the start. It falls linearly."""
+    """At the start. It falls linearly to any `final_learning_rate`, or to 0."""
     final_learning_rate: Annotated[NonNegative, OnGpu(1e-5), Refining(0.0)] = 5e-5
     """At the end."""
     entropy: Annotated[NonNegative, Refining(0.01)] = 0.4
