@@ -132,9 +132,10 @@ def _instantiate(
             agent = factory(**arguments)
     if not is_agent(agent):
         raise EuchreError(f"The agent {name} needs a method act(self, view) that returns a move.")
-    for method in METHODS if left else ():  # it may open its files only when it needs them
-        if has_own(agent, method):
-            setattr(agent, method, partial(call_in, left[0], getattr(agent, method)))
+    if left:  # it may open its files only when it needs them
+        for method in METHODS:
+            if has_own(agent, method):
+                setattr(agent, method, partial(call_in, left[0], getattr(agent, method)))
     settle_in(agent, rules, seed)
     return agent
 
@@ -241,8 +242,9 @@ def _names_in(source: Any) -> Iterator[Any]:
         name, options = parse_spec(str(source))
         yield name
         is_ours = name.lower() in BUILT_IN or weights_path(name)
-        for key in filter(options.__contains__, _NAMING_OPTIONS) if is_ours else ():
-            yield from _names_in(str(options[key]))
+        if is_ours:
+            for key in filter(options.__contains__, _NAMING_OPTIONS):
+                yield from _names_in(str(options[key]))
     else:
         yield source
 

@@ -97,7 +97,9 @@ class Player:
 
     def close(self) -> None:
         instances, self.instances = self.instances, {}
-        for agent in () if self._borrowed else instances.values():
+        if self._borrowed:
+            return
+        for agent in instances.values():
             try:
                 call(self.name, close_agent, agent)
             except (Exception, SystemExit) as error:

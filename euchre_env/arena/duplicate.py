@@ -174,10 +174,11 @@ def _play_rotation(
         scores.errors[:, agent] += player.faults["error"]
         scores.seconds[:, agent] += player.seconds / len(deals)
         scores.changes[agent] |= player.has_mixed_games
-        for model in models_within(player.instances) if job.infos[agent].is_paid else ():
-            scores.usage[agent] += [model.usage[name] for name in USAGE]
-            about = {"agent": player.name, "rotation": rotation}
-            scores.transcript.extend(about | entry for entry in model.transcript)
+        if job.infos[agent].is_paid:
+            for model in models_within(player.instances):
+                scores.usage[agent] += [model.usage[name] for name in USAGE]
+                about = {"agent": player.name, "rotation": rotation}
+                scores.transcript.extend(about | entry for entry in model.transcript)
 
 
 def records_of(job: Job, first: int, played: Array) -> Iterator[GameRecord]:

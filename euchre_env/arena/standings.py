@@ -95,6 +95,7 @@ def _summary(name: str, games: Games, anchor: str) -> Row:
     totals = {key: sum(game.tally.totals[key][agent] for game, agent in own) for key in TOTALS}
     assessed = (name, anchor) in games and games[name, anchor].tally.assessed
     breakdown = assessed[1] if assessed else None
-    for move in breakdown["costliest"] if breakdown else ():
-        move.pop("replay", None)  # a league's readers may know no Python
+    if breakdown:
+        for move in breakdown["costliest"]:
+            move.pop("replay", None)  # a league's readers may know no Python
     return conduct(own[0][0].job.rules, totals) | {"breakdown": breakdown}

@@ -91,8 +91,9 @@ class Workers(ExitStack):
         room = MAX_WORKERS if self._executor else self.count
         try:
             while True:
-                for piece in () if failures else islice(unsent, room - len(running)):
-                    self._submit(call, piece)
+                if not failures:
+                    for piece in islice(unsent, room - len(running)):
+                        self._submit(call, piece)
                 if not running:
                     break
                 wait(running, _POLL_SECONDS, FIRST_COMPLETED)

@@ -83,8 +83,9 @@ def _show(standings: dict[str, Any]) -> None:
         title = "Each row beside each column, less the mean of their own teams:"
         grids[title] = report.grid(standings, "cross_play", "partner", report.SYNERGY)
     for title, (header, rows) in grids.items():
-        for start in range(1, len(header), COLUMNS) if len(rows) <= MOST_IN_A_GRID else ():
-            head, *body = ([row[0], *row[start : start + COLUMNS]] for row in (header, *rows))
-            print_table(title, head, body, WIDTH)
+        if len(rows) <= MOST_IN_A_GRID:
+            for start in range(1, len(header), COLUMNS):
+                head, *body = ([row[0], *row[start : start + COLUMNS]] for row in (header, *rows))
+                print_table(title, head, body, WIDTH)
     if not standings["complete"]:
         print("\nStopped early: some pairings are missing.")

@@ -86,8 +86,9 @@ class Learner:
             self._require_start(start)
         self._require_agents()
         require_one_size(trainer.encoder, self.encoder, config.rule_sets)
-        for each in config.rule_sets[1:] if trainer.goal == "match" else ():
-            match_equity(each)  # which refuses too long a match
+        if trainer.goal == "match":
+            for each in config.rule_sets[1:]:
+                match_equity(each)  # which refuses too long a match
 
         reason = needs_seating(trainer, config.algorithm, self.algorithm.policy, self.device)
         self.obstacle = reason and (config.obstacle or reason)

@@ -104,8 +104,8 @@ class Advice:
         ties = [self._words(move) for move, option in others if option.is_fine]
         each = "either" if len(ties) == 1 else "each"
         reasons = [f"Or {', or '.join(ties)}: {each} is fine."] if ties else []
-        for rival, _ in others[len(ties) :][:1]:
-            reasons += self._comparison(rival)
+        if worse := [move for move, _ in others[len(ties) :]]:
+            reasons += self._comparison(worse[0])
         partnered = best.points_with_partner
         if self._shows_points and partnered is not None and (best.points or 0) - partnered >= CLOSE:
             words = move_in_words(self.view, self.best)
@@ -209,10 +209,8 @@ def advice_from(agent: Any, name: str, view: View) -> Advice:
     options = judged(trial := pooled(count, view.legal_actions))
     for row in np.flatnonzero(trial.alone.all(axis=1)):
         partnered = pooled(count // 2, [call := trial.moves[row]], partnered=True)
-        points, worth = (
-            partnered.points @ partnered.weights,
-            partnered.payoffs @ partnered.weights,
-        )
+        points = partnered.points @ partnered.weights
+        worth = partnered.payoffs @ partnered.weights
         if partnered.alone.all():  # the rules leave no choice
             options[call] = options[call]._replace(alone=True)
         elif trial.payoffs[row] @ trial.weights - worth[0] >= CLOSE:
@@ -309,11 +307,11 @@ def _cells(option: Option, with_points: bool) -> dict[str, str]:
         cells["Match"] = f"{option.match_chance:.1%}"
     if option.endings:
         shares = {key: share for key, share in _as_said(option.endings).items() if share >= 0.005}
-        words = [
-            f"{ENDINGS[key]} {shares[key]:.0%}"
-            + (f" (a march {shares[march]:.0%})" if march != key and march in shares else "")
-            for key in sorted(shares, key=shares.__getitem__, reverse=True)
-            if (march := key.replace("made", "march")) and not key.endswith("march")
-        ]
+        words = []
+        for key in sorted(shares, key=shares.__getitem__, reverse=True):
+            if not key.endswith("march"):
+                words.append(f"{ENDINGS[key]} {shares[key]:.0%}")
+            if key.endswith("made") and (march := shares.get(key.replace("made", "march"))):
+                words[-1] += f" (a march {march:.0%})"
         cells["How the hand ends"] = ", ".join(words) or "it is thrown in"
     return cells

@@ -26,10 +26,8 @@ class Interview:
     def __init__(self, rules: Rules, own: int, score: str | None, **told: str | None) -> None:
         self.rules, self.own, self._score = rules, own, position.read_score(rules, own, score)
         self.answers, self.left_out = list[tuple[Topic, Action]](), list[Action]()
-        ups, piles = (
-            position.read_cards("upcard", told["upcard"]),
-            position.read_piles(told["piles"]),
-        )
+        ups = position.read_cards("upcard", told["upcard"])
+        piles = position.read_piles(told["piles"])
         moves = position.read_moves(told["moves"], ups[0] if ups else None)
         waiting: dict[Topic, list[Action]] = {top: [below] for below, top in piles if below}
         waiting |= {"hand": position.read_cards("hand", told["hand"]), "upcard": ups}
@@ -102,11 +100,9 @@ class Interview:
         if self.topic == "upcard":
             return "Which card was turned up?"
         if self.topic == "piles":
-            whose, left = (
-                "their" if count >= self.rules.piles else "your",
-                ~count % self.rules.piles,
-            )
-            return f"Which cards were dealt face up on {whose} piles? Tap {left + 1} more."
+            whose = "their" if count >= self.rules.piles else "your"
+            left = self.rules.piles - count % self.rules.piles
+            return f"Which cards were dealt face up on {whose} piles? Tap {left} more."
         seat = "you" if self.is_own_turn else who(position_names(self.rules)[self.game.seat])
         if self.game.seat % self.rules.teams == view.team and not self.is_own_turn:
             seat += " (your partner)"

@@ -12,6 +12,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache, partial
+from itertools import product
 from pathlib import Path
 from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
@@ -47,9 +48,10 @@ def file_hash(path: Path) -> str:
 def source_hash(path: Path) -> str:
     """Of a Python file and, unless it is installed, of those near it that it imports."""
     files = [path.resolve()]
-    for file in [] if _is_installed(path) else files:
-        with suppress(SyntaxError, ValueError):  # it may never be run
-            files += [found for found in dict.fromkeys(_imported_by(file)) if found not in files]
+    if not _is_installed(path):
+        for file in files:  # which grows
+            with suppress(SyntaxError, ValueError):  # it may never be run
+                files += [each for each in dict.fromkeys(_imported_by(file)) if each not in files]
     return digest(file.read_bytes().replace(b"\r\n", b"\n") for file in files)
 
 
@@ -58,11 +60,14 @@ def _imported_by(file: Path) -> Iterator[Path]:
     while (folders[-1] / "__init__.py").is_file():
         folders.append(folders[-1].parent)
     for node in ast.walk(ast.parse(file.read_bytes())):
-        for alias in node.names if isinstance(node, ast.Import | ast.ImportFrom) else ():
+        if not isinstance(node, ast.Import | ast.ImportFrom):
+            continue
+        for alias in node.names:
             parts = f"{getattr(node, 'module', '') or ''}.{alias.name}".strip(".").split(".")
-            stems = [f.joinpath(*parts[: n + 1]) for f in folders for n in range(len(parts))]
-            for stem in stems if parts[0] != euchre_env.__name__ else ():
-                yield from filter(Path.is_file, [Path(f"{stem}.py"), stem / "__init__.py"])
+            if parts[0] != euchre_env.__name__:
+                for folder, depth in product(folders, range(len(parts))):
+                    stem = folder.joinpath(*parts[: depth + 1])
+                    yield from filter(Path.is_file, [Path(f"{stem}.py"), stem / "__init__.py"])
 
 
 def _is_installed(path: Path) -> bool:

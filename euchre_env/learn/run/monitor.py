@@ -173,7 +173,8 @@ class Monitor:
         state = self._state
         minutes, seconds = divmod(round(state.seconds * (1 - progress) / progress), 60)
         status = f"{state.hands / state.seconds:,.0f} hands/s, {minutes}:{seconds:02} left"
-        for point in state.curve[-1:]:
+        if state.curve:
+            point = state.curve[-1]
             points = Estimate(*point[self._settings.baselines[-1]].values())
             status += f", {points} against {printable(self._label)}"
             if "exploitability" in point:
