@@ -7,14 +7,13 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from euchre_env.engine.action import ACTIONS, Action
+from euchre_env.engine import Action, Array, Rules, View, ViewBatch
+from euchre_env.engine.action import ACTIONS
 from euchre_env.engine.core.cards import NONE, NUM_ACTIONS, PASS
 from euchre_env.engine.core.rng import MAX_SEED, resolve_seed
 from euchre_env.engine.core.sampler import sample_states
-from euchre_env.engine.core.state import DISCARD, Array
-from euchre_env.engine.rules import Rules, record_of
-from euchre_env.engine.view import View
-from euchre_env.engine.view_batch import ViewBatch, records_of
+from euchre_env.engine.rules import record_of
+from euchre_env.engine.view_batch import records_of
 from euchre_env.errors import EuchreError, printable
 from euchre_env.support.waiting import awaited
 
@@ -251,11 +250,6 @@ def records_on_turn(views: ViewBatch) -> Array:
     if np.count_nonzero(off_turn):
         require_turn(views[int(off_turn.argmax())])
     return records
-
-
-def is_bidding(states: Array) -> Array:
-    """Which states or views await a call, or a decision about playing alone."""
-    return states["phase"] < DISCARD
 
 
 def require_all_cards(view: View) -> None:

@@ -14,21 +14,18 @@ from euchre_env.agents.base import (
     choose,
     close_agent,
     draw_key,
-    is_bidding,
     labelled,
     probabilities_for,
     tell_ends,
 )
 from euchre_env.agents.loading import AgentSource, fresh_agent, name_of
 from euchre_env.agents.memory import EpisodeMemory
-from euchre_env.engine.action import Action
+from euchre_env.engine import Action, Array, Rules, View, ViewBatch
 from euchre_env.engine.core.cards import NUM_ACTIONS
 from euchre_env.engine.core.jit import kernel
 from euchre_env.engine.core.rng import fork
-from euchre_env.engine.core.state import Array
-from euchre_env.engine.rules import Rules
-from euchre_env.engine.view import View
-from euchre_env.engine.view_batch import ViewBatch, concealed, records_of
+from euchre_env.engine.core.state import DISCARD
+from euchre_env.engine.view_batch import concealed, records_of
 
 
 class Composite(Agent):
@@ -112,7 +109,7 @@ class SplitAgent(Composite):
         super().__init__(self.rules, None, [self.bid, self.play])
 
     def places(self, views: ViewBatch) -> Array:
-        return np.where(is_bidding(records_of(views)), 0, 1)
+        return np.where(records_of(views)["phase"] < DISCARD, 0, 1)
 
     def _tell_parts(self, views: ViewBatch) -> None:
         for part in self.parts:

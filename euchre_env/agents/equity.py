@@ -9,10 +9,10 @@ import numpy as np
 
 from euchre_env.agents.scripted.baselines import HeuristicAgent
 from euchre_env.agents.seating import play_out
-from euchre_env.engine.batch import GameBatch
+from euchre_env.engine import Array, GameBatch, Rules
 from euchre_env.engine.core.jit import compiled, kernel
-from euchre_env.engine.core.state import Array, RulesRecord
-from euchre_env.engine.rules import Rules, record_of
+from euchre_env.engine.core.state import RulesRecord
+from euchre_env.engine.rules import record_of
 from euchre_env.errors import EuchreError
 
 MAX_TARGET = {2: 100, 3: 31}  # by teams; the largest table takes a few seconds to work out

@@ -7,13 +7,10 @@ from functools import cache
 import numpy as np
 
 from euchre_env.agents.base import Agent, Assessment, records_on_turn, require_turn
-from euchre_env.engine.action import Action
+from euchre_env.engine import Action, Array, Rules, View, ViewBatch
 from euchre_env.engine.core.cards import PASS
-from euchre_env.engine.core.state import Array
-from euchre_env.engine.rules import Rules
 from euchre_env.engine.tree import InfoSets, Tree, keys_of, tree_of
-from euchre_env.engine.view import View
-from euchre_env.engine.view_batch import ViewBatch, concealed
+from euchre_env.engine.view_batch import concealed
 from euchre_env.errors import EuchreError, whole_number
 
 Policies = Sequence[Sequence[Array]]  # by dealer and role, each action's probability by sequence

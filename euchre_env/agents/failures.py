@@ -14,10 +14,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from euchre_env.engine import Game, Rules
 from euchre_env.engine.action import spell
 from euchre_env.engine.core.state import STATE, State
-from euchre_env.engine.game import Game, game_from
-from euchre_env.engine.rules import Rules
+from euchre_env.engine.game import game_from
 from euchre_env.errors import EuchreError, IllegalActionError, printable
 from euchre_env.support.containing import SPEAKER, require_main_thread, return_to
 from euchre_env.support.files import writing

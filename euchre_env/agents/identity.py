@@ -17,7 +17,7 @@ from euchre_env.agents.loading import (
     weights_path,
 )
 from euchre_env.agents.neural.shipped import LATEST, shipped_file
-from euchre_env.engine.rules import Rules
+from euchre_env.engine import Rules
 from euchre_env.support.files import user_path
 from euchre_env.support.hashing import content_identity, file_hash, source_hash
 from euchre_env.support.plugins import load_class

@@ -16,8 +16,8 @@ import numpy as np
 from euchre_env.agents.base import METHODS, Agent, agents_within, has_own, is_agent
 from euchre_env.agents.neural.weights import read_policy
 from euchre_env.agents.streams import is_stream, reseed
+from euchre_env.engine import Rules
 from euchre_env.engine.core.rng import derive_seed, resolve_seed
-from euchre_env.engine.rules import Rules
 from euchre_env.errors import EuchreError, unknown
 from euchre_env.support.containing import call_in, own_folder
 from euchre_env.support.files import user_path

@@ -4,16 +4,10 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from euchre_env.engine import Array, ViewBatch
 from euchre_env.engine.core.cards import NONE
-from euchre_env.engine.core.state import (
-    HAND_OVER,
-    MAX_MOVES,
-    Array,
-    concatenated,
-    copy_rows,
-    new_states,
-)
-from euchre_env.engine.view_batch import ViewBatch, records_of
+from euchre_env.engine.core.state import HAND_OVER, MAX_MOVES, concatenated, copy_rows, new_states
+from euchre_env.engine.view_batch import records_of
 from euchre_env.errors import EuchreError
 
 State = Sequence[Array]  # each with a row for each view

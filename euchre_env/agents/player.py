@@ -12,15 +12,13 @@ from euchre_env.agents.composite import MixAgent
 from euchre_env.agents.failures import AgentError, IllegalMoveError, call, failure
 from euchre_env.agents.loading import AgentSource, agent_maker, name_of, require_own_rules
 from euchre_env.agents.streams import global_streams, positions, reseed, streams_in
-from euchre_env.engine.action import Action
-from euchre_env.engine.batch import MAX_GAMES, GameBatch, try_moves
+from euchre_env.engine import Action, Array, GameBatch, Rules, View, ViewBatch
+from euchre_env.engine.batch import MAX_GAMES, try_moves
 from euchre_env.engine.core.cards import NUM_ACTIONS
 from euchre_env.engine.core.kernels import play_forced_moves
 from euchre_env.engine.core.rng import derive_seed
-from euchre_env.engine.core.state import Array
-from euchre_env.engine.rules import Rules, boxed
-from euchre_env.engine.view import View
-from euchre_env.engine.view_batch import ViewBatch, records_of, views_of
+from euchre_env.engine.rules import boxed
+from euchre_env.engine.view_batch import records_of, views_of
 from euchre_env.errors import IllegalActionError
 from euchre_env.support.hashing import content_identity
 from euchre_env.support.plugins import describe

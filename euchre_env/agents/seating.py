@@ -12,13 +12,13 @@ import numpy as np
 from euchre_env.agents.base import Traits, is_agent
 from euchre_env.agents.loading import AgentSource, settle_in
 from euchre_env.agents.player import Player
-from euchre_env.engine.batch import GameBatch
+from euchre_env.engine import Array, GameBatch
 from euchre_env.engine.core.cards import NONE
 from euchre_env.engine.core.jit import kernel
 from euchre_env.engine.core.kernels import deal_next
 from euchre_env.engine.core.moves import play_forced
 from euchre_env.engine.core.rng import derive_seed, resolve_seed
-from euchre_env.engine.core.state import DISCARD, MAX_MOVES, Array
+from euchre_env.engine.core.state import DISCARD, MAX_MOVES
 from euchre_env.engine.rules import boxed, record_of
 from euchre_env.errors import EuchreError
 

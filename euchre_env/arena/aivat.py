@@ -12,7 +12,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain
 from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -29,22 +29,14 @@ from euchre_env.agents.streams import positions, streams_in
 from euchre_env.arena.duplicate import Job
 from euchre_env.arena.statistics import mean_interval
 from euchre_env.arena.workers import Workers
+from euchre_env.engine import Array, Game, GameBatch, Rules
 from euchre_env.engine.action import ACTIONS
-from euchre_env.engine.batch import GameBatch, replayed, try_moves
+from euchre_env.engine.batch import replayed, try_moves
 from euchre_env.engine.core.cards import NONE
 from euchre_env.engine.core.rng import derive_seed
 from euchre_env.engine.core.sampler import sample_states
-from euchre_env.engine.core.state import (
-    DISCARD,
-    GO_ALONE,
-    MAX_MOVES,
-    PLAY,
-    Array,
-    concatenated,
-    copy_rows,
-)
-from euchre_env.engine.game import Game
-from euchre_env.engine.rules import Rules, record_of
+from euchre_env.engine.core.state import DISCARD, GO_ALONE, MAX_MOVES, PLAY, concatenated, copy_rows
+from euchre_env.engine.rules import record_of
 from euchre_env.engine.view_batch import records_of, views_of
 from euchre_env.errors import EuchreError
 from euchre_env.records.jsonl import line_of
@@ -58,9 +50,8 @@ _BLOCK = 25  # deals that are assessed together
 _FOLDS, _LEAST_TO_FIT = 10, 100
 
 
-class Sums(NamedTuple):
-    parts: Array  # for each deal: the baseline's result on others, then the gain in each of KINDS
-    costliest: list[dict[str, Any]]
+# For each deal, the baseline's result on others and then the gain in each of KINDS; and bad moves.
+Sums = tuple[Array, list[dict[str, Any]]]
 
 
 def require_fit(job: Job, _: None) -> None:
@@ -136,7 +127,7 @@ def _sums(job: Job, moves: Array, workers: Workers) -> Sums:
     pieces = [(deals, moves[deals]) for deals in blocks]
     done = sorted(workers.map(_assess, job, pieces), key=lambda pair: pair[0][0].start)
     parts, costliest = zip(*(sums for _, sums in done), strict=True)
-    return Sums(np.concatenate(parts), sorted(chain(*costliest), key=itemgetter("points")))
+    return np.concatenate(parts), sorted(chain(*costliest), key=itemgetter("points"))
 
 
 def _assess(job: Job, piece: tuple[range, Array]) -> Sums:
@@ -168,7 +159,7 @@ def _assess(job: Job, piece: tuple[range, Array]) -> Sums:
         for place in gains.argsort()[:COSTLIEST].tolist()
         if gains[place] < 0
     ]
-    return Sums(np.column_stack([baseline, by_kind]), costliest)
+    return np.column_stack([baseline, by_kind]), costliest
 
 
 def _position(game: Game) -> dict[str, Any]:

@@ -27,12 +27,10 @@ from euchre_env.agents.player import Contestant, Player, Tenure
 from euchre_env.agents.seating import Seating
 from euchre_env.agents.streams import borrowing_globals
 from euchre_env.arena.ledger import USAGE, Scores
-from euchre_env.engine.batch import GameBatch
+from euchre_env.engine import Array, GameBatch, Rules
 from euchre_env.engine.core.bits import members
 from euchre_env.engine.core.cards import NONE
-from euchre_env.engine.core.state import Array
 from euchre_env.engine.events import events_of, seats_in_order
-from euchre_env.engine.rules import Rules
 from euchre_env.engine.view_batch import views_of
 from euchre_env.errors import EuchreError
 from euchre_env.records.record import GameRecord, HandRecord

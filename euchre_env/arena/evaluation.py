@@ -32,9 +32,9 @@ from euchre_env.arena.ledger import ABOUT_FILE, RESULT_FILE, Ledger
 from euchre_env.arena.result import Result
 from euchre_env.arena.tally import Tally
 from euchre_env.arena.workers import Workers
+from euchre_env.engine import Array, Rules
 from euchre_env.engine.core.rng import resolve_seed
-from euchre_env.engine.core.state import Array
-from euchre_env.engine.rules import Rules, require_partners
+from euchre_env.engine.rules import require_partners
 from euchre_env.errors import EuchreError, one_of, whole_number
 from euchre_env.records.record import GameRecord
 from euchre_env.records.storage import MAX_FILE_BYTES, game_writer

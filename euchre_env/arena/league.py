@@ -18,7 +18,7 @@ from euchre_env.arena.duplicate import AgentInfo
 from euchre_env.arena.evaluation import Changed, Evaluation
 from euchre_env.arena.standings import Seated, standings_of
 from euchre_env.arena.workers import Workers
-from euchre_env.engine.rules import Rules
+from euchre_env.engine import Rules
 from euchre_env.errors import EuchreError, printable, whole_number
 from euchre_env.support.files import claim, file_name, files_frozen, new_folder, user_path
 from euchre_env.support.hashing import digest

@@ -10,8 +10,7 @@ from matplotlib.figure import Figure
 
 from euchre_env.arena.result import BIDS_HEADER, bid_rows, part_rows
 from euchre_env.arena.statistics import Estimate
-from euchre_env.engine.action import Action
-from euchre_env.engine.view import View
+from euchre_env.engine import Action, View
 from euchre_env.envs.rendering.captions import move_in_words
 from euchre_env.review.page import STYLE, costly_move, folded
 from euchre_env.support.files import write_files

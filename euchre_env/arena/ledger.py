@@ -12,10 +12,9 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from euchre_env.engine.action import Action
-from euchre_env.engine.core.state import MAX_MOVES, Array
+from euchre_env.engine import Action, Array, Rules
+from euchre_env.engine.core.state import MAX_MOVES
 from euchre_env.engine.events import EVENTS
-from euchre_env.engine.rules import Rules
 from euchre_env.errors import EuchreError
 from euchre_env.support import migrations
 from euchre_env.support.files import claim, replacing, write_json

@@ -5,7 +5,7 @@ from typing import Any
 
 from euchre_env.agents.base import labelled
 from euchre_env.arena.statistics import Estimate
-from euchre_env.engine.core.state import Array
+from euchre_env.engine import Array
 from euchre_env.support.migrations import HEADER
 from euchre_env.support.pages import percent
 

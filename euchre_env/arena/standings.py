@@ -8,7 +8,7 @@ from typing import Any
 from euchre_env.arena.evaluation import Evaluation
 from euchre_env.arena.statistics import Estimate, mean_interval, ratings_by_deal
 from euchre_env.arena.tally import TOTALS, conduct
-from euchre_env.engine.core.state import Array
+from euchre_env.engine import Array
 from euchre_env.support.migrations import HEADER
 
 Seated = tuple[str, ...]  # the names of an agent, its opponent and any partner

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from euchre_env.engine.core.state import Array
+from euchre_env.engine import Array
 
 Key = TypeVar("Key", int, str)
 ALPHA = 0.05

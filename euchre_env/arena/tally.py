@@ -17,9 +17,8 @@ from euchre_env.arena.statistics import (
     ratio_interval,
     share_interval,
 )
-from euchre_env.engine.core.state import Array
+from euchre_env.engine import Array, Rules
 from euchre_env.engine.events import rates
-from euchre_env.engine.rules import Rules
 
 AIVAT_SHARE = 0.5  # of the largest reward: aivat averages a rare move's result over many deals
 _ROWS_AT_ONCE = 4096

@@ -14,11 +14,8 @@ from euchre_env.agents.base import Agent
 from euchre_env.agents.loading import make_agent
 from euchre_env.arena.evaluation import evaluate
 from euchre_env.bench.timing import Figure, Stopwatch, Trial
-from euchre_env.engine.action import Action
-from euchre_env.engine.game import Game
+from euchre_env.engine import Action, Game, View, ViewBatch
 from euchre_env.engine.rules import PRESETS
-from euchre_env.engine.view import View
-from euchre_env.engine.view_batch import ViewBatch
 from euchre_env.records.storage import read_games
 from euchre_env.review import judge
 from euchre_env.review.advice import advise

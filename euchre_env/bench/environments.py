@@ -16,9 +16,9 @@ import numpy as np
 from euchre_env.agents.loading import make_agent
 from euchre_env.agents.player import Player
 from euchre_env.bench.timing import Figure, Stopwatch, Work
-from euchre_env.engine.batch import GameBatch
-from euchre_env.engine.core.state import PLAY, Array
-from euchre_env.engine.rules import Rules, record_of
+from euchre_env.engine import Array, GameBatch, Rules
+from euchre_env.engine.core.state import PLAY
+from euchre_env.engine.rules import record_of
 from euchre_env.engine.solver.double_dummy import Workspace, count_makers_tricks
 from euchre_env.engine.vector import VectorEnv
 from euchre_env.envs.aec import env

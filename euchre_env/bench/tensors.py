@@ -8,7 +8,8 @@ import torch
 
 from euchre_env.arena.evaluation import evaluate
 from euchre_env.bench.timing import Figure, Spread, Stopwatch, Work
-from euchre_env.engine.rules import PRESETS, Rules
+from euchre_env.engine import Rules
+from euchre_env.engine.rules import PRESETS
 from euchre_env.errors import EuchreError
 from euchre_env.learn.run.devices import choose_device
 from euchre_env.learn.run.launch import train

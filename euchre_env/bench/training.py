@@ -28,17 +28,16 @@ def ranks(watch: Stopwatch) -> Iterator[Figure]:
     yield watch.compare("PPO, two ranks", _UNIT, two, "one rank", one)
 
 
-def short_run(folder: str, **settings: Any) -> dict[str, Any]:
-    """A run on `standard` that spends next to nothing on evaluating itself."""
-    brief = {"baselines": "random", "eval_deals": 8, "final_deals": 2, "device": "cpu"}
-    return train({"rules": "standard", "run_dir": folder} | brief | settings, quiet=True)
-
-
 def _self_play(watch: Stopwatch, **settings: Any) -> Trial:
+    """Runs that spend next to nothing on evaluating themselves."""
+    brief = {"rules": "standard", "baselines": "random", "eval_deals": 8, "final_deals": 2}
+    minutes = 5 * watch.seconds / 60  # an update takes a while, so a trial needs longer
+
     def trial() -> float:
         with tempfile.TemporaryDirectory() as folder:
-            minutes = 5 * watch.seconds / 60  # an update takes a while, so a trial needs longer
-            report = short_run(folder, minutes=minutes, **settings)
+            report = train(
+                brief | settings, run_dir=folder, minutes=minutes, device="cpu", quiet=True
+            )
         return report["decisions"] / report["seconds"]
 
     trial()

@@ -2,7 +2,6 @@
 
 import platform
 import sys
-from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
@@ -25,11 +24,6 @@ PARTS = {
     **dict.fromkeys(["tensor", "gpu"], "tensors"),
 }
 USUAL_PARTS = [name for name in PARTS if name != "gpu"]
-
-
-def run_parts(names: Sequence[str], watch: Stopwatch) -> Iterator[Figure]:
-    for name in [one_of("part", name, PARTS) for name in names]:
-        yield from getattr(import_module(f"euchre_env.bench.{PARTS[name]}"), name)(watch)
 
 
 def machine() -> dict[str, Any]:
@@ -56,12 +50,13 @@ def bench(
 ) -> None:
     """Measure this kit's speed beside each installed peer. Run nothing else meanwhile."""
     watch = Stopwatch(positive_number("seconds", seconds), whole_number("repeats", repeats, 1, 100))
-    figures = []
+    names, figures = [one_of("part", name, PARTS) for name in parts or USUAL_PARTS], []
     try:
         with agents_running():
-            for figure in run_parts(parts or USUAL_PARTS, watch):
-                print(f"{figure.work}: {figure.ours} {figure.unit}", file=sys.stderr)
-                figures.append(figure)
+            for name in names:
+                for figure in vars(import_module(f"euchre_env.bench.{PARTS[name]}"))[name](watch):
+                    print(f"{figure.work}: {figure.ours} {figure.unit}", file=sys.stderr)
+                    figures.append(figure)
     finally:
         if figures and as_json:
             rows = [figure.to_json() for figure in figures]

@@ -135,7 +135,9 @@ class GameBatch:
 
     def game(self, row: int) -> Game:
         """A copy of one game."""
-        return game_from(self.rules, copy_rows(self.states, _one_row(row, len(self))).tobytes())
+        if np.ndim(row) or isinstance(row, slice):
+            raise EuchreError("game takes one row's number. For several, use games[rows].")
+        return game_from(self.rules, self[row].states.tobytes())
 
     def step(self, actions: Any) -> None:
         """Make one move in every game. A finished hand ignores its action.
@@ -223,12 +225,6 @@ def checked_actions(actions: Any, games: int) -> Array:
             f"not an array of {actions.dtype} with shape {actions.shape}."
         )
     return np.ascontiguousarray(actions, np.int64)
-
-
-def _one_row(row: Any, games: int) -> Array:
-    if np.ndim(row) or isinstance(row, slice):
-        raise EuchreError("game takes one row's number. For several, use games[rows].")
-    return checked_rows(row, games)
 
 
 def _checked_count(count: Any) -> int:

@@ -7,17 +7,16 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from euchre_env.engine.action import Action
+from euchre_env.engine import Action, Array, Game, Rules, View, ViewBatch
 from euchre_env.engine.core.cards import NONE, NUM_ACTIONS, PASS
 from euchre_env.engine.core.kernels import ILLEGAL, observe_seat, play_and_mask
 from euchre_env.engine.core.observation import observation_layout, state_layout
 from euchre_env.engine.core.rng import derive_seed, resolve_seed
-from euchre_env.engine.core.state import Array, new_states
-from euchre_env.engine.game import Game, rewards_of, states_of
-from euchre_env.engine.rules import Rules, boxed
+from euchre_env.engine.core.state import new_states
+from euchre_env.engine.game import rewards_of, states_of
+from euchre_env.engine.rules import boxed
 from euchre_env.engine.vector import Episode
-from euchre_env.engine.view import View
-from euchre_env.engine.view_batch import ViewBatch, critic_rows, views_of
+from euchre_env.engine.view_batch import critic_rows, views_of
 from euchre_env.envs.forfeit import Forfeits, forfeit_loss
 from euchre_env.envs.rendering.renderer import RENDER_MODES, Renderer
 from euchre_env.errors import EuchreError, IllegalActionError, one_of, unknown, whole_number

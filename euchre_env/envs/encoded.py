@@ -10,12 +10,10 @@ from gymnasium.utils import RecordConstructorArgs
 from pettingzoo.utils import BaseWrapper
 
 from euchre_env.agents.neural.encoder import EncoderSource, default_encoder, make_encoder, measure
-from euchre_env.engine.action import Action
+from euchre_env.engine import Action, Array, ViewBatch
 from euchre_env.engine.batch import checked_actions
 from euchre_env.engine.core.cards import NONE, NUM_ACTIONS, PASS
 from euchre_env.engine.core.jit import kernel
-from euchre_env.engine.core.state import Array
-from euchre_env.engine.view_batch import ViewBatch
 from euchre_env.envs.aec import EuchreEnv, binary
 from euchre_env.envs.one_seat import OneSeatGames
 from euchre_env.envs.parallel import EuchreParallelEnv

@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Sequence
 
-from euchre_env.engine.rules import Rules
+from euchre_env.engine import Rules
 from euchre_env.engine.vector import Episode
 from euchre_env.errors import one_of
 

@@ -7,13 +7,13 @@ import numpy as np
 from euchre_env.agents.loading import AgentSource
 from euchre_env.agents.player import Player
 from euchre_env.agents.seating import OUTSIDER, Seating
-from euchre_env.engine.batch import GameBatch, illegal_move, try_moves
+from euchre_env.engine import Array, GameBatch, Rules, ViewBatch
+from euchre_env.engine.batch import illegal_move, try_moves
 from euchre_env.engine.core.cards import NONE, NUM_ACTIONS
 from euchre_env.engine.core.rng import MAX_SEED
-from euchre_env.engine.core.state import Array
-from euchre_env.engine.rules import Rules, require_partners
+from euchre_env.engine.rules import require_partners
 from euchre_env.engine.vector import Episode
-from euchre_env.engine.view_batch import ViewBatch, views_of
+from euchre_env.engine.view_batch import views_of
 from euchre_env.envs.aec import idle_mask_of
 from euchre_env.envs.forfeit import Forfeits, forfeit_loss
 from euchre_env.errors import EuchreError

@@ -12,14 +12,13 @@ from typing import Any
 import numpy as np
 import pyspiel
 
-from euchre_env.engine.action import ACTIONS, Action
-from euchre_env.engine.batch import GameBatch
+from euchre_env.engine import Action, Game, GameBatch, Rules, View
+from euchre_env.engine.action import ACTIONS
 from euchre_env.engine.core.cards import NUM_ACTIONS, NUM_CARDS
 from euchre_env.engine.core.observation import observation_layout
 from euchre_env.engine.core.state import MAX_MOVES
-from euchre_env.engine.game import Game, rewards_of
-from euchre_env.engine.rules import HOUSE_RULES, PRESETS, Rules
-from euchre_env.engine.view import View
+from euchre_env.engine.game import rewards_of
+from euchre_env.engine.rules import HOUSE_RULES, PRESETS
 from euchre_env.errors import EuchreError
 
 

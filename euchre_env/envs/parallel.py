@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 from gymnasium import spaces
 from pettingzoo import ParallelEnv
 
-from euchre_env.engine.core.state import Array
+from euchre_env.engine import Array
 from euchre_env.envs.aec import EuchreEnv
 from euchre_env.errors import EuchreError
 

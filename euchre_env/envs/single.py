@@ -6,15 +6,12 @@ import gymnasium
 import numpy as np
 
 from euchre_env.agents.loading import AgentSource
-from euchre_env.engine.action import Action
+from euchre_env.engine import Action, Array, Game, Rules, View
 from euchre_env.engine.core.cards import NUM_ACTIONS
 from euchre_env.engine.core.observation import observation_layout
 from euchre_env.engine.core.rng import MAX_SEED
-from euchre_env.engine.core.state import Array
-from euchre_env.engine.game import Game, states_of
-from euchre_env.engine.rules import Rules
+from euchre_env.engine.game import states_of
 from euchre_env.engine.vector import Episode
-from euchre_env.engine.view import View
 from euchre_env.envs.aec import binary, deal_options
 from euchre_env.envs.one_seat import OneSeatGames
 from euchre_env.envs.rendering.renderer import RENDER_MODES, Renderer

@@ -7,14 +7,12 @@ import numpy as np
 from gymnasium import spaces, vector
 
 from euchre_env.agents.loading import AgentSource
-from euchre_env.engine.batch import GameBatch, checked_actions
+from euchre_env.engine import Array, GameBatch, Rules, ViewBatch
+from euchre_env.engine.batch import checked_actions
 from euchre_env.engine.core.cards import NUM_ACTIONS
 from euchre_env.engine.core.observation import observation_layout
 from euchre_env.engine.core.rng import MAX_SEED, resolve_seed
-from euchre_env.engine.core.state import Array
-from euchre_env.engine.rules import Rules
 from euchre_env.engine.vector import Episode, checked_batch_size
-from euchre_env.engine.view_batch import ViewBatch
 from euchre_env.envs.aec import binary
 from euchre_env.envs.one_seat import OneSeatGames
 from euchre_env.errors import EuchreError, one_of, whole_number

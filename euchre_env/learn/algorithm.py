@@ -12,9 +12,7 @@ from torch import Tensor, nn
 from euchre_env.agents.neural.encoder import Encoder, score_columns
 from euchre_env.agents.neural.growing import start_from
 from euchre_env.agents.neural.networks import MLP, make_network, policy_head
-from euchre_env.engine.batch import GameBatch
-from euchre_env.engine.core.state import Array
-from euchre_env.engine.rules import Rules
+from euchre_env.engine import Array, GameBatch, Rules
 from euchre_env.errors import EuchreError
 from euchre_env.learn.collect import Act, Collector, payoffs
 from euchre_env.learn.rollout import Decisions

@@ -15,13 +15,11 @@ from euchre_env.agents.neural.networks import TorchForward, frozen
 from euchre_env.agents.neural.policy import policy_agent
 from euchre_env.agents.neural.softmax import masked_softmax
 from euchre_env.agents.player import Player
-from euchre_env.engine.batch import GameBatch
+from euchre_env.engine import Array, GameBatch, Rules, ViewBatch
 from euchre_env.engine.core.cards import NONE
 from euchre_env.engine.core.rng import derive_seed
-from euchre_env.engine.core.state import Array
 from euchre_env.engine.events import count_events
-from euchre_env.engine.rules import Rules
-from euchre_env.engine.view_batch import ViewBatch, joined, views_of
+from euchre_env.engine.view_batch import joined, views_of
 from euchre_env.errors import EuchreError
 from euchre_env.learn.opponents import Opponents, Table
 from euchre_env.learn.rollout import Decisions, Rollout, tensors

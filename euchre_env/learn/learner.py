@@ -31,7 +31,7 @@ from euchre_env.agents.neural.shipped import LATEST
 from euchre_env.agents.neural.softmax import Diverged
 from euchre_env.agents.neural.weights import NETWORKS, read_policy, require_deal
 from euchre_env.agents.player import Player
-from euchre_env.engine.rules import Rules
+from euchre_env.engine import Rules
 from euchre_env.errors import EuchreError
 from euchre_env.learn.algorithm import Setup
 from euchre_env.learn.collect import Collector

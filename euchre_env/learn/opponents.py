@@ -16,10 +16,8 @@ from euchre_env.agents.neural.networks import TorchForward
 from euchre_env.agents.neural.policy import PolicyAgent, policy_agent
 from euchre_env.agents.player import Player
 from euchre_env.agents.seating import Seating
-from euchre_env.engine.batch import GameBatch
+from euchre_env.engine import Array, GameBatch, Rules
 from euchre_env.engine.core.rng import derive_seed
-from euchre_env.engine.core.state import Array
-from euchre_env.engine.rules import Rules
 from euchre_env.errors import EuchreError
 from euchre_env.learn.settings import TrainerSettings
 

@@ -17,8 +17,8 @@ from euchre_env.arena.evaluation import MAX_SAVED_HANDS, Evaluation
 from euchre_env.arena.result import Result
 from euchre_env.arena.statistics import Estimate
 from euchre_env.arena.workers import Workers
+from euchre_env.engine import Rules
 from euchre_env.engine.core.rng import derive_seed
-from euchre_env.engine.rules import Rules
 from euchre_env.errors import EuchreError
 from euchre_env.learn.algorithms.imitation import imitation_of
 from euchre_env.learn.run.launch import launch

@@ -15,12 +15,12 @@ from euchre_env.agents.loading import (
     rules_for,
 )
 from euchre_env.arena.evaluation import Evaluation
-from euchre_env.arena.exploit.exact import exact_report
+from euchre_env.arena.exploit.exact import exact_response
 from euchre_env.arena.exploit.reading import NotAPolicy, TooSlow
 from euchre_env.arena.workers import MAX_WORKERS, START_TIMEOUT, Workers
+from euchre_env.engine import Rules
 from euchre_env.engine.core.rng import resolve_seed
-from euchre_env.engine.rules import Rules
-from euchre_env.engine.tree import is_small
+from euchre_env.engine.tree import count_deals, is_small
 from euchre_env.errors import EuchreError, one_of, positive_number
 from euchre_env.learn.probes import Bench, Probing, Training
 from euchre_env.learn.run.config import normalise, resolve
@@ -87,11 +87,11 @@ def best_response(
     if not isinstance(agent, str) or names_code(agent):
         limits = Limits(seconds, max(seconds, START_TIMEOUT), name_of(agent))
     if method == "exact":
-        found = exact_report(agent, rules, math.inf)
+        found = _exactly(agent, rules, math.inf)
     with Workers(min(usable_cores(), MAX_WORKERS), isolate=True) as workers, interrupting(limits):
         if method is None and matches is None and is_small(rules):
             try:
-                found = exact_report(agent, rules, seconds)
+                found = _exactly(agent, rules, seconds)
             except (NotAPolicy, TooSlow) as error:
                 warnings.warn(f"{error} It is probed instead.", stacklevel=1)
         if found is None:
@@ -103,3 +103,9 @@ def best_response(
     common = {**HEADER, "rules": str(rules), "hands": 0}
     common |= {"identity": identity_of(agent, rules), **blank}
     return common | found | {"seconds": time.perf_counter() - started}
+
+
+def _exactly(agent: AgentSource, rules: Rules, seconds: float) -> dict[str, Any]:
+    label, gain, _ = exact_response(agent, rules, seconds)
+    found = {"agent": label, "method": "exact", "gain": gain, "ci95": 0.0}
+    return found | {"deals": count_deals(rules), "is_lower_bound": False, "probes": []}

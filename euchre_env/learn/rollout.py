@@ -12,8 +12,8 @@ from torch.utils._pytree import tree_map
 
 from euchre_env.agents.neural.networks import is_recurrent, parts_of, policy_head, state_like
 from euchre_env.agents.neural.softmax import ILLEGAL
-from euchre_env.engine.core.state import MAX_SEATS, Array
-from euchre_env.engine.view_batch import ViewBatch
+from euchre_env.engine import Array, ViewBatch
+from euchre_env.engine.core.state import MAX_SEATS
 
 _CACHED_ROWS = 1024  # few enough to stay in a core's cache
 _GPU_ROWS = 2**16

@@ -14,11 +14,9 @@ import numpy as np
 import torch
 
 from euchre_env.agents.neural.networks import evaluating
-from euchre_env.engine.batch import GameBatch
+from euchre_env.engine import Array, GameBatch, Rules
 from euchre_env.engine.core.rng import derive_seed
-from euchre_env.engine.core.state import Array
 from euchre_env.engine.events import count_events
-from euchre_env.engine.rules import Rules
 from euchre_env.errors import EuchreError
 from euchre_env.learn.algorithm import Algorithm
 from euchre_env.learn.learner import Learner

@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from euchre_env.agents.neural.encoder import Encoder, EncoderSource, make_encoder
-from euchre_env.engine.batch import GameBatch
+from euchre_env.engine import Array, GameBatch, ViewBatch
 from euchre_env.engine.core.bits import mask_of
 from euchre_env.engine.core.cards import NONE
-from euchre_env.engine.core.state import MAX_MOVES, Array, concatenated
-from euchre_env.engine.view_batch import ViewBatch, joined, records_of
+from euchre_env.engine.core.state import MAX_MOVES, concatenated
+from euchre_env.engine.view_batch import joined, records_of
 from euchre_env.errors import EuchreError
 from euchre_env.records.storage import replays_in
 

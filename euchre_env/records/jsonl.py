@@ -6,9 +6,8 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from euchre_env.engine.action import Action
+from euchre_env.engine import Action, Rules
 from euchre_env.engine.partial.view_reading import Move
-from euchre_env.engine.rules import Rules
 from euchre_env.errors import EuchreError
 from euchre_env.records.record import GameRecord, HandRecord
 from euchre_env.support.parsing import Fields, Whole, parse

@@ -3,10 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from euchre_env.engine.action import Action
-from euchre_env.engine.game import Game
+from euchre_env.engine import Action, Game, Rules
 from euchre_env.engine.partial.completion import Cards, PartialHand
-from euchre_env.engine.rules import Rules
 
 
 @dataclass(frozen=True)

@@ -8,17 +8,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from euchre_env.engine.action import Action, spell
+from euchre_env.engine import Action, Array, Game, Rules, View, ViewBatch
+from euchre_env.engine.action import spell
 from euchre_env.engine.core.bits import mask_of
 from euchre_env.engine.core.cards import NONE
 from euchre_env.engine.core.kernels import play_through
-from euchre_env.engine.core.state import DISCARD, Array, new_states
+from euchre_env.engine.core.state import DISCARD, new_states
 from euchre_env.engine.fixed_deal import dealt
-from euchre_env.engine.game import Game, game_from, states_of
+from euchre_env.engine.game import game_from, states_of
 from euchre_env.engine.partial.completion import Completed, complete
-from euchre_env.engine.rules import Rules, boxed
-from euchre_env.engine.view import View
-from euchre_env.engine.view_batch import ViewBatch, records_of, settled, views_of
+from euchre_env.engine.rules import boxed
+from euchre_env.engine.view_batch import records_of, settled, views_of
 from euchre_env.errors import EuchreError
 from euchre_env.records.record import GameRecord, HandRecord
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
-from euchre_env.engine.rules import Rules
+from euchre_env.engine import Rules
 from euchre_env.errors import EuchreError
 from euchre_env.records.egn.reader import read_egn, read_match
 from euchre_env.records.egn.ruleset import ruleset_of

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
-from euchre_env.engine.action import Action
-from euchre_env.engine.rules import MAX_TARGET, Rules
+from euchre_env.engine import Action, Rules
+from euchre_env.engine.rules import MAX_TARGET
 from euchre_env.envs.rendering.captions import dashed, hand_result, held_cards
 from euchre_env.envs.rendering.text import moves_text
 from euchre_env.errors import printable

@@ -13,10 +13,9 @@ from euchre_env.agents.failures import AgentError
 from euchre_env.agents.loading import AgentSource, fresh_agent, name_of
 from euchre_env.agents.search.belief_search import SearchAgent, Trial
 from euchre_env.agents.search.pimc import Analyst
-from euchre_env.engine.action import Action
+from euchre_env.engine import Action, Rules, View
 from euchre_env.engine.core.rng import resolve_seed
-from euchre_env.engine.rules import Rules
-from euchre_env.engine.view import View, fair_view
+from euchre_env.engine.view import fair_view
 from euchre_env.envs.rendering.captions import move_in_words, move_label, position_in_words
 from euchre_env.errors import EuchreError
 from euchre_env.support.migrations import HEADER

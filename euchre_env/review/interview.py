@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import TypeAlias
 
-from euchre_env.engine.action import Action, spell
+from euchre_env.engine import Action, Rules
+from euchre_env.engine.action import spell
 from euchre_env.engine.events import position_names
-from euchre_env.engine.rules import Rules
 from euchre_env.envs.rendering.captions import card_name, move_in_words, who
 from euchre_env.errors import EuchreError
 from euchre_env.records.replaying import ReplayedHand

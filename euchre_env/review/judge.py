@@ -10,10 +10,8 @@ import numpy as np
 
 from euchre_env.agents.identity import identity_of
 from euchre_env.agents.search.belief_search import SAMPLES, SearchAgent
-from euchre_env.engine.action import Action
+from euchre_env.engine import Action, Rules, View
 from euchre_env.engine.core.rng import derive_seed, resolve_seed
-from euchre_env.engine.rules import Rules
-from euchre_env.engine.view import View
 from euchre_env.records.record import GameRecord
 from euchre_env.records.replaying import Replay, ReplayedHand, replay
 from euchre_env.review.advice import judged

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from euchre_env.engine.action import Action
-from euchre_env.engine.view import View
+from euchre_env.engine import Action, View
 from euchre_env.envs.rendering import captions
 from euchre_env.records.replaying import ReplayedHand
 from euchre_env.records.transcript import hand_lines, hand_title, kind_of_game, seat_names

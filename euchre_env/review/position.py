@@ -6,12 +6,11 @@ from collections.abc import Sequence
 from itertools import chain
 from typing import Any
 
-from euchre_env.engine.action import Action, abbreviated, spell
+from euchre_env.engine import Action, Rules, View
+from euchre_env.engine.action import abbreviated, spell
 from euchre_env.engine.events import ORDINALS, position_names
 from euchre_env.engine.fixed_deal import dealt
 from euchre_env.engine.partial.blind_replay import BlindReplay
-from euchre_env.engine.rules import Rules
-from euchre_env.engine.view import View
 from euchre_env.envs.rendering.captions import who
 from euchre_env.errors import EuchreError
 from euchre_env.records.record import HandRecord

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from textwrap import fill
 
-from euchre_env.engine.action import Action, spell
-from euchre_env.engine.view import View
+from euchre_env.engine import Action, View
+from euchre_env.engine.action import spell
 from euchre_env.envs.rendering.captions import by_suit, position_in_words
 from euchre_env.errors import printable
 from euchre_env.records.transcript import seat_names

@@ -26,8 +26,10 @@ def load_class(kind: str, reference: str) -> Any:
         raise EuchreError(f"Write the {kind} {reference!r} as file.py:Class or module:Class.")
     is_file = source.lower().endswith(".py")
     try:
+        if not is_file:  # an installed command, unlike `python`, does not look in this folder
+            _search_last(Path.cwd())
         with own_folder() as chosen:
-            module = _import_file(Path(source)) if is_file else _import_module(source)
+            module = _import_file(Path(source)) if is_file else importlib.import_module(source)
     except (Exception, SystemExit) as error:
         if is_file and not user_path(source).is_file():
             raise EuchreError(
@@ -89,12 +91,6 @@ def describe(error: BaseException) -> str:
     libraries = ("<frozen", *(f"{folder}{os.sep}" for folder in folders))
     theirs = [frame for frame in frames if not frame.filename.startswith(libraries)]
     return f"{text} ({theirs[-1].filename}, line {theirs[-1].lineno})" if theirs else text
-
-
-def _import_module(name: str) -> ModuleType:
-    # An installed command, unlike `python`, does not look in the current folder.
-    _search_last(Path.cwd())
-    return importlib.import_module(name)
 
 
 @once_while_frozen

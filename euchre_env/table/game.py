@@ -12,12 +12,10 @@ from euchre_env.agents.neural.policy import is_recurrent_agent
 from euchre_env.agents.neural.shipped import has_shipped
 from euchre_env.agents.player import Player
 from euchre_env.agents.seating import OUTSIDER, Seating
-from euchre_env.engine.action import Action
-from euchre_env.engine.batch import GameBatch
+from euchre_env.engine import Action, Game, GameBatch, Rules, View
 from euchre_env.engine.core.rng import derive_seed, resolve_seed
-from euchre_env.engine.game import Game, states_of
-from euchre_env.engine.rules import Rules
-from euchre_env.engine.view import ONLY_GAME, View
+from euchre_env.engine.game import states_of
+from euchre_env.engine.view import ONLY_GAME
 from euchre_env.errors import EuchreError
 from euchre_env.records.egn.document import MAX_DEALS
 from euchre_env.records.egn.ruleset import ruleset_of

@@ -12,8 +12,8 @@ from threading import Lock
 
 from euchre_env.agents.base import Traits, close_agent
 from euchre_env.agents.loading import POLICY_FILE, RUNS, make_agent, rules_for
+from euchre_env.engine import Rules
 from euchre_env.engine.core.rng import derive_seed, resolve_seed
-from euchre_env.engine.rules import Rules
 from euchre_env.errors import EuchreError, unknown
 from euchre_env.table.game import TableGame
 from euchre_env.table.saving import Saver

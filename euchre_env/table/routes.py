@@ -11,8 +11,9 @@ from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel
 
 from euchre_env.agents.failures import AgentError
+from euchre_env.engine import Rules
 from euchre_env.engine.events import position_names
-from euchre_env.engine.rules import CHOICES, HOUSE_RULES, PRESETS, Rules, never_paid
+from euchre_env.engine.rules import CHOICES, HOUSE_RULES, PRESETS, never_paid
 from euchre_env.envs.rendering.captions import game_in_words, who
 from euchre_env.errors import EuchreError, HouseRuleError, printable_lines
 from euchre_env.records.storage import text_of

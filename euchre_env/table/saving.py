@@ -5,7 +5,7 @@ from datetime import datetime
 from itertools import count
 from pathlib import Path
 
-from euchre_env.engine.rules import Rules
+from euchre_env.engine import Rules
 from euchre_env.errors import EuchreError
 from euchre_env.records.egn.document import MAX_DEALS
 from euchre_env.records.record import GameRecord

@@ -4,9 +4,10 @@ from collections.abc import Container, Iterable, Sequence
 from typing import Any
 
 from euchre_env.agents.base import Beliefs
-from euchre_env.engine.action import ACTIONS, Action
+from euchre_env.engine import Action, View
+from euchre_env.engine.action import ACTIONS
 from euchre_env.engine.events import position_names
-from euchre_env.engine.view import Move, View
+from euchre_env.engine.view import Move
 from euchre_env.envs.rendering import captions
 from euchre_env.records.replaying import ReplayedHand
 from euchre_env.review.advice import Advice

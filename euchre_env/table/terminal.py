@@ -1,8 +1,7 @@
 """The table as a conversation in the terminal."""
 
 from euchre_env.agents.base import Beliefs
-from euchre_env.engine.action import Action
-from euchre_env.engine.view import View
+from euchre_env.engine import Action, View
 from euchre_env.envs.rendering import captions
 from euchre_env.envs.rendering.text import table_text
 from euchre_env.errors import EuchreError, printable_lines

@@ -13,9 +13,8 @@ from typing import Any
 
 from euchre_env.agents.base import Agent, agents_within, require_turn
 from euchre_env.agents.external.chat import Server
-from euchre_env.engine.action import Action, abbreviated, spell
-from euchre_env.engine.rules import Rules
-from euchre_env.engine.view import View
+from euchre_env.engine import Action, Rules, View
+from euchre_env.engine.action import abbreviated, spell
 from euchre_env.errors import (
     EuchreError,
     IllegalActionError,

@@ -7,11 +7,10 @@ Whatever it reads there, it cannot learn a real card that the seat has not seen.
 from typing import Any
 
 from euchre_env.agents.base import Agent, draw_key, require_all_cards, require_turn
-from euchre_env.engine.action import Action
+from euchre_env.engine import Action, Game, Rules, View
 from euchre_env.engine.analysis import MAX_SAMPLES, sample_deals
-from euchre_env.engine.game import Game, game_from
-from euchre_env.engine.rules import HOUSE_RULES, Rules
-from euchre_env.engine.view import View
+from euchre_env.engine.game import game_from
+from euchre_env.engine.rules import HOUSE_RULES
 from euchre_env.engine.view_batch import records_of
 from euchre_env.errors import EuchreError, one_of, whole_number
 from euchre_env.support.plugins import build, load_class

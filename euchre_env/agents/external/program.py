@@ -19,9 +19,7 @@ from typing import IO, Any
 
 from euchre_env.agents.base import Agent, draw_key, require_turn
 from euchre_env.agents.failures import note
-from euchre_env.engine.action import Action
-from euchre_env.engine.rules import Rules
-from euchre_env.engine.view import View
+from euchre_env.engine import Action, Rules, View
 from euchre_env.errors import (
     EuchreError,
     IllegalActionError,

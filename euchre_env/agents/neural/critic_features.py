@@ -1,6 +1,7 @@
 """A centralised critic's own inputs: the other hands, and the double-dummy result."""
 
 from euchre_env.agents.neural.features import Canonical, canonicalise, mark_slots
+from euchre_env.engine import Array
 from euchre_env.engine.core.bits import count, last
 from euchre_env.engine.core.cards import CALL, SUIT_CARDS, weakest
 from euchre_env.engine.core.jit import compiled, kernel
@@ -9,15 +10,7 @@ from euchre_env.engine.core.layout import Offsets
 from euchre_env.engine.core.moves import legal_moves, make_move
 from euchre_env.engine.core.scoring import hand_reward
 from euchre_env.engine.core.seats import clockwise, is_making
-from euchre_env.engine.core.state import (
-    DISCARD,
-    HAND_OVER,
-    NAME_TRUMP,
-    PLAY,
-    Array,
-    RulesRecord,
-    State,
-)
+from euchre_env.engine.core.state import DISCARD, HAND_OVER, NAME_TRUMP, PLAY, RulesRecord, State
 from euchre_env.engine.solver.double_dummy import Workspace, solve_play
 
 

@@ -10,18 +10,11 @@ from euchre_env.agents.equity import from_team_of, match_equity
 from euchre_env.agents.neural.critic_features import write_critic_features
 from euchre_env.agents.neural.encoding import encode_views, encoding_of, write_card_slots
 from euchre_env.agents.neural.features import new_canon
-from euchre_env.engine.batch import GameBatch
+from euchre_env.engine import Array, GameBatch, Rules, ViewBatch
 from euchre_env.engine.core.cards import NONE, NUM_ACTIONS, NUM_CARDS
-from euchre_env.engine.core.state import NAME_TRUMP, PLAY, Array, copy_rows
-from euchre_env.engine.rules import Rules
+from euchre_env.engine.core.state import NAME_TRUMP, PLAY, copy_rows
 from euchre_env.engine.solver.double_dummy import Workspace
-from euchre_env.engine.view_batch import (
-    ViewBatch,
-    concealed,
-    critic_rows,
-    records_of,
-    with_all_cards,
-)
+from euchre_env.engine.view_batch import concealed, critic_rows, records_of, with_all_cards
 from euchre_env.errors import EuchreError, one_of
 from euchre_env.support.plugins import build, describe, named_class
 

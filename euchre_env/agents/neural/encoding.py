@@ -11,7 +11,6 @@ from euchre_env.agents.neural.features import (
     canonicalise,
     critic_layout,
     feature_layout,
-    output_count,
     score_size,
     write_actions,
     write_cards,
@@ -23,10 +22,10 @@ from euchre_env.agents.neural.features import (
 from euchre_env.agents.neural.history import history_layout, write_history
 from euchre_env.agents.neural.house import house_features, with_every_card, with_slots
 from euchre_env.agents.neural.odds import odds_layout, write_odds
+from euchre_env.engine import Array, Rules
 from euchre_env.engine.core.jit import compiled, kernel
 from euchre_env.engine.core.layout import Layout, Offsets, Section
-from euchre_env.engine.core.state import HAND_OVER, PLAY, Array, RulesRecord, State
-from euchre_env.engine.rules import Rules
+from euchre_env.engine.core.state import HAND_OVER, PLAY, RulesRecord, State
 from euchre_env.errors import EuchreError
 
 
@@ -60,7 +59,8 @@ def encoding_of(rules: Rules, parts: tuple[str, ...]) -> Encoding:
         sections += [each if part in parts else each._replace(size=0) for each in own]
     layout = Layout(*sections, Section("end", 0, "where the row ends"))
     record = with_slots(rules, sized.deck_size)
-    return Encoding(record, house, layout, critic_layout(sized), output_count(sized))
+    outputs = sized.deck_size + 1 + 7  # the slots, then pass, four calls, alone and partner
+    return Encoding(record, house, layout, critic_layout(sized), outputs)
 
 
 @compiled

@@ -12,6 +12,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from euchre_env.engine import Array, Rules
 from euchre_env.engine.core.bits import count, first
 from euchre_env.engine.core.cards import (
     ALONE,
@@ -34,8 +35,7 @@ from euchre_env.engine.core.layout import Layout, Offsets, Section
 from euchre_env.engine.core.moves import active_seats, legal_moves
 from euchre_env.engine.core.observation import write_roles
 from euchre_env.engine.core.seats import clockwise
-from euchre_env.engine.core.state import HAND_OVER, ORDER_UP, PLAY, Array, RulesRecord, State
-from euchre_env.engine.rules import Rules
+from euchre_env.engine.core.state import HAND_OVER, ORDER_UP, PLAY, RulesRecord, State
 
 Canonical: TypeAlias = Any  # where one view's suits and cards go
 CANONICAL = np.dtype(
@@ -47,11 +47,6 @@ LENGTHS = 4  # a suit's length is 0, 1, 2, or 3 and more
 
 def new_canon() -> Canonical:
     return np.zeros(1, CANONICAL)[0]
-
-
-def output_count(rules: Rules) -> int:
-    """The card slots, then pass, a call for each suit, alone and partner."""
-    return rules.deck_size + 1 + 7
 
 
 @cache
@@ -92,7 +87,6 @@ def score_size(rules: Rules) -> int:
     return rules.teams * (31 if rules.piles else 10)
 
 
-@cache
 def critic_layout(rules: Rules) -> Layout:
     slots = rules.deck_size + 1
     return Layout(

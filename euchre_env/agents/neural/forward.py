@@ -13,9 +13,9 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
+from euchre_env.engine import Array
 from euchre_env.engine.core.bits import members
 from euchre_env.engine.core.jit import compiled, intrinsic, kernel
-from euchre_env.engine.core.state import Array
 
 Forward = Callable[[Array], Array]  # a network: from features to a score for each output
 TILE = 64  # outputs whose sums stay in the CPU's vector registers together

@@ -13,7 +13,7 @@ from euchre_env.agents.neural.encoder import Encoder, RulesEncoder, extends, mea
 from euchre_env.agents.neural.house import places_in, with_every_card
 from euchre_env.agents.neural.networks import load_weights, mlp_widths
 from euchre_env.agents.neural.weights import MLPS, mlp_layers, read_policy
-from euchre_env.engine.core.state import Array
+from euchre_env.engine import Array
 
 
 def start_from(network: nn.Module, path: Path, encoder: Encoder) -> None:

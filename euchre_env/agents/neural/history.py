@@ -3,9 +3,8 @@
 Canonical suits and slots are those of `features`. Saved weights depend on every entry here too.
 """
 
-from functools import cache
-
 from euchre_env.agents.neural.features import Canonical, mark_slots
+from euchre_env.engine import Array, Rules
 from euchre_env.engine.core.bits import count
 from euchre_env.engine.core.cards import BEATEN_BY, PLACE, SUIT_CARDS, SUIT_OF
 from euchre_env.engine.core.jit import compiled
@@ -13,14 +12,12 @@ from euchre_env.engine.core.knowledge import unseen_cards
 from euchre_env.engine.core.layout import Layout, Offsets, Section
 from euchre_env.engine.core.moves import active_seats
 from euchre_env.engine.core.seats import are_partners, clockwise
-from euchre_env.engine.core.state import Array, RulesRecord, State
-from euchre_env.engine.rules import Rules
+from euchre_env.engine.core.state import RulesRecord, State
 
 PLAY_SIZE = 6  # a card's suit, its height, and whether it was led
 PLAY_MARK = 0.5  # as for the score, many are set at once
 
 
-@cache
 def history_layout(rules: Rules) -> Layout:
     seats, others = rules.seats, (rules.seats - 1) * (rules.deck_size + 1)
     return Layout(

@@ -5,9 +5,10 @@ from functools import cache
 import numpy as np
 
 from euchre_env.agents.neural.features import feature_layout, score_size
+from euchre_env.engine import Array, Rules
 from euchre_env.engine.core.cards import RANKS
-from euchre_env.engine.core.state import Array, RulesRecord
-from euchre_env.engine.rules import Rules, record_of
+from euchre_env.engine.core.state import RulesRecord
+from euchre_env.engine.rules import record_of
 
 # Saved weights depend on these two, and on their order.
 _SWITCHES = (

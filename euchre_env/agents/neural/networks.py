@@ -14,7 +14,7 @@ from torch.nn.utils import parameters_to_vector
 from euchre_env.agents.memory import State
 from euchre_env.agents.neural.forward import Forward, SparseMLP
 from euchre_env.agents.neural.weights import MLPS, NETWORKS
-from euchre_env.engine.core.state import Array
+from euchre_env.engine import Array
 from euchre_env.errors import EuchreError, one_of
 from euchre_env.support.plugins import build, describe, named_class
 

@@ -3,20 +3,17 @@
 Canonical suits and slots are those of `features`. Saved weights depend on every entry here too.
 """
 
-from functools import cache
-
 from euchre_env.agents.neural.features import Canonical
 from euchre_env.agents.scripted.heuristic_two_player import chance_without
+from euchre_env.engine import Array, Rules
 from euchre_env.engine.core.bits import count, first
 from euchre_env.engine.core.cards import BEATEN_BY, SUIT_CARDS
 from euchre_env.engine.core.jit import compiled
 from euchre_env.engine.core.knowledge import own_cards, unseen_cards
 from euchre_env.engine.core.layout import Layout, Offsets, Section
-from euchre_env.engine.core.state import PILES, Array, RulesRecord, State
-from euchre_env.engine.rules import Rules
+from euchre_env.engine.core.state import PILES, RulesRecord, State
 
 
-@cache
 def odds_layout(rules: Rules) -> Layout:
     return Layout(
         Section(

@@ -1,7 +1,7 @@
 """An agent that plays a network's outputs. The built-in MLP runs without torch."""
 
 import warnings
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +13,10 @@ from euchre_env.agents.neural.encoder import ENCODERS, Encoder, make_encoder, me
 from euchre_env.agents.neural.forward import Forward, SparseMLP
 from euchre_env.agents.neural.softmax import masked_softmax
 from euchre_env.agents.neural.weights import NETWORKS, mlp_layers, read_policy
-from euchre_env.engine.action import Action
+from euchre_env.engine import Action, Array, Rules, View, ViewBatch
 from euchre_env.engine.core.cards import NONE, NUM_ACTIONS, PASS
-from euchre_env.engine.core.state import Array
-from euchre_env.engine.rules import Rules, same_deal
-from euchre_env.engine.view import View
-from euchre_env.engine.view_batch import ViewBatch, records_of
+from euchre_env.engine.rules import same_deal
+from euchre_env.engine.view_batch import records_of
 from euchre_env.errors import EuchreError, true_or_false
 from euchre_env.support.files import once_while_frozen
 
@@ -95,11 +93,9 @@ class RecurrentAgent(PolicyAgent):
     keeps_memory = forgets = True
     forward: Any
 
-    def __init__(
-        self, rules: Rules, seed: int | None, encoder: Encoder, forward: Any, sample: bool
-    ) -> None:
-        super().__init__(rules, seed, encoder, forward, sample)
-        self._episodes = EpisodeMemory()
+    @cached_property
+    def _episodes(self) -> EpisodeMemory:
+        return EpisodeMemory()
 
     def logits(self, features: Array, views: ViewBatch, rows: Array | slice = slice(None)) -> Array:
         initial = self.forward.initial_state(len(features))

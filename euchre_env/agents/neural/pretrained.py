@@ -12,9 +12,9 @@ from euchre_env.agents.neural.encoder import Encoder
 from euchre_env.agents.neural.policy import PolicyAgent, load_policy
 from euchre_env.agents.neural.shipped import LATEST, shipped_file, starting_files
 from euchre_env.agents.neural.weights import PolicyCard, read_policy
-from euchre_env.engine.core.state import Array, copy_rows
-from euchre_env.engine.rules import Rules
-from euchre_env.engine.view_batch import ViewBatch, records_of
+from euchre_env.engine import Array, Rules, ViewBatch
+from euchre_env.engine.core.state import copy_rows
+from euchre_env.engine.view_batch import records_of
 from euchre_env.errors import EuchreError, true_or_false
 from euchre_env.support.files import user_path
 from euchre_env.support.specs import parse_spec

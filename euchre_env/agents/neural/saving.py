@@ -28,7 +28,7 @@ from euchre_env.agents.neural.weights import (
     require_deal,
     write_policy,
 )
-from euchre_env.engine.rules import Rules
+from euchre_env.engine import Rules
 from euchre_env.errors import EuchreError
 from euchre_env.support.files import user_path
 

@@ -4,15 +4,8 @@ from collections.abc import Container
 from functools import cache
 from pathlib import Path
 
-from euchre_env.engine.rules import (
-    CHOICES,
-    HOUSE_RULES,
-    MAX_TARGET,
-    PRESETS,
-    Rules,
-    never_paid,
-    same_deal,
-)
+from euchre_env.engine import Rules
+from euchre_env.engine.rules import CHOICES, HOUSE_RULES, MAX_TARGET, PRESETS, never_paid, same_deal
 from euchre_env.errors import EuchreError, whole_number
 
 FOLDER = Path(__file__).parents[1] / "shipped"  # released configs name this path in `start_from`

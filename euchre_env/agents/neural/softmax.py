@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from euchre_env.engine import Array
 from euchre_env.engine.core.jit import kernel
-from euchre_env.engine.core.state import Array
 from euchre_env.errors import EuchreError
 
 ILLEGAL = -1e9  # finite, so that probability times log-probability is 0 and not NaN

@@ -12,8 +12,8 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
-from euchre_env.engine.core.state import Array
-from euchre_env.engine.rules import Rules, same_deal
+from euchre_env.engine import Array, Rules
+from euchre_env.engine.rules import same_deal
 from euchre_env.errors import EuchreError
 from euchre_env.support.files import once_while_frozen, replacing
 from euchre_env.support.migrations import FORMATS, Newer, upgraded

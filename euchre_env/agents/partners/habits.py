@@ -11,10 +11,9 @@ import numpy as np
 from euchre_env.agents.base import Agent, records_on_turn
 from euchre_env.agents.neural.policy import PolicyAgent
 from euchre_env.agents.neural.pretrained import load_pretrained
+from euchre_env.engine import Array, Rules, ViewBatch
 from euchre_env.engine.core.cards import ALONE, CALL, NUM_ACTIONS, PARTNER, PASS, SUIT_CARDS
-from euchre_env.engine.core.state import NAME_TRUMP, ORDER_UP, PLAY, Array
-from euchre_env.engine.rules import Rules
-from euchre_env.engine.view_batch import ViewBatch
+from euchre_env.engine.core.state import NAME_TRUMP, ORDER_UP, PLAY
 from euchre_env.errors import EuchreError, unknown, whole_number
 
 LOG_ODDS = 20  # what a shunned move loses for each unit of strength

@@ -9,7 +9,8 @@ from euchre_env.agents.composite import MixAgent
 from euchre_env.agents.neural.policy import PolicyAgent, load_policy
 from euchre_env.agents.neural.shipped import FOLDER
 from euchre_env.agents.neural.weights import read_policy
-from euchre_env.engine.rules import Rules, same_deal
+from euchre_env.engine import Rules
+from euchre_env.engine.rules import same_deal
 from euchre_env.errors import EuchreError, one_of, whole_number
 
 RUNS = {path.stem: path for path in sorted(FOLDER.glob("partners/*.safetensors"))}

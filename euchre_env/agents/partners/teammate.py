@@ -12,12 +12,13 @@ from euchre_env.agents.memory import EpisodeMemory, State
 from euchre_env.agents.neural.policy import PolicyAgent
 from euchre_env.agents.neural.pretrained import load_pretrained
 from euchre_env.agents.neural.shipped import FOLDER
+from euchre_env.engine import Array, Rules, ViewBatch
 from euchre_env.engine.batch import decisions_in
 from euchre_env.engine.core.cards import ALONE, NONE, PARTNER, PASS
 from euchre_env.engine.core.sampler import sample_states
-from euchre_env.engine.core.state import DISCARD, GO_ALONE, Array, concatenated
-from euchre_env.engine.rules import Rules, record_of
-from euchre_env.engine.view_batch import ViewBatch, records_of
+from euchre_env.engine.core.state import DISCARD, GO_ALONE, concatenated
+from euchre_env.engine.rules import record_of
+from euchre_env.engine.view_batch import records_of
 from euchre_env.errors import EuchreError, true_or_false
 
 SITUATIONS = 12

@@ -7,13 +7,13 @@ from euchre_env.agents.scripted.counter import choose_by_count
 from euchre_env.agents.scripted.heuristic_bidding import choose_bid
 from euchre_env.agents.scripted.heuristic_play import choose_card
 from euchre_env.agents.scripted.simple import choose_simply
+from euchre_env.engine import Array, ViewBatch
 from euchre_env.engine.core.cards import PASS
 from euchre_env.engine.core.jit import kernel
 from euchre_env.engine.core.moves import legal_moves
 from euchre_env.engine.core.rng import pick
-from euchre_env.engine.core.state import HAND_OVER, PLAY, Array
+from euchre_env.engine.core.state import HAND_OVER, PLAY
 from euchre_env.engine.rules import boxed
-from euchre_env.engine.view_batch import ViewBatch
 
 _SIMPLE, _COUNTER, _HEURISTIC = range(3)
 

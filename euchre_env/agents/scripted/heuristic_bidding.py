@@ -3,6 +3,7 @@
 import numpy as np
 
 from euchre_env.agents.scripted.heuristic_play import spare_card
+from euchre_env.engine import Array
 from euchre_env.engine.core.bits import count, first
 from euchre_env.engine.core.cards import (
     ALONE,
@@ -26,7 +27,6 @@ from euchre_env.engine.core.state import (
     GO_ALONE,
     MAX_SEATS,
     ORDER_UP,
-    Array,
     RulesRecord,
     State,
 )

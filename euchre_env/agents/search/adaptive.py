@@ -9,8 +9,8 @@ from euchre_env.agents.base import Agent, close_agent
 from euchre_env.agents.loading import AgentSource
 from euchre_env.agents.search.belief_search import SearchAgent
 from euchre_env.agents.search.inference import EPSILON, log_evidence
-from euchre_env.engine.rules import Rules
-from euchre_env.engine.view import View, fair_view
+from euchre_env.engine import Rules, View
+from euchre_env.engine.view import fair_view
 
 HEAD_START = 4  # the network's, in log-odds, on each of the other models
 _DEALS = 32  # at a hand's end few cards are still unknown

@@ -24,11 +24,10 @@ from euchre_env.agents.neural.policy import PolicyAgent, is_recurrent_agent
 from euchre_env.agents.search.inference import Deals, Model, likely_deals
 from euchre_env.agents.search.thrifty import SOLVED_TRICKS, Thrifty, play_then_solve
 from euchre_env.agents.seating import play_out
-from euchre_env.engine.action import Action
+from euchre_env.engine import Action, Array, Rules, View
 from euchre_env.engine.core.cards import NONE
-from euchre_env.engine.core.state import Array
-from euchre_env.engine.rules import Rules, require_partners
-from euchre_env.engine.view import View, fair_view
+from euchre_env.engine.rules import require_partners
+from euchre_env.engine.view import fair_view
 from euchre_env.errors import EuchreError, whole_number
 
 MAX_SAMPLES = 20_000

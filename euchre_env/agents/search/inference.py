@@ -5,12 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from euchre_env.engine.batch import MAX_GAMES, GameBatch, replayed
+from euchre_env.engine import Array, GameBatch, View, ViewBatch
+from euchre_env.engine.batch import MAX_GAMES, replayed
 from euchre_env.engine.core.cards import NUM_CARDS, PASS
 from euchre_env.engine.core.rng import MAX_SEED
-from euchre_env.engine.core.state import Array
-from euchre_env.engine.view import View
-from euchre_env.engine.view_batch import ViewBatch, views_of
+from euchre_env.engine.view_batch import views_of
 
 EPSILON = 0.05  # how often a player is taken to move at random, so that no move rules a deal out
 CANDIDATES = 6  # uniform deals drawn for each that is kept

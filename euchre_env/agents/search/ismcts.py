@@ -8,7 +8,7 @@ import numpy as np
 
 from euchre_env.agents.base import Assessment, draw_key, require_turn
 from euchre_env.agents.search.pimc import Analyst
-from euchre_env.engine.action import Action
+from euchre_env.engine import Action, Array, Rules, View
 from euchre_env.engine.analysis import MAX_SAMPLES
 from euchre_env.engine.core.bits import first
 from euchre_env.engine.core.cards import NONE, NUM_ACTIONS
@@ -17,9 +17,8 @@ from euchre_env.engine.core.moves import legal_moves, make_move
 from euchre_env.engine.core.rng import fork, pick
 from euchre_env.engine.core.sampler import sample_states
 from euchre_env.engine.core.scoring import hand_reward
-from euchre_env.engine.core.state import HAND_OVER, Array, RulesRecord
-from euchre_env.engine.rules import Rules, record_of
-from euchre_env.engine.view import View
+from euchre_env.engine.core.state import HAND_OVER, RulesRecord
+from euchre_env.engine.rules import record_of
 from euchre_env.engine.view_batch import records_of
 from euchre_env.errors import positive_number, whole_number
 

@@ -3,14 +3,12 @@
 import numpy as np
 
 from euchre_env.agents.base import Agent, Assessment, draw_key, require_all_cards, require_turn
-from euchre_env.engine.action import Action
+from euchre_env.engine import Action, Array, Rules, View
 from euchre_env.engine.analysis import MAX_SAMPLES
 from euchre_env.engine.core.cards import NUM_ACTIONS
 from euchre_env.engine.core.sampler import sample_states
-from euchre_env.engine.core.state import Array
-from euchre_env.engine.rules import Rules, record_of
+from euchre_env.engine.rules import record_of
 from euchre_env.engine.solver.double_dummy import Workspace, add_move_values
-from euchre_env.engine.view import View
 from euchre_env.engine.view_batch import records_of
 from euchre_env.errors import whole_number
 

@@ -4,13 +4,14 @@ import numpy as np
 
 from euchre_env.agents.neural.forward import SparseMLP
 from euchre_env.agents.neural.policy import PolicyAgent
-from euchre_env.engine.batch import GameBatch, try_moves
+from euchre_env.engine import Array, GameBatch, ViewBatch
+from euchre_env.engine.batch import try_moves
 from euchre_env.engine.core.jit import kernel
 from euchre_env.engine.core.scoring import finish_hand
-from euchre_env.engine.core.state import PLAY, Array, RulesRecord
+from euchre_env.engine.core.state import PLAY, RulesRecord
 from euchre_env.engine.rules import record_of
 from euchre_env.engine.solver.double_dummy import Workspace, solve_play
-from euchre_env.engine.view_batch import ViewBatch, records_of, settled, views_of
+from euchre_env.engine.view_batch import records_of, settled, views_of
 
 # By then two players have seen nearly every card, and 99 in 100 hands end as the solver says.
 SOLVED_TRICKS = 4

@@ -7,8 +7,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from euchre_env.engine.action import Action
-from euchre_env.engine.core.state import Array
+from euchre_env.engine import Action, Array
 
 CARD_WIDTH, CARD_HEIGHT = 62, 88
 INK, RED, GOLD, WHITE = "#1c2127", "#c1272d", "#f4c542", "#ffffff"

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
-from euchre_env.engine.action import Action
+from euchre_env.engine import Action, Rules, View
 from euchre_env.engine.events import position_names
-from euchre_env.engine.rules import Rules
-from euchre_env.engine.view import Move, View
+from euchre_env.engine.view import Move
 
 _DUE = {
     "order_up": "order up or pass",

@@ -1,7 +1,6 @@
 """A view as a picture of the table, with the view's own seat at the bottom."""
 
-from euchre_env.engine.core.state import Array
-from euchre_env.engine.view import View
+from euchre_env.engine import Array, View
 from euchre_env.envs.rendering.canvas import GOLD, INK, SYMBOLS, WHITE, Canvas, suit_ink
 from euchre_env.envs.rendering.captions import (
     held_cards,

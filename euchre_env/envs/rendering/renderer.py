@@ -2,10 +2,7 @@
 
 import warnings
 
-from euchre_env.engine.core.state import Array
-from euchre_env.engine.game import Game
-from euchre_env.engine.rules import Rules
-from euchre_env.engine.view import View
+from euchre_env.engine import Array, Game, Rules, View
 from euchre_env.envs.rendering.text import table_text
 from euchre_env.errors import one_of, whole_number
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
-from euchre_env.engine.action import Action, spell
-from euchre_env.engine.view import Move, Pile, View
+from euchre_env.engine import Action, View
+from euchre_env.engine.action import spell
+from euchre_env.engine.view import Move, Pile
 from euchre_env.envs.rendering.captions import held_cards, roles, standing, status, upcard_fate
 
 

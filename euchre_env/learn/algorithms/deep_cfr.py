@@ -20,7 +20,7 @@ from pydantic import Field
 from torch import Tensor
 
 from euchre_env.agents.neural.networks import policy_head
-from euchre_env.engine.batch import GameBatch
+from euchre_env.engine import GameBatch
 from euchre_env.learn.algorithm import Setup
 from euchre_env.learn.algorithms import base
 from euchre_env.learn.buffers import ReservoirBuffer

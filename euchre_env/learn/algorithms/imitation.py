@@ -10,7 +10,8 @@ from torch import Tensor
 from euchre_env.agents.loading import AgentSource
 from euchre_env.agents.player import Player
 from euchre_env.agents.seating import Seating
-from euchre_env.engine.batch import GameBatch, decisions_in
+from euchre_env.engine import GameBatch
+from euchre_env.engine.batch import decisions_in
 from euchre_env.learn.algorithm import Algorithm, Setup
 from euchre_env.learn.algorithms.base import BuiltIn, imitation_loss
 from euchre_env.learn.buffers import ReplayBuffer

@@ -20,10 +20,11 @@ from euchre_env.agents.neural.networks import frozen, policy_head
 from euchre_env.agents.neural.policy import PolicyAgent
 from euchre_env.agents.neural.softmax import masked_softmax
 from euchre_env.agents.seating import play_out
-from euchre_env.engine.batch import GameBatch, try_moves
+from euchre_env.engine import Array, GameBatch
+from euchre_env.engine.batch import try_moves
 from euchre_env.engine.core.cards import NONE
 from euchre_env.engine.core.kernels import play_forced_moves
-from euchre_env.engine.core.state import MAX_MOVES, Array
+from euchre_env.engine.core.state import MAX_MOVES
 from euchre_env.engine.rules import boxed
 from euchre_env.engine.view_batch import views_of
 from euchre_env.learn.algorithm import Setup

@@ -20,7 +20,7 @@ from torch import Tensor, nn
 
 from euchre_env.agents.base import Agent
 from euchre_env.agents.neural.encoder import Encoder
-from euchre_env.engine.rules import Rules
+from euchre_env.engine import Rules
 from euchre_env.errors import EuchreError
 from euchre_env.learn.algorithm import Setup
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from euchre_env.arena.result import label_of
 from euchre_env.arena.statistics import Estimate, crossed_interval, mean_interval, over_runs
-from euchre_env.engine.core.state import Array
+from euchre_env.engine import Array
 from euchre_env.errors import EuchreError, one_of, printable
 from euchre_env.learn.run.compare_report import write_comparison
 from euchre_env.learn.run.config import normalise

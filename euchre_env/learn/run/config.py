@@ -14,7 +14,8 @@ from euchre_env.agents.loading import name_of, weights_path
 from euchre_env.agents.neural.encoder import ENCODERS, Encoder, default_encoder, extends
 from euchre_env.agents.neural.pretrained import policy_file
 from euchre_env.agents.neural.weights import NETWORKS, PolicyCard, read_policy
-from euchre_env.engine.rules import HOUSE_RULES, Rules, require_one_table, require_partners
+from euchre_env.engine import Rules
+from euchre_env.engine.rules import HOUSE_RULES, require_one_table, require_partners
 from euchre_env.errors import EuchreError, one_of, unknown
 from euchre_env.learn.algorithm import Algorithm
 from euchre_env.learn.run.devices import gpu_named

@@ -9,7 +9,7 @@ from typing import Any
 from euchre_env.agents.identity import identity_of
 from euchre_env.agents.loading import BUILT_IN
 from euchre_env.agents.neural.shipped import FOLDER, shipped_file
-from euchre_env.engine.rules import Rules
+from euchre_env.engine import Rules
 from euchre_env.errors import EuchreError
 from euchre_env.learn.algorithm import Setup
 from euchre_env.learn.opponents import OWN

@@ -112,9 +112,8 @@ def launch(
             line = f"{verb} {config.rules}{more} in {folder.path}: {_where(learner, size)}."
             print(printable(line), file=sys.stderr)
         try:
-            place = size, bool(torchrun_size)
             with writing(folder.path):
-                trainer = _lead(learner, folder, checkpoint, *place, quiet, callback, stopped)
+                trainer = _lead(learner, folder, checkpoint, size, quiet, callback, stopped)
                 return write_report(trainer, folder)
         except Unhonoured:
             if not resume:  # it holds only the first weights, and would be in the way
@@ -130,7 +129,6 @@ def _lead(
     folder: RunFolder,
     checkpoint: dict[str, Any] | None,
     size: int,
-    under_torchrun: bool,
     quiet: bool,
     callback: Callback | None,
     stopped: Callable[[], bool],
@@ -138,7 +136,7 @@ def _lead(
     """Rank 0's part, up to the last checkpoint."""
     with ExitStack() as stack:
         signalled = stack.enter_context(_deferring_signals())
-        if under_torchrun:
+        if torchrun_place()[1]:
             group = Group(0, size)
         else:
             group = stack.enter_context(local_group(size, run_other_rank))

@@ -20,9 +20,8 @@ from euchre_env.arena.exploit.exact import exploitability
 from euchre_env.arena.exploit.reading import NotAPolicy
 from euchre_env.arena.result import Result
 from euchre_env.arena.statistics import Estimate, mean_interval, share_interval
-from euchre_env.engine.core.state import Array
+from euchre_env.engine import Array, Rules
 from euchre_env.engine.events import rates
-from euchre_env.engine.rules import Rules
 from euchre_env.engine.tree import is_small, tree_of
 from euchre_env.errors import EuchreError, printable
 from euchre_env.learn.collect import matches_of

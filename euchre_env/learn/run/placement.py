@@ -8,9 +8,9 @@ import torch
 from euchre_env.agents.neural.encoder import COMPILED
 from euchre_env.agents.neural.encoding import encoding_of
 from euchre_env.agents.neural.networks import is_recurrent
+from euchre_env.engine import Rules
 from euchre_env.engine.core.cards import NUM_ACTIONS
 from euchre_env.engine.core.state import STATE
-from euchre_env.engine.rules import Rules
 from euchre_env.learn.algorithm import Algorithm
 from euchre_env.learn.settings import OnGpu, TrainerSettings, marks_of
 from euchre_env.learn.tensor import games

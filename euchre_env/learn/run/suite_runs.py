@@ -11,7 +11,7 @@ from euchre_env.agents.neural.weights import NETWORKS, read_policy
 from euchre_env.arena.evaluation import run_all
 from euchre_env.arena.suites import Suite
 from euchre_env.arena.workers import Workers
-from euchre_env.engine.core.state import Array
+from euchre_env.engine import Array
 from euchre_env.errors import EuchreError
 from euchre_env.support.hashing import digest
 

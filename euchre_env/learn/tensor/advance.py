@@ -10,6 +10,7 @@ from euchre_env.agents.equity import pay_equity
 from euchre_env.agents.neural.critic_features import write_hands
 from euchre_env.agents.neural.encoding import encode_view
 from euchre_env.agents.neural.features import write_slots
+from euchre_env.engine import Array
 from euchre_env.engine.core.cards import NONE
 from euchre_env.engine.core.dealing import FIRST_SCORE, NEXT_MATCH, start_match
 from euchre_env.engine.core.jit import compiled, kernel
@@ -19,7 +20,7 @@ from euchre_env.engine.core.places import write_places
 from euchre_env.engine.core.rng import below, fork
 from euchre_env.engine.core.scoring import hand_reward
 from euchre_env.engine.core.seats import clockwise
-from euchre_env.engine.core.state import HAND_OVER, MAX_MOVES, Array, State
+from euchre_env.engine.core.state import HAND_OVER, MAX_MOVES, State
 
 
 class Tables(NamedTuple):

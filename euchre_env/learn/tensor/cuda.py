@@ -6,7 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from euchre_env.engine.core.state import Array
+from euchre_env.engine import Array
 from euchre_env.learn.tensor.advance import Games, Tables, Turns, advance
 
 _BLOCK = 64  # threads

@@ -10,11 +10,12 @@ import torch
 from torch import Tensor
 
 from euchre_env.agents.neural.encoder import COMPILED, default_encoder, require_one_size
+from euchre_env.engine import Rules, ViewBatch
 from euchre_env.engine.batch import MAX_GAMES
 from euchre_env.engine.core.cards import NONE
 from euchre_env.engine.core.rng import derive_seed, resolve_seed
-from euchre_env.engine.rules import Rules, require_one_table
-from euchre_env.engine.view_batch import ViewBatch, concealed
+from euchre_env.engine.rules import require_one_table
+from euchre_env.engine.view_batch import concealed
 from euchre_env.errors import EuchreError, IllegalActionError, one_of, true_or_false, whole_number
 from euchre_env.learn.run.devices import choose_device, require_room
 from euchre_env.learn.tensor.advance import Turns

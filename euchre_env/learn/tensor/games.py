@@ -14,10 +14,9 @@ from euchre_env.agents.equity import match_equity
 from euchre_env.agents.neural.encoder import COMPILED
 from euchre_env.agents.neural.encoding import encoding_of
 from euchre_env.agents.neural.features import CANONICAL
+from euchre_env.engine import Array, Rules, ViewBatch
 from euchre_env.engine.core.cards import NONE, NUM_CARDS
-from euchre_env.engine.core.state import STATE, Array
-from euchre_env.engine.rules import Rules
-from euchre_env.engine.view_batch import ViewBatch
+from euchre_env.engine.core.state import STATE
 from euchre_env.learn.tensor import cuda
 from euchre_env.learn.tensor.advance import Games, Tables, Turns, advance_all
 from euchre_env.support.plugins import describe

@@ -12,10 +12,9 @@ from torch import Tensor
 
 from euchre_env.agents.neural.networks import MLP
 from euchre_env.agents.neural.softmax import ILLEGAL, Diverged
+from euchre_env.engine import Array, Rules
 from euchre_env.engine.core.cards import NONE
-from euchre_env.engine.core.state import Array
 from euchre_env.engine.events import count_events
-from euchre_env.engine.rules import Rules
 from euchre_env.learn.algorithm import Algorithm, own_act
 from euchre_env.learn.rollout import Decisions, Rollout, masked_log_softmax
 from euchre_env.learn.tensor.advance import Turns

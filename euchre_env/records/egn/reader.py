@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from euchre_env.engine.action import ACTIONS, Action
+from euchre_env.engine import Action, Rules
+from euchre_env.engine.action import ACTIONS
 from euchre_env.engine.core.cards import CALL, JACK, next_suit
 from euchre_env.engine.partial.blind_replay import BlindReplay
-from euchre_env.engine.rules import Rules
 from euchre_env.errors import EuchreError, IllegalActionError
 from euchre_env.records.egn.document import (
     BIDDING,

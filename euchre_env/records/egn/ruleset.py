@@ -5,7 +5,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-from euchre_env.engine.rules import HOUSE_RULES, MAX_TARGET, Rules
+from euchre_env.engine import Rules
+from euchre_env.engine.rules import HOUSE_RULES, MAX_TARGET
 from euchre_env.errors import EuchreError
 from euchre_env.support.parsing import Fields, Whole
 

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from euchre_env.engine.action import Action
+from euchre_env.engine import Action
 from euchre_env.errors import EuchreError
 from euchre_env.records.egn.document import BIDDING, FILE_TYPE, MAX_DEALS, TRICK_PLAY, VERSION
 from euchre_env.records.egn.ruleset import ruleset_of
