@@ -123,7 +123,8 @@ def _instantiate(
     offered = {"rules": rules, "seed": seed}
     arguments = {key: offered[key] for key in taken} | options
     with blaming(f"Cannot create the agent {name}"), own_folder(folder) as left:
-        if isinstance(factory, type) and issubclass(factory, Agent):
+        is_subclass = isinstance(factory, type) and issubclass(factory, Agent)
+        if is_subclass and factory.__init__ is not Agent.__init__:
             # Its constructor may read these, whether or not it passes them on to the base class.
             agent: Any = factory.__new__(factory, **arguments)
             vars(agent).update(rules=rules, rng=np.random.default_rng(seed))

@@ -15,6 +15,7 @@ from euchre_env.agents.base import within
 from euchre_env.support.hashing import STREAMS
 
 _CODE = ModuleType, type
+_SEEDED = ModuleType, random.Random, np.random.RandomState
 _TURNS = threading.RLock()
 
 
@@ -39,8 +40,10 @@ def reseed(streams: Iterable[Any], seed: int) -> None:
     for own_seed, stream in enumerate(streams, seed):
         if isinstance(stream, np.random.Generator):
             stream.bit_generator.state = type(stream.bit_generator)(own_seed).state
+        elif isinstance(stream, _SEEDED):
+            stream.seed(own_seed % 2**32)
         else:
-            getattr(stream, "manual_seed", stream.seed)(own_seed % 2**32)
+            stream.manual_seed(own_seed % 2**32)
 
 
 def positions(streams: Iterable[Any]) -> bytes:

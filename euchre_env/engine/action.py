@@ -79,12 +79,12 @@ class Action(IntEnum):
 
     def suit(self, trump: "Action | None" = None) -> "Action":
         """A card's suit, as the action that calls it. Given trump, the left bower is a trump."""
-        suit = self._card() % 4 if trump is None else SUIT_OF[_suit_of(trump), self._card()]
+        suit = self._card() % 4 if trump is None else SUIT_OF.item(_suit_of(trump), self._card())
         return ACTIONS[CALL + suit]
 
     def power(self, trump: "Action") -> int:
         """A sort key for cards: any trump is above any plain card, and then rank decides."""
-        return int(POWER[_suit_of(trump), self._card()])
+        return POWER.item(_suit_of(trump), self._card())
 
     def _card(self) -> int:
         if not self.is_card:
@@ -122,7 +122,8 @@ def abbreviated(text: str) -> str:
 
 
 def _suit_of(trump: Any) -> int:
-    if trump is None or not 0 <= (suit := Action.parse(trump) - CALL) < len(SUITS):
+    call = trump if type(trump) is Action or trump is None else Action.parse(trump)
+    if call is None or not 0 <= (suit := call - CALL) < len(SUITS):
         raise IllegalActionError(
             f"trump must be a suit such as Action.HEARTS, not {trump}. "
             "A view's trump is None until someone calls, and a card's suit is card.suit()."

@@ -159,7 +159,8 @@ class View:
     @property
     def trump(self) -> Action | None:
         """The trump suit, as the action that called it."""
-        return None if self.maker is None else ACTIONS[CALL + self._state["trump"]]
+        state = self._state
+        return None if state["maker"] == NONE else ACTIONS[CALL + int(state["trump"])]
 
     @property
     def maker(self) -> int | None:
