@@ -1,6 +1,8 @@
-"""Whatever is written can be read, and a disk that fills loses no result."""
+"""Whatever is written can be read, and neither a full disk nor a closed pipe loses a result."""
 
 import json
+import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -11,7 +13,7 @@ from euchre_env import EuchreError
 from euchre_env.arena import evaluate
 from euchre_env.learn.run.config import resolve
 from euchre_env.learn.run.config_file import read_config, read_overrides
-from euchre_env.records import load_arrays, read_games
+from euchre_env.records import load_arrays, read_games, write_games
 from euchre_env.records.jsonl import line_of
 
 from helpers import ROOT, recorded, small_run
@@ -41,6 +43,26 @@ def test_when_the_disk_fills_the_result_is_printed_and_the_file_is_named(command
     left = [path.name for path in Path().rglob("*") if path.is_file()]
     assert left == ["games.jsonl"] * (file == "games.jsonl")
     assert not left or len(read_games(file)) > 5
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("command", "file"),
+    [
+        ("eval heuristic simple --deals 10 --workers 1 --csv deals.csv", "deals.csv"),
+        ("league heuristic simple --deals 10 --workers 1", "league-1/report.html"),
+        ("review game.jsonl --samples 2 --html page.html", "page.html"),
+        ("compare runs", "compare-1/compare.json"),
+    ],
+)
+def test_a_file_is_written_even_if_nobody_reads_the_output(command, file):
+    write_games("game.jsonl", recorded("standard", 1, hands=1)[0])
+    shutil.copytree(ROOT / "tests/stored/report-1", "runs/first")
+    reader, writer = os.pipe()
+    os.close(reader)  # as `head` does
+    subprocess.run([sys.executable, "-m", "euchre_env", *command.split()], stdout=writer)
+    os.close(writer)
+    assert Path(file).stat().st_size > 0
 
 
 def test_no_more_is_saved_than_can_be_read(monkeypatch):

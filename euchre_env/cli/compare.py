@@ -40,11 +40,13 @@ def compare(
         options: Any = {"suite": suite, "share": share, "code": code or (), "workers": count}
         found = compare_runs(folders, x=x, group_by=group_by or (), **options)
         folder = new_folder(out, Path("compare"), "Give --out a new folder.")
-    if as_json:
-        print_json(found)
-    else:
-        _show(found)
-    write_comparison(found, folder)
+    try:
+        if as_json:
+            print_json(found)
+        else:
+            _show(found)
+    finally:  # even if the output's pipe has closed
+        write_comparison(found, folder)
     if not as_json:
         figures = "" if suite else "figure.pdf, figure.png, "
         show(f"\n{figures}compare.json and the CSV files are in {folder}.")

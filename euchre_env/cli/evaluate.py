@@ -59,12 +59,14 @@ def evaluate(
             with evaluation.saving(save), playing(evaluation.size, *where) as pool:
                 run_all([evaluation], *pool)
         finally:
-            if evaluation.played and as_json:
-                print_json(evaluation.result().to_json())
-            elif evaluation.played:
-                _show(evaluation.result())
-            if evaluation.played and write:
-                write(csv_text(evaluation.tally.rows()))
+            try:
+                if evaluation.played and as_json:
+                    print_json(evaluation.result().to_json())
+                elif evaluation.played:
+                    _show(evaluation.result())
+            finally:  # even if the output's pipe has closed
+                if evaluation.played and write:
+                    write(csv_text(evaluation.tally.rows()))
 
 
 def _show(result: "Result") -> None:

@@ -41,7 +41,6 @@ def league(
 ) -> None:
     """Play a round robin, fit ratings, and write JSON, CSV and an HTML report."""
     from euchre_env.arena.league import League
-    from euchre_env.arena.league_report import STANDINGS_FILE, write_league
 
     options = {"lifetime": lifetime, "on_illegal": on_illegal, "on_error": on_error}
     with agents_running():
@@ -52,20 +51,29 @@ def league(
             table.run(*pool)
     finally:
         standings = table.standings()
-        if as_json and (standings["ratings"] or standings["withdrawn"]):
-            print_json(standings)
-        if standings["ratings"]:
-            if not as_json:
+        try:
+            if as_json and (standings["ratings"] or standings["withdrawn"]):
+                print_json(standings)
+            elif standings["ratings"]:
                 _show(standings)
-            folder = user_path(out) if out else new_folder(None, Path("league"), "")
-            note = f"The report in {folder} is an earlier one."
-            if standings["complete"] or not (folder / STANDINGS_FILE).exists():
-                write_league(standings, folder)
-                note = f"report.html, league.json and the CSV files are in {folder}."
-            print(f"\n{printable(note)}", file=sys.stderr if as_json else None)
+        finally:  # even if the output's pipe has closed
+            if standings["ratings"]:
+                note = _write(standings, out)
+                print(f"\n{printable(note)}", file=sys.stderr if as_json else None)
     if table.withdrawn:
         reasons = (f"{printable(k)} was withdrawn. {why}" for k, why in table.withdrawn.items())
         raise EuchreError("\n\n".join(reasons))
+
+
+def _write(standings: dict[str, Any], out: Path | None) -> str:
+    """Write the report, unless a partial one would replace another, and say where it is."""
+    from euchre_env.arena.league_report import STANDINGS_FILE, write_league
+
+    folder = user_path(out) if out else new_folder(None, Path("league"), "")
+    if not standings["complete"] and (folder / STANDINGS_FILE).exists():
+        return f"The report in {folder} is an earlier one."
+    write_league(standings, folder)
+    return f"report.html, league.json and the CSV files are in {folder}."
 
 
 def _show(standings: dict[str, Any]) -> None:

@@ -36,12 +36,14 @@ def review(
             judged = judge(
                 chosen.record, samples=samples, seed=seed, policy=policy, progress=advance
             )
-        if as_json:
-            print_json(judged.to_json())
-        else:
-            _show(judged)
-        if write:
-            write(review_page(judged))
+        try:
+            if as_json:
+                print_json(judged.to_json())
+            else:
+                _show(judged)
+        finally:  # even if the output's pipe has closed
+            if write:
+                write(review_page(judged))
 
 
 def _show(judged: "Review") -> None:
