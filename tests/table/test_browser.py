@@ -20,6 +20,14 @@ def deal(page, preset):
     page.wait_for_selector(MY_TURN)
 
 
+def reach_a_choice(page):
+    """A partner who goes alone can end a hand without us."""
+    page.wait_for_selector(MY_TURN)
+    while not page.locator(".choice").count():
+        page.click("#next-hand")
+        page.wait_for_selector(MY_TURN)
+
+
 def test_a_whole_match_by_keyboard(page, tmp_path):
     page.select_option("#preset", "standard")
     page.click("summary")
@@ -71,13 +79,14 @@ def test_a_whole_match_by_keyboard(page, tmp_path):
 
 def test_a_double_click_makes_one_move(page, browser):
     deal(page, "four_player")
+    reach_a_choice(page)
     moves = []
     page.on("request", lambda sent: sent.url.endswith("/move") and moves.append(sent))
     if browser.browser_type.name == "chromium":
         page.locator(".choice").last.dblclick(delay=60)
     else:  # Firefox's driver would send that as two single clicks
         for count in 1, 2:
-            page.wait_for_selector(MY_TURN)
+            reach_a_choice(page)
             page.locator(".choice").first.dispatch_event("click", {"detail": count})
     page.wait_for_selector(MY_TURN)
     assert len(moves) == 1
@@ -86,6 +95,7 @@ def test_a_double_click_makes_one_move(page, browser):
 @pytest.mark.parametrize("preset", ["two_player", "cutthroat", "six_player"])
 def test_every_table_fits_a_phone_either_way_up_and_a_low_laptop(page, preset):
     deal(page, preset)
+    page.locator(".contract .big").evaluate("e => e.textContent = '♦ diamonds'")  # the longest
     for width, height in (360, 640), (844, 390), (1366, 650):
         page.set_viewport_size({"width": width, "height": height})
         for box in boxes(page, "#play :is(.card, button):visible"):
@@ -204,6 +214,19 @@ def test_the_form_shows_only_what_is_paid_and_keeps_house_rules(page):
     expect(page.locator("#lineup")).to_contain_text("search cannot play this game")
     page.click("#deal")
     page.wait_for_selector(MY_TURN)
+
+
+def test_rules_that_are_edited_while_they_are_checked_start_no_game(page):
+    page.click("summary")
+    page.locator("[name=target]").evaluate(
+        """target => {
+          document.querySelector("#deal").click();
+          target.value = "7";
+          target.dispatchEvent(new Event("input", { bubbles: true }));
+        }"""
+    )
+    expect(page.locator("#deal")).to_be_enabled()
+    assert page.is_visible("#setup") and page.is_hidden("#game")
 
 
 def test_a_move_waits_for_a_hint_that_is_loading(page):

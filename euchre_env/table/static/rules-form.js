@@ -71,7 +71,9 @@ export class RulesForm {
       event.preventDefault();
       byId("deal").disabled = true;
       try {
+        const rules = rulesText(this);
         await this.#check();
+        if (rules !== rulesText(this)) return; // edited since, so not what was asked for
         if (this.#refusal) throw this.#refusal;
         await submit();
       } catch (refusal) {
